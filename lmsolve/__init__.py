@@ -1,0 +1,42 @@
+"""Solve word games with probabilistic language models.
+
+Public names are imported on first use, so that a command pays only for what it needs.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from lmsolve.board import Board as Board
+    from lmsolve.board import Guesser as Guesser
+    from lmsolve.errors import InputError as InputError
+    from lmsolve.guessers.entropy import EntropyGuesser as EntropyGuesser
+    from lmsolve.inference.posterior import Posterior as Posterior
+    from lmsolve.lm.model import Model as Model
+    from lmsolve.lm.model import load as load
+    from lmsolve.training import train as train
+
+_HOMES = {
+    "Board": "board",
+    "EntropyGuesser": "guessers.entropy",
+    "Guesser": "board",
+    "InputError": "errors",
+    "Model": "lm.model",
+    "Posterior": "inference.posterior",
+    "load": "lm.model",
+    "train": "training",
+}
+__all__ = list(_HOMES)
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'lmsolve' has no attribute {name!r}")
+        globals()[name] = getattr(importlib.import_module(f"lmsolve.{_HOMES[name]}"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return __all__

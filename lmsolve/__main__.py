@@ -1,0 +1,3 @@
+from lmsolve.cli import main
+
+main()

@@ -1,0 +1,179 @@
+"""What a player sees, and what a player is."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, Self
+
+from lmsolve.errors import InputError
+from lmsolve.text import BLANK, BOARD_TOKEN, is_letter, normalise, spell
+
+MAX_SQUARES = 1000
+MAX_WORD = 100
+
+
+@dataclass(frozen=True)
+class Board:
+    """A phrase with blanks, and all else that a player knows of it.
+
+    pattern:  the squares, with `_` for a blank; digits and punctuation stay as shown
+    missed:   letters called in vain
+    lives:    the misses that would lose the game, or None for no limit
+    category: the show's hint
+    partial:  a shown letter may be under a blank too, as in a toss-up or a crossword
+    hidden:   symbols besides letters that a blank may hold, and that are called like letters
+    rejected: whole answers known to be wrong
+    called:   letters that no blank holds; derived, so give it only on a partial board
+
+    Sets of letters are kept sorted, so boards that say the same are equal.
+    """
+
+    pattern: str
+    missed: str = ""
+    lives: int | None = None
+    category: str | None = None
+    partial: bool = False
+    hidden: str = ""
+    rejected: tuple[str, ...] = ()
+    called: str = ""
+
+    def __post_init__(self) -> None:
+        rejected = [self.rejected] if isinstance(self.rejected, str) else self.rejected
+        self._set("pattern", _tidy(self.pattern))
+        self._set("rejected", tuple(sorted({_tidy(answer) for answer in rejected})))
+        self._set("hidden", _letter_set(self.hidden))
+        self._set("missed", _letter_set(self.missed))
+        shown = set(filter(self.is_callable, set(self.pattern)))
+        called = shown.intersection(normalise(self.called)) if self.partial else shown
+        self._set("called", "".join(sorted(called.union(self.missed))))
+        self._check()
+
+    def _set(self, field: str, value: object) -> None:
+        object.__setattr__(self, field, value)
+
+    def _check(self) -> None:
+        if len(self.pattern) > MAX_SQUARES:
+            raise InputError(f"a board has at most {MAX_SQUARES} squares")
+        if not BOARD_TOKEN.search(self.pattern):
+            raise InputError("the board is empty: give its squares, with _ for each blank")
+        if len(self.pattern) > MAX_WORD < max(map(len, BOARD_TOKEN.findall(self.pattern))):
+            raise InputError(f"a word has at most {MAX_WORD} letters")
+        if not self.pattern.isprintable():
+            raise InputError(f"the board {self.pattern!r} holds a control character")
+        if "*" in self.pattern:
+            raise InputError("a blank is written _ here; Board.parse reads the other forms")
+        if BLANK in self.hidden or " " in self.hidden:
+            raise InputError("blanks and spaces cannot be hidden")
+        if self.lives is not None and self.lives < 0:
+            raise InputError(f"lives cannot be negative, as {self.lives} is")
+        for letter in self.missed:
+            if not self.is_callable(letter):
+                raise InputError(f"{letter!r} is not a letter, so it cannot be missed")
+            if letter in self.pattern:
+                raise InputError(f"{letter!r} is both on the board and missed")
+
+    @classmethod
+    def parse(cls, text: str, missed: str = "", *, blank: str = "", **fields: Any) -> Self:
+        """Read a board as people type it: `WH**L`, `W H _ _ L`, or word lengths as in `5 2 7`."""
+        text = normalise(text).strip().replace("*", BLANK)
+        for symbol in normalise(blank):
+            text = text.replace(symbol, BLANK)
+        if re.fullmatch(r"[0-9]+([\s,/-]+[0-9]+)*", text):
+            text = re.sub(r"[0-9]+", _blanks, re.sub(r"[\s,/]+", " ", text))
+        elif all(len(token) == 1 for token in text.replace("/", " ").split()):
+            text = " ".join("".join(word.split()) for word in re.split(r"/|\s{2,}|\n", text))
+        if BLANK not in text and "?" in text:
+            raise InputError("the board has no _ or *; if ? marks a blank, pass --blank '?'")
+        return cls(text, re.sub(r"[\s,;]", "", normalise(missed)), **fields)
+
+    @classmethod
+    def hide(cls, secret: str, *, hidden: str = "", **fields: Any) -> Self:
+        """The board on which a game for `secret` starts."""
+        if BLANK in secret or "*" in secret:
+            raise InputError("a secret is written in full, with no _ or *")
+        hidden = normalise(hidden)
+        pattern = "".join(BLANK if is_letter(c) or c in hidden else c for c in _tidy(secret))
+        return cls(pattern, hidden=hidden, **fields)
+
+    @property
+    def solved(self) -> bool:
+        return BLANK not in self.pattern
+
+    def is_callable(self, symbol: str) -> bool:
+        return is_letter(symbol) or (len(symbol) == 1 and symbol in self.hidden)
+
+    def uncalled(self, alphabet: Iterable[str]) -> list[str]:
+        """The legal guesses: the letters of `alphabet` and the hidden symbols not yet called."""
+        return [c for c in dict.fromkeys((*alphabet, *self.hidden)) if c not in self.called]
+
+    def fits(self, answer: str) -> bool:
+        """Could this be the secret?"""
+        answer = _tidy(answer)
+        return (
+            len(answer) == len(self.pattern)
+            and answer not in self.rejected
+            and all(
+                self.is_callable(c) and c not in self.called if square == BLANK else c == square
+                for square, c in zip(self.pattern, answer, strict=True)
+            )
+        )
+
+    def after(self, letter: str, secret: str) -> Self:
+        """The board once `letter` is called. Calling a letter again changes nothing."""
+        letter, secret = normalise(letter), _tidy(secret)
+        if not self.is_callable(letter):
+            raise InputError(f"{letter!r} is not a letter")
+        if len(secret) != len(self.pattern):
+            raise InputError(f"{secret!r} does not fit the board {self.pattern!r}")
+        if letter in self.called:
+            return self
+        if letter not in secret:
+            return replace(self, missed=self.missed + letter, lives=self._one_life_less())
+        squares = zip(self.pattern, secret, strict=True)
+        pattern = "".join(c if c == letter else square for square, c in squares)
+        return replace(self, pattern=pattern, called=self.called + letter)
+
+    def reject(self, answer: str) -> Self:
+        """The board once a whole answer has proved wrong, which costs a life the first time."""
+        if _tidy(answer) in self.rejected:
+            return self
+        return replace(self, rejected=(*self.rejected, answer), lives=self._one_life_less())
+
+    def spelled(self, alphabet: str) -> Self:
+        """The same board in the letters of `alphabet`: `c_fé` is `c_fe` in English."""
+        letters = (self.pattern, self.missed, self.called, *self.rejected)
+        if not any(map(is_letter, set("".join(letters)).difference(alphabet))):
+            return self
+        pattern, missed, called, *rejected = (spell(text, alphabet) for text in letters)
+        return replace(
+            self, pattern=pattern, missed=missed, called=called, rejected=tuple(rejected)
+        )
+
+    def _one_life_less(self) -> int | None:
+        return self.lives and self.lives - 1
+
+
+class Guesser(Protocol):
+    """A player. It sees only boards, keeps no state between them, and can be pickled.
+
+    It may also have `solve(board)`, which offers a whole answer or None, and `alphabet`, the
+    letters in which a secret is spelled for it.
+    """
+
+    def guess(self, board: Board) -> str:
+        """One letter that has not been called."""
+        ...
+
+
+def _tidy(text: str) -> str:
+    return " ".join(normalise(text).split())
+
+
+def _letter_set(letters: Iterable[str]) -> str:
+    return "".join(sorted(set(normalise("".join(letters)))))
+
+
+def _blanks(number: re.Match[str]) -> str:
+    if len(number[0]) > 3 or not 0 < int(number[0]) <= MAX_WORD:
+        raise InputError(f"a word has 1 to {MAX_WORD} letters, not {number[0][:20]}")
+    return BLANK * int(number[0])

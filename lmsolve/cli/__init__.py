@@ -1,0 +1,60 @@
+"""The `lmsolve` command: arguments in, a library call, text out.
+
+Each command imports the library inside its function, so that `--help` answers at once.
+"""
+
+import logging
+import sys
+from typing import Annotated
+
+import typer
+
+from lmsolve import __version__
+from lmsolve.errors import InputError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"lmsolve {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _lmsolve(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Solve word games with probabilistic language models."""
+
+
+class _Notice(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        from lmsolve.text import printable
+
+        return f"lmsolve: {printable(record.getMessage())}"
+
+
+def main() -> None:
+    """Run a command. Notices and errors go to stderr, one line each."""
+    log = logging.getLogger("lmsolve")
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Notice())
+    log.handlers = [handler]
+    log.setLevel(logging.INFO)
+    try:
+        app(prog_name="lmsolve")
+    except InputError as error:
+        log.error(error)
+    except OSError as error:
+        log.error(f"{error.filename}: {error.strerror}" if error.filename else error)
+    except MemoryError:
+        log.error("out of memory")
+    sys.exit(1)

@@ -1,0 +1,18 @@
+"""What goes wrong through no fault of the program, told in one line."""
+
+import importlib
+from types import ModuleType
+
+
+class InputError(ValueError):
+    """A board, file or option that cannot be used. The message names the cause."""
+
+
+def extra(module: str, name: str) -> ModuleType:
+    """Import a module that comes with the optional extra `name`, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise InputError(
+            f'this needs {module}: in your lmsolve clone, run pip install ".[{name}]"'
+        ) from error

@@ -1,0 +1,1 @@
+"""Players: each sees a board and calls a letter."""

@@ -1,0 +1,1 @@
+"""What a model believes once a board has ruled some phrases out."""

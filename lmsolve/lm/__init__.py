@@ -1,0 +1,1 @@
+"""Language models: counting, smoothing, letters, words, and their files."""

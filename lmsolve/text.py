@@ -1,0 +1,88 @@
+"""One normal form and one tokeniser, for training, scoring and boards alike."""
+
+import unicodedata
+
+import regex
+
+from lmsolve.errors import InputError
+
+APOSTROPHE = "'"
+BLANK = "_"
+NUMBER = "#"  # what every number looks like to a model
+
+# Marks count as letters: the vowel signs of many scripts are combining marks.
+_LETTER = r"\p{L}\p{M}"
+_IS_LETTER = regex.compile(f"[{_LETTER}]")
+_TOKEN = r"(?<!')'*+[{0}][{0}']*+|&|\p{{N}}+(?:[.,:]\p{{N}}+)*"
+TEXT_TOKEN = regex.compile(_TOKEN.format(_LETTER))
+BOARD_TOKEN = regex.compile(_TOKEN.format(_LETTER + BLANK))
+
+_TYPOGRAPHY = (
+    (regex.compile("[’‘ʼ´`′]"), APOSTROPHE),
+    (regex.compile("[‐-―−]"), "-"),
+    (regex.compile("[\u00a0\u2000-\u200a\u202f\u3000]"), " "),
+    (regex.compile("[\u00ad\u200b-\u200f\u2060\ufe0f\ufeff]"), ""),  # invisible
+    (regex.compile("[ﬀ-ﬆ]"), lambda ligature: unicodedata.normalize("NFKC", ligature[0])),
+)
+# Letters that Unicode does not decompose.
+_PLAIN = {"æ": "ae", "œ": "oe", "ß": "ss", "ø": "o", "đ": "d", "ð": "d", "ł": "l", "ı": "i"}
+
+
+def normalise(text: str) -> str:
+    """Lower case and composed, with plain apostrophes, dashes and spaces. Keeps `ß`."""
+    if not text.isascii() or "`" in text:
+        for typed, plain in _TYPOGRAPHY:
+            text = typed.sub(plain, text)
+        text = unicodedata.normalize("NFC", text).replace("İ", "i")  # lower() would add a dot
+    return text.lower()
+
+
+def is_letter(symbol: str) -> bool:
+    return _IS_LETTER.fullmatch(symbol) is not None
+
+
+def as_word(token: str) -> str:
+    """The word that a model sees for a token."""
+    return "and" if token == "&" else NUMBER if unicodedata.category(token[0])[0] == "N" else token
+
+
+def words(text: str) -> list[str]:
+    """The words of a text. Apostrophes belong to them; other punctuation parts them."""
+    return [as_word(token) for token in TEXT_TOKEN.findall(normalise(text))]
+
+
+def fold(text: str, keep: str = "") -> str:
+    """Strip accents and split ligatures in normalised text, but for the letters in `keep`."""
+    if text.isascii():
+        return text
+    return text.translate({ord(c): _plain(c) for c in set(text) - set(keep) if is_letter(c)})
+
+
+def _plain(letter: str) -> str:
+    parts = unicodedata.normalize("NFKD", letter).lower()
+    bare = "".join(_PLAIN.get(c, c) for c in parts if not "\u0300" <= c <= "\u036f")
+    return unicodedata.normalize("NFC", bare)
+
+
+def spell(text: str, alphabet: str) -> str:
+    """A text as it is played in an alphabet: `café` is `cafe` in English."""
+    text = fold(normalise(text), keep=alphabet)
+    if foreign := sorted(filter(is_letter, set(text).difference(alphabet))):
+        raise InputError(f"the model has no such letters: {' '.join(foreign)}")
+    return text
+
+
+def is_vowel(letter: str) -> bool:
+    """As on the show, where Y is a consonant. Knows Latin, Greek and Cyrillic letters."""
+    return letter != "й" and fold(letter)[:1] in set("aeiouαεηιουωаеиоуыэюяіє")
+
+
+def category_key(name: str) -> str:
+    """A category's name, whatever its case, punctuation or spelling of `&`."""
+    tokens = TEXT_TOKEN.findall(fold(normalise(name.replace("&amp;", "&"))).replace(APOSTROPHE, ""))
+    return " ".join("and" if token == "&" else token for token in tokens)
+
+
+def printable(text: str) -> str:
+    """Users' text with its control characters spelled out, so that it cannot drive a terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

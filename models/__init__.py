@@ -1,0 +1,1 @@
+"""The English model and the recipe that builds it."""
