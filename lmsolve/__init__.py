@@ -12,6 +12,17 @@ if TYPE_CHECKING:
     from lmsolve.board import Board as Board
     from lmsolve.board import Guesser as Guesser
     from lmsolve.errors import InputError as InputError
+    from lmsolve.games import IllegalGuess as IllegalGuess
+    from lmsolve.games import Record as Record
+    from lmsolve.games import bonus_round as bonus_round
+    from lmsolve.games import play as play
+    from lmsolve.games import replay as replay
+    from lmsolve.games import toss_up as toss_up
+    from lmsolve.guessers.baselines import ClassroomGuesser as ClassroomGuesser
+    from lmsolve.guessers.baselines import DictionaryGuesser as DictionaryGuesser
+    from lmsolve.guessers.baselines import FrequencyGuesser as FrequencyGuesser
+    from lmsolve.guessers.baselines import RandomGuesser as RandomGuesser
+    from lmsolve.guessers.baselines import WindowGuesser as WindowGuesser
     from lmsolve.guessers.entropy import EntropyGuesser as EntropyGuesser
     from lmsolve.inference.posterior import Posterior as Posterior
     from lmsolve.lm.model import Model as Model
@@ -20,12 +31,23 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Board": "board",
+    "ClassroomGuesser": "guessers.baselines",
+    "DictionaryGuesser": "guessers.baselines",
     "EntropyGuesser": "guessers.entropy",
+    "FrequencyGuesser": "guessers.baselines",
     "Guesser": "board",
+    "IllegalGuess": "games",
     "InputError": "errors",
     "Model": "lm.model",
     "Posterior": "inference.posterior",
+    "RandomGuesser": "guessers.baselines",
+    "Record": "games",
+    "WindowGuesser": "guessers.baselines",
+    "bonus_round": "games",
     "load": "lm.model",
+    "play": "games",
+    "replay": "games",
+    "toss_up": "games",
     "train": "training",
 }
 __all__ = list(_HOMES)

@@ -1,0 +1,64 @@
+"""What is left of a game once it has been played."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from lmsolve.board import Board
+from lmsolve.errors import InputError
+
+Kind = Literal["letter", "answer", "repeat", "square"]
+
+
+@dataclass(frozen=True)
+class Move:
+    """One step of a game, with the board that it was made on.
+
+    kind: a called "letter", a whole "answer", a "repeat" of either, which changes nothing, or a
+          "square" that the host turned in a toss-up
+    """
+
+    board: Board
+    guess: str
+    hit: bool
+    kind: Kind = "letter"
+
+    @property
+    def miss(self) -> bool:
+        return not self.hit and self.kind != "repeat"
+
+
+@dataclass(frozen=True)
+class Record:
+    """A game: its secret, its moves, and the board that they left."""
+
+    secret: str
+    won: bool
+    moves: tuple[Move, ...]
+    board: Board
+
+    @property
+    def misses(self) -> int:
+        """Wrong letters and wrong answers."""
+        return sum(move.miss for move in self.moves)
+
+    @property
+    def guesses(self) -> int:
+        """Letters called and answers given, right or wrong."""
+        return sum(move.kind in ("letter", "answer") for move in self.moves)
+
+    @property
+    def boards(self) -> list[Board]:
+        """The board after each move."""
+        return [move.board for move in self.moves[1:]] + [self.board] * bool(self.moves)
+
+
+class IllegalGuess(InputError):
+    """A move that the rules do not allow on `board`."""
+
+    def __init__(self, board: Board, guess: object, reason: str) -> None:
+        super().__init__(board, guess, reason)  # so that it crosses between processes whole
+        self.board, self.guess, self.reason = board, guess, reason
+
+    def __str__(self) -> str:
+        missed = f" with {self.board.missed} missed" if self.board.missed else ""
+        return f"illegal guess {self.guess!r} on {self.board.pattern!r}{missed}: {self.reason}"

@@ -1,0 +1,172 @@
+"""The textbook guessers that others are measured against. Each keeps to its usual definition."""
+
+import random
+from collections.abc import Iterable
+from itertools import islice, product
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+
+from lmsolve.board import Board
+from lmsolve.errors import InputError
+from lmsolve.guessers.wordlist import ENGLISH_ORDER, Shelf, WordList, code_points
+from lmsolve.text import BLANK, BOARD_TOKEN
+
+
+class Answer(NamedTuple):
+    text: str
+    probability: float
+
+
+class RandomGuesser:
+    """Any symbol not yet called, uniformly. The same seed and board give the same guess."""
+
+    def __init__(self, alphabet: str = ENGLISH_ORDER, seed: int = 0) -> None:
+        self.alphabet, self.seed = alphabet, seed
+
+    def guess(self, board: Board) -> str:
+        draw = random.Random(f"{self.seed} {board.pattern} {board.called}")
+        return draw.choice(sorted(_legal(board, self.alphabet)))
+
+
+class FrequencyGuesser:
+    """The letters in one fixed order, by default that of English text. Hidden symbols come last."""
+
+    def __init__(self, alphabet: str = ENGLISH_ORDER) -> None:
+        self.alphabet = alphabet
+
+    def guess(self, board: Board) -> str:
+        return _legal(board, self.alphabet)[0]
+
+
+class DictionaryGuesser:
+    """The symbol in most of the listed words that still fit; of equals, the first by code point.
+
+    With several words it is the symbol likeliest to be in at least one, each being drawn uniformly
+    from those that fit. Once no listed word fits, it goes by the frequency order.
+    """
+
+    def __init__(self, words: Iterable[str], confidence: float | None = None) -> None:
+        self.words = WordList(words)
+        self.alphabet, self.confidence = self.words.alphabet, confidence
+
+    def guess(self, board: Board) -> str:
+        legal = _legal(board, self.alphabet)
+        # Whole numbers keep ties exact: the ways to fill the board, and those that lack a symbol.
+        ways, lacking = 1, dict.fromkeys(sorted(legal), 1)
+        for squares in _open_words(board):
+            shelf = self.words.shelf(len(squares))
+            if left := self._narrow(shelf, squares, board):
+                count = left.bit_count()
+                ways *= count
+                for symbol in lacking:
+                    lacking[symbol] *= count - (left & shelf.has.get(symbol, 0)).bit_count()
+        best = min(lacking, key=lacking.__getitem__)
+        return best if lacking[best] < ways else legal[0]
+
+    def answers(self, board: Board, k: int = 5) -> list[Answer]:
+        """The first `k` ways to fill the board from the list, which are all equally likely."""
+        choices, ways = [], []
+        for squares in _open_words(board):
+            shelf = self.words.shelf(len(squares))
+            left = shelf.fitting(squares, board)
+            choices.append(list(islice(shelf.members(left), k + len(board.rejected))))
+            ways.append(left.bit_count())
+        texts = (_filled(board, words) for words in product(*choices))
+        # Answers are tried in this order, so the rejected ones are met before the rest.
+        first = list(islice(texts, k + len(board.rejected)))
+        fresh = [text for text in first if text not in board.rejected]
+        count = prod(ways) - (len(first) - len(fresh))
+        return [Answer(text, 1 / count) for text in fresh[:k]]
+
+    def solve(self, board: Board) -> str | None:
+        """The first answer, once its chance reaches `confidence`."""
+        if self.confidence is None:
+            return None
+        sure = (a.text for a in self.answers(board, k=1) if a.probability >= self.confidence)
+        return next(sure, None)
+
+    def _narrow(self, shelf: Shelf, squares: str, board: Board) -> int:
+        return shelf.fitting(squares, board)
+
+
+class ClassroomGuesser(DictionaryGuesser):
+    """As `DictionaryGuesser`, but blind to positions.
+
+    A word of the right length stays while it has each letter that hit and none that missed.
+    """
+
+    def _narrow(self, shelf: Shelf, squares: str, board: Board) -> int:
+        return shelf.agreeing(squares, board)
+
+
+class WindowGuesser:
+    """Sliding letter n-grams, the usual approach to words that are not in the list.
+
+    Each window of n squares that holds just one blank votes with the counts of the n-grams that
+    fit it. The votes of one size are scaled to sum to `weights[n - 1]`, and the sizes are added.
+    A word's two ends count as squares.
+    """
+
+    def __init__(
+        self, words: Iterable[str], weights: Iterable[float] = (0.05, 0.1, 0.2, 0.3, 0.5)
+    ) -> None:
+        listed = WordList(words)
+        self.alphabet, self.weights = listed.alphabet, tuple(weights)
+        symbols, text = np.unique(code_points(f" {' '.join(listed.words)} "), return_inverse=True)
+        self._digits = {chr(symbol): digit for digit, symbol in enumerate(symbols)}
+        if not self.weights or len(symbols) ** len(self.weights) >= 2**63:
+            raise InputError(f"cannot count windows of {len(self.weights)} in this alphabet")
+        # An n-gram is a number of n digits, so counting is sorting.
+        self._grams, keys = [], text
+        for size in range(1, len(self.weights) + 1):
+            self._grams.append(np.unique(keys, return_counts=True))
+            keys = keys[:-1] * len(symbols) + text[size:]
+
+    def guess(self, board: Board) -> str:
+        legal = _legal(board, self.alphabet)
+        known = sorted(symbol for symbol in legal if symbol in self._digits)
+        digits = np.array([self._digits[symbol] for symbol in known], dtype=np.int64)
+        score = np.zeros(len(known))
+        for size, (grams, counts) in enumerate(self._grams, 1):
+            if len(grams) and (windows := self._windows(board, size)):
+                shown, place = np.array(windows).T
+                keys = shown[:, None] + place[:, None] * digits
+                at = np.searchsorted(grams, keys).clip(max=len(grams) - 1)
+                votes = (counts[at] * (grams[at] == keys)).sum(axis=0)
+                score += self.weights[size - 1] * votes / max(votes.sum(), 1)
+        return known[score.argmax()] if score.any() else legal[0]
+
+    def _windows(self, board: Board, size: int) -> list[tuple[int, int]]:
+        """Each window with one blank: the number that its letters make, and the blank's place."""
+        base, found = len(self._digits), []
+        for squares in _open_words(board):
+            padded = f" {squares} "
+            for start in range(len(padded) - size + 1):
+                window = padded[start : start + size][::-1]
+                shown = [
+                    self._digits[c] * base**i
+                    for i, c in enumerate(window)
+                    if c != BLANK and c in self._digits
+                ]
+                if BLANK in window and len(shown) == size - 1:
+                    found.append((sum(shown), base ** window.index(BLANK)))
+        return found
+
+
+def _legal(board: Board, alphabet: str) -> list[str]:
+    if board.solved:
+        raise InputError("the board has no blanks left")
+    if not (legal := board.uncalled(alphabet)):
+        raise InputError("every letter has been called")
+    return legal
+
+
+def _open_words(board: Board) -> list[str]:
+    return [squares for squares in BOARD_TOKEN.findall(board.pattern) if BLANK in squares]
+
+
+def _filled(board: Board, words: Iterable[str]) -> str:
+    fill = iter(words)
+    return BOARD_TOKEN.sub(lambda slot: next(fill) if BLANK in slot[0] else slot[0], board.pattern)

@@ -1,0 +1,73 @@
+"""Guessers by name, as commands and sweep files give them."""
+
+import inspect
+import pkgutil
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+import lmsolve
+from lmsolve.board import Guesser
+from lmsolve.errors import InputError
+
+if TYPE_CHECKING:
+    from lmsolve.lm.model import Model
+
+GUESSERS = {
+    "random": "lmsolve.guessers.baselines:RandomGuesser",
+    "frequency": "lmsolve.guessers.baselines:FrequencyGuesser",
+    "classroom": "lmsolve.guessers.baselines:ClassroomGuesser",
+    "dictionary": "lmsolve.guessers.baselines:DictionaryGuesser",
+    "window": "lmsolve.guessers.baselines:WindowGuesser",
+    "entropy": "lmsolve.guessers.entropy:EntropyGuesser",
+    "planning": "lmsolve.guessers.planning:PlanningGuesser",
+}
+
+
+def find(name: str) -> Callable[..., Guesser]:
+    """What makes the guesser of that name: one of `GUESSERS`, or anyone's as `module:name`."""
+    if name not in GUESSERS and ":" not in name:
+        raise InputError(f"no guesser is named {name!r}: use {', '.join(GUESSERS)} or module:name")
+    try:
+        maker: Callable[..., Guesser] = pkgutil.resolve_name(GUESSERS.get(name, name))
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"cannot import the guesser {name}: {error}") from error
+    if not callable(maker):
+        raise InputError(f"{name} is not a class or function that makes a guesser")
+    return maker
+
+
+def parameters(name: str) -> list[str]:
+    """The arguments that the guesser of that name takes."""
+    return list(inspect.signature(find(name)).parameters)
+
+
+def make(
+    name: str,
+    model: "Model | None" = None,
+    words: Iterable[str] | None = None,
+    seed: int = 0,
+    **options: Any,
+) -> Guesser:
+    """The guesser of that name, made with `options`.
+
+    It is also handed whichever of `model`, `words`, `alphabet` and `seed` it takes. The words are
+    by default the model's, and the model is by default trained on the words, or else English.
+    """
+    from lmsolve.guessers.wordlist import WordList
+
+    maker, takes = find(name), parameters(name)
+    if model is None and "model" in takes:
+        model = lmsolve.load() if words is None else lmsolve.train(words)
+    if words is None and "words" in takes:
+        words = (model or lmsolve.load()).vocabulary
+    offered = {"model": model, "words": words, "seed": seed}
+    if "alphabet" in takes and (source := model.vocabulary if words is None and model else words):
+        offered["alphabet"] = WordList(source).alphabet
+    arguments = {key: value for key, value in offered.items() if key in takes} | options
+    try:
+        inspect.signature(maker).bind(**arguments)
+    except TypeError as error:
+        raise InputError(f"the guesser {name} {error}; it takes {', '.join(takes)}") from error
+    if not hasattr(guesser := maker(**arguments), "guess"):
+        raise InputError(f"{name} makes no guesser: it has no guess(board)")
+    return guesser
