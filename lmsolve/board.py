@@ -39,17 +39,15 @@ class Board:
 
     def __post_init__(self) -> None:
         rejected = [self.rejected] if isinstance(self.rejected, str) else self.rejected
-        self._set("pattern", _tidy(self.pattern))
-        self._set("rejected", tuple(sorted({_tidy(answer) for answer in rejected})))
-        self._set("hidden", _letter_set(self.hidden))
-        self._set("missed", _letter_set(self.missed))
+        fields = vars(self)  # the way into a frozen instance
+        fields["pattern"] = tidy(self.pattern)
+        fields["rejected"] = tuple(sorted(set(map(tidy, rejected)))) if rejected else ()
+        fields["hidden"] = _letter_set(self.hidden)
+        fields["missed"] = _letter_set(self.missed)
         shown = set(filter(self.is_callable, set(self.pattern)))
         called = shown.intersection(normalise(self.called)) if self.partial else shown
-        self._set("called", "".join(sorted(called.union(self.missed))))
+        fields["called"] = "".join(sorted(called.union(self.missed)))
         self._check()
-
-    def _set(self, field: str, value: object) -> None:
-        object.__setattr__(self, field, value)
 
     def _check(self) -> None:
         if len(self.pattern) > MAX_SQUARES:
@@ -92,7 +90,7 @@ class Board:
         if BLANK in secret or "*" in secret:
             raise InputError("a secret is written in full, with no _ or *")
         hidden = normalise(hidden)
-        pattern = "".join(BLANK if is_letter(c) or c in hidden else c for c in _tidy(secret))
+        pattern = "".join([BLANK if is_letter(c) or c in hidden else c for c in tidy(secret)])
         return cls(pattern, hidden=hidden, **fields)
 
     @property
@@ -100,15 +98,16 @@ class Board:
         return BLANK not in self.pattern
 
     def is_callable(self, symbol: str) -> bool:
-        return is_letter(symbol) or (len(symbol) == 1 and symbol in self.hidden)
+        return len(symbol) == 1 and (symbol in self.hidden or is_letter(symbol))
 
     def uncalled(self, alphabet: Iterable[str]) -> list[str]:
         """The legal guesses: the letters of `alphabet` and the hidden symbols not yet called."""
-        return [c for c in dict.fromkeys((*alphabet, *self.hidden)) if c not in self.called]
+        called = self.called
+        return [c for c in dict.fromkeys((*alphabet, *self.hidden)) if c not in called]
 
     def fits(self, answer: str) -> bool:
         """Could this be the secret?"""
-        answer = _tidy(answer)
+        answer = tidy(answer)
         return (
             len(answer) == len(self.pattern)
             and answer not in self.rejected
@@ -120,22 +119,28 @@ class Board:
 
     def after(self, letter: str, secret: str) -> Self:
         """The board once `letter` is called. Calling a letter again changes nothing."""
-        letter, secret = normalise(letter), _tidy(secret)
+        letter, secret = normalise(letter), tidy(secret)
         if not self.is_callable(letter):
             raise InputError(f"{letter!r} is not a letter")
-        if len(secret) != len(self.pattern):
+        if len(secret) != len(self.pattern) or (letter in self.pattern and letter not in secret):
             raise InputError(f"{secret!r} does not fit the board {self.pattern!r}")
-        if letter in self.called:
-            return self
-        if letter not in secret:
-            return replace(self, missed=self.missed + letter, lives=self._one_life_less())
-        squares = zip(self.pattern, secret, strict=True)
-        pattern = "".join(c if c == letter else square for square, c in squares)
-        return replace(self, pattern=pattern, called=self.called + letter)
+        return self if letter in self.called else self.reveal(letter, secret)
+
+    def reveal(self, letter: str, secret: str) -> Self:
+        """`after` without its checks, for a letter not yet called and a secret known to fit."""
+        board = object.__new__(type(self))
+        fields = vars(board)
+        fields.update(vars(self), called="".join(sorted(self.called + letter)))
+        if (at := secret.find(letter)) < 0:
+            fields.update(missed="".join(sorted(self.missed + letter)), lives=self._one_life_less())
+        while at >= 0:
+            fields["pattern"] = f"{board.pattern[:at]}{letter}{board.pattern[at + 1 :]}"
+            at = secret.find(letter, at + 1)
+        return board
 
     def reject(self, answer: str) -> Self:
         """The board once a whole answer has proved wrong, which costs a life the first time."""
-        if _tidy(answer) in self.rejected:
+        if tidy(answer) in self.rejected:
             return self
         return replace(self, rejected=(*self.rejected, answer), lives=self._one_life_less())
 
@@ -165,12 +170,13 @@ class Guesser(Protocol):
         ...
 
 
-def _tidy(text: str) -> str:
+def tidy(text: str) -> str:
+    """A pattern or an answer in its normal form, with single spaces."""
     return " ".join(normalise(text).split())
 
 
 def _letter_set(letters: Iterable[str]) -> str:
-    return "".join(sorted(set(normalise("".join(letters)))))
+    return "".join(sorted(set(normalise("".join(letters))))) if letters else ""
 
 
 def _blanks(number: re.Match[str]) -> str:

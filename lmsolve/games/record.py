@@ -1,7 +1,7 @@
 """What is left of a game once it has been played."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from lmsolve.board import Board
 from lmsolve.errors import InputError
@@ -9,8 +9,7 @@ from lmsolve.errors import InputError
 Kind = Literal["letter", "answer", "repeat", "square"]
 
 
-@dataclass(frozen=True)
-class Move:
+class Move(NamedTuple):
     """One step of a game, with the board that it was made on.
 
     kind: a called "letter", a whole "answer", a "repeat" of either, which changes nothing, or a

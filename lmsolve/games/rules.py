@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from lmsolve.board import Board
+from lmsolve.board import Board, tidy
 from lmsolve.errors import InputError
 from lmsolve.games.record import IllegalGuess, Kind, Move, Record
 from lmsolve.games.setters import EvilSetter, Setter
-from lmsolve.text import normalise, spell, words
+from lmsolve.text import BOARD_TOKEN, spell
 
 
 class Game:
@@ -21,8 +21,8 @@ class Game:
     def __init__(
         self, secret: str, alphabet: str = "", evil: Iterable[str] | None = None, **fields: Any
     ) -> None:
-        secret = " ".join((spell(secret, alphabet) if alphabet else normalise(secret)).split())
-        if not words(secret) or (board := Board.hide(secret, **fields)).solved:
+        secret = tidy(spell(secret, alphabet) if alphabet else secret)
+        if not BOARD_TOKEN.search(secret) or (board := Board.hide(secret, **fields)).solved:
             raise InputError("the secret has no letters to guess")
         if board.lives == 0:
             raise InputError("a game needs at least one life")
@@ -50,7 +50,7 @@ class Game:
             raise IllegalGuess(self.board, guess, "it has been called")
         self.setter.hear_letter(letter)
         secret = self.setter.secret
-        self._move("letter", letter, letter in secret, self.board.after(letter, secret))
+        self._move("letter", letter, letter in secret, self.board.reveal(letter, secret))
 
     def answer(self, guess: str) -> None:
         """Give the whole answer, which costs a life if it is wrong."""
@@ -82,7 +82,7 @@ class Game:
             raise IllegalGuess(self.board, guess, "the game is over")
         if not isinstance(guess, str):
             raise IllegalGuess(self.board, guess, "that is not text")
-        return " ".join(normalise(guess).split())
+        return tidy(guess)
 
     def _move(self, kind: Kind, guess: str, hit: bool, after: Board) -> None:
         self.moves.append(Move(self.board, guess, hit, kind))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from string import ascii_lowercase
 
-from lmsolve.board import Board, Guesser
+from lmsolve.board import Board, Guesser, tidy
 from lmsolve.errors import InputError
 from lmsolve.games.record import IllegalGuess, Record
 from lmsolve.games.rules import Game
@@ -32,8 +32,9 @@ def play(
     while not game.over:
         if (answer := _offer(guesser, game.board)) is not None:
             game.answer(answer)
-        if not game.over:
-            game.call(guesser.guess(game.board))
+            if game.over:
+                break
+        game.call(guesser.guess(game.board))
     return game.record()
 
 
@@ -84,7 +85,7 @@ def replay(
     """
     if isinstance(letters, str):
         letters = letters.split(",") if "," in letters else "".join(normalise(letters).split())
-    guesses = [" ".join(normalise(guess).split()) for guess in letters]
+    guesses = [tidy(guess) for guess in letters]
     game = Game(secret, lives=lives, hidden=hidden + APOSTROPHE * (APOSTROPHE in guesses))
     for guess in filter(None, guesses):
         if guess in (*game.board.called, *game.board.rejected):

@@ -13,6 +13,8 @@ from lmsolve.errors import InputError
 from lmsolve.guessers.wordlist import ENGLISH_ORDER, Shelf, WordList, code_points
 from lmsolve.text import BLANK, BOARD_TOKEN
 
+CACHED_BOARDS = 2**16
+
 
 class Answer(NamedTuple):
     text: str
@@ -50,20 +52,28 @@ class DictionaryGuesser:
     def __init__(self, words: Iterable[str], confidence: float | None = None) -> None:
         self.words = WordList(words)
         self.alphabet, self.confidence = self.words.alphabet, confidence
+        self._guesses: dict[tuple[str, str, str], str] = {}
 
     def guess(self, board: Board) -> str:
+        key = board.pattern, board.called, board.hidden
+        if (letter := self._guesses.get(key)) is None:
+            if len(self._guesses) >= CACHED_BOARDS:
+                self._guesses.clear()
+            letter = self._guesses[key] = self._choose(board)
+        return letter
+
+    def _choose(self, board: Board) -> str:
         legal = _legal(board, self.alphabet)
         # Whole numbers keep ties exact: the ways to fill the board, and those that lack a symbol.
-        ways, lacking = 1, dict.fromkeys(sorted(legal), 1)
+        symbols = sorted(legal)
+        ways, lacking = 1, [1] * len(symbols)
         for squares in _open_words(board):
             shelf = self.words.shelf(len(squares))
             if left := self._narrow(shelf, squares, board):
-                count = left.bit_count()
+                count, holding = shelf.tally(left, symbols)
                 ways *= count
-                for symbol in lacking:
-                    lacking[symbol] *= count - (left & shelf.has.get(symbol, 0)).bit_count()
-        best = min(lacking, key=lacking.__getitem__)
-        return best if lacking[best] < ways else legal[0]
+                lacking = [n * (count - held) for n, held in zip(lacking, holding, strict=True)]
+        return symbols[lacking.index(fewest)] if (fewest := min(lacking)) < ways else legal[0]
 
     def answers(self, board: Board, k: int = 5) -> list[Answer]:
         """The first `k` ways to fill the board from the list, which are all equally likely."""

@@ -1,6 +1,6 @@
 """A word list indexed for hangman. A set of words of one length is the bits of an integer."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from string import ascii_lowercase
@@ -21,7 +21,7 @@ class Shelf:
         self.words = words
         self.everything = (1 << len(words)) - 1
         self.at = [
-            {chr(code): _as_set(column == code) for code in np.unique(column)}
+            {chr(code): _as_set(column == code) for code in np.flatnonzero(np.bincount(column))}
             for column in code_points("".join(words)).reshape(-1, length).T
         ]
         self.has: dict[str, int] = {}
@@ -54,6 +54,15 @@ class Shelf:
             fit &= found if letter in squares else ~found
         return fit
 
+    def tally(self, words: int, symbols: list[str]) -> tuple[int, list[int]]:
+        """The size of a set, and how many of its words hold each symbol."""
+        # Late in a game the words lie close together, and the empty bits below them are dropped.
+        start = (words & -words).bit_length() - 1
+        span = words >> start
+        return span.bit_count(), [
+            ((words & self.has.get(c, 0)) >> start).bit_count() for c in symbols
+        ]
+
     def members(self, words: int) -> Iterator[str]:
         while words:
             lowest = words & -words
@@ -65,15 +74,15 @@ class WordList:
     """Distinct words in their normal form. Each length is indexed when first asked for."""
 
     def __init__(self, words: Iterable[str]) -> None:
-        self.words = sorted(set(normalise(" ".join(words)).split()))
+        self.words = sorted(dict.fromkeys(normalise(" ".join(words)).split()))
         self._shelves: dict[int, Shelf] = {}
 
     @cached_property
     def alphabet(self) -> str:
         """a-z in English order, if the list has any of them, then its other letters by count."""
-        codes, counts = np.unique(code_points("".join(self.words)), return_counts=True)
-        by_count = Counter(dict(zip(map(chr, codes), counts, strict=True))).most_common()
-        letters = [symbol for symbol, _ in by_count if is_letter(symbol)]
+        counts = np.bincount(code_points("".join(self.words)))
+        codes = sorted(np.flatnonzero(counts), key=lambda code: -counts[code])
+        letters = [symbol for symbol in map(chr, codes) if is_letter(symbol)]
         others = "".join(letter for letter in letters if letter not in ascii_lowercase)
         return others if 0 < len(others) == len(letters) else ENGLISH_ORDER + others
 
