@@ -1,10 +1,10 @@
 """Files, iterables and NLTK's corpora in; weighted records of words out."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 
-from lmsolve.corpus import kinds, sources, tables
+from lmsolve.corpus import kinds, sources
+from lmsolve.corpus.listing import csv_row, rows, texts
 from lmsolve.corpus.records import KINDS, Corpus, Entries, Source, collect
-from lmsolve.corpus.tables import csv_row, rows
 from lmsolve.errors import InputError
 from lmsolve.files import StrPath
 
@@ -37,13 +37,3 @@ def read(
     else:
         parts = (kinds.entries(each, kind, column) for each in sources.documents(source, encoding))
     return collect(parts, fold_accents, progress)
-
-
-def texts(
-    source: StrPath | Iterable[StrPath], *, encoding: str | None = None, column: str | None = None
-) -> Iterator[str]:
-    """Each line that is not blank, or each cell of a table's text, as typed and in order."""
-    for document in sources.documents(source, encoding):
-        table = tables.find(document, column)
-        lines = (row[table.text] for _, row in table.rows()) if table else document.lines()
-        yield from filter(None, lines)

@@ -17,6 +17,7 @@ from lmsolve.errors import InputError
 
 KINDS = ("words", "counts", "phrases", "text")  # each says more than the one before
 MAX_TOKENS = 100_000_000
+MAX_WEIGHT = 1e100
 _BATCH = 20_000  # texts tokenised at once, which bounds the strings alive
 
 Ints = NDArray[np.int32]
@@ -61,82 +62,89 @@ class Entries(NamedTuple):
     source: Source
     kind: str
     texts: Sequence[str]
-    weights: Sequence[float] | None = None
-    categories: Sequence[str] | None = None
+    weights: Sequence[float] = ()  # or 1 each
+    categories: Sequence[str] = ()
 
 
 def collect(parts: Iterable[Entries], fold_accents: bool, progress: bool) -> Corpus:
     """Tokenise the inputs, and merge them into one corpus of the richest kind among them."""
     from tqdm import tqdm
 
-    word_ids: dict[str, int] = defaultdict(count().__next__)
-    category_ids: dict[str, int] = defaultdict(count().__next__)
-    sources, batches, kind, total = [], [], KINDS[0], 0
+    # No word holds a space, so the texts are first cut into runs between spaces, which is quick,
+    # and the tokeniser sees each distinct run once.
+    ids: dict[str, int] = defaultdict(count(1).__next__, {"\n": 0})
+    labels: dict[str, int] = defaultdict(count().__next__)
+    sources, columns, blocks, kind, total = [], [], [], KINDS[0], 0
     with tqdm(desc="reading", unit=" lines", disable=not progress, delay=1, leave=False) as bar:
         for part in parts:
             sources.append(part.source)
             kind = max(kind, part.kind, key=KINDS.index)
             size = len(part.texts)
+            keys = {name: labels[text.category_key(name)] for name in {"", *part.categories}}
+            category = _numbered(part.categories or [""] * size, keys)
+            columns.append((np.array(part.weights or [1.0] * size, np.float64), category))
             bar.total = bar.n + size
-            weights = np.ones(size) if part.weights is None else np.array(part.weights, float)
-            names = part.categories or [""] * size
-            category = np.fromiter(map(category_ids.__getitem__, names), np.int32, size)
             for start in range(0, size, _BATCH):
-                batch = slice(start, start + _BATCH)
-                tokens, lengths = _tokenise(part.texts[batch], word_ids, fold_accents)
-                bar.update(len(lengths))
-                owner = np.arange(start, start + len(lengths))
-                if part.kind in ("words", "counts"):
-                    owner, lengths = np.repeat(owner, lengths), np.ones(len(tokens), np.int64)
-                batches.append((tokens, lengths, weights[owner], category[owner]))
-                if (total := total + len(tokens)) > MAX_TOKENS:
+                batch = part.texts[start : start + _BATCH]
+                block = text.normalise(" \n ".join(batch) + " \n")
+                runs = (text.fold(block) if fold_accents else block).split(" ")
+                blocks.append(_numbered(runs, ids))
+                bar.update(len(batch))
+                if (total := total + len(runs) - len(batch)) > MAX_TOKENS:
                     raise InputError(f"the corpus is over the limit of {MAX_TOKENS:,} words")
 
     name = sources[0].name if len(sources) == 1 else "the corpus"
-    if not word_ids.keys() - {text.NUMBER}:
-        raise InputError(f"{name} holds no letters")
-    tokens, lengths, weights, category = map(np.concatenate, zip(*batches, strict=True))
-    del batches
+    tokens, lengths = _tokenise(np.concatenate([np.zeros(0, np.int32), *blocks]), ids)
+    weights, category = map(np.concatenate, zip(*columns, strict=True))
+    if kind in ("words", "counts"):
+        weights, category = np.repeat(weights, lengths), np.repeat(category, lengths)
+        lengths = np.ones(len(tokens), np.int64)
 
     # A record of numbers alone, or of no weight, says nothing.
-    spelled = np.cumsum(np.append(False, tokens != word_ids[text.NUMBER]), dtype=np.int32)
+    spelled = np.cumsum(np.append(False, tokens != ids[text.NUMBER]), dtype=np.int32)
+    if not spelled[-1]:
+        raise InputError(f"{name} holds no letters")
     kept = (np.diff(spelled[_offsets(lengths)]) > 0) & (weights > 0)
     if not kept.any():
         raise InputError(f"every word of {name} has a weight of 0")
-    words, tokens = _renumber(list(word_ids), tokens[np.repeat(kept, lengths)], text.NUMBER)
-    categories, category = _renumber([*map(text.category_key, category_ids)], category[kept], "")
+    if weights.max() > MAX_WEIGHT:
+        raise InputError(f"{name} has a weight over the limit of {MAX_WEIGHT:g}")
+
+    words, tokens = _renumber(list(ids), tokens[np.repeat(kept, lengths)], text.NUMBER)
+    categories, category = _renumber(list(labels), category[kept], "")
     tokens, offsets, weights, category = _merge(tokens, lengths[kept], weights[kept], category)
-    if weights.max() > 1e100 or weights.min() < 1e-100:
-        raise InputError(f"the weights of {name} must lie between 1e-100 and 1e100, or be 0")
     if kind == "words":
         weights = np.ones(len(weights))
     return Corpus(kind, words, tokens, offsets, weights, categories, category, tuple(sources))
 
 
-def _tokenise(texts: Sequence[str], ids: dict[str, int], fold_accents: bool) -> tuple[Ints, Longs]:
-    """The numbers of the texts' words, and how many each text has.
+def _numbered(names: Sequence[str], ids: dict[str, int]) -> Ints:
+    return np.fromiter(map(ids.__getitem__, names), np.int32, len(names))
 
-    No word holds a space, so `text.words` need only see each distinct run between spaces once,
-    and not even those that are all letters.
+
+def _tokenise(runs: Ints, ids: dict[str, int]) -> tuple[Ints, Longs]:
+    """The words in the runs, and how many each text has. Run 0 ends a text.
+
+    Words are numbered in `ids` beside the runs, since most runs are one word as they stand.
     """
-    block = text.normalise(" \n ".join(texts))
-    runs = (text.fold(block) if fold_accents else block).split(" ")
-    places: dict[str, int] = defaultdict(count(1).__next__, {"\n": 0})
-    place = np.fromiter(map(places.__getitem__, runs), np.int64, len(runs))
-    words = [[run] if run.isalpha() else text.words(run) for run in places]
-    spelling = np.array([ids[word] for run in words for word in run], np.int32)
-    sizes = np.fromiter(map(len, words), np.int64, len(words))
-    owner = np.cumsum(place == 0)
-    lengths = np.bincount(owner, sizes[place], len(texts)).astype(np.int64)
-    return _gather(spelling, _offsets(sizes)[place], sizes[place]), lengths
+    split = {i: text.words(run) for i, run in enumerate(ids) if not run.isalpha()}
+    places, size = list(split), len(ids)
+    sizes, starts = np.ones(size, np.int32), np.arange(size, dtype=np.int32)
+    sizes[places] = [len(words) for words in split.values()]
+    starts[places] = size + _offsets(sizes[places])[:-1]
+    pieces = _numbered([word for words in split.values() for word in words], ids)
+    words = np.append(np.arange(size, dtype=np.int32), pieces)
+    ends = np.cumsum(sizes[runs], dtype=np.int64)[runs == 0]
+    return _gather(words, starts[runs], sizes[runs]), np.diff(ends, prepend=0)
 
 
 def _renumber(names: list[str], ids: Ints, nothing: str) -> tuple[list[str], Ints]:
     """The names in use, sorted, and the ids as places among them; `nothing` becomes -1."""
-    used = np.flatnonzero(np.bincount(ids)).tolist()
-    ordered = sorted(dict.fromkeys(names[i] for i in used if names[i] != nothing))
-    places = dict(zip(ordered, count()))
-    return ordered, np.array([places.get(name, -1) for name in names], np.int32)[ids]
+    used = [i for i in np.flatnonzero(np.bincount(ids)).tolist() if names[i] != nothing]
+    used.sort(key=names.__getitem__)
+    places = np.full(len(names), -1, np.int32)
+    places[used] = np.arange(len(used))
+    return [names[i] for i in used], places[ids]
 
 
 def _merge(
@@ -153,17 +161,16 @@ def _merge(
     order = np.lexsort((weights, category, rank))
     firsts = np.flatnonzero(np.append(True, np.diff(rank[order]) | np.diff(category[order])))
     kept = order[firsts]
-    with np.errstate(over="ignore"):
-        sums = np.add.reduceat(weights[order], firsts)
+    sums = np.add.reduceat(weights[order], firsts)
     tokens = _gather(tokens, offsets[kept], lengths[kept])
     return tokens, _offsets(lengths[kept]), sums, category[kept]
 
 
-def _offsets(lengths: Longs) -> Longs:
+def _offsets(lengths: Ints | Longs) -> Longs:
     return np.cumsum(np.append(0, lengths), dtype=np.int64)
 
 
-def _gather(values: Ints, starts: Longs, lengths: Longs) -> Ints:
+def _gather(values: Ints, starts: Ints | Longs, lengths: Ints | Longs) -> Ints:
     """The slices `values[start:start + length]`, end to end."""
     index = np.repeat((starts - _offsets(lengths)[:-1]).astype(np.int32), lengths)
     index += np.arange(len(index), dtype=np.int32)

@@ -54,7 +54,7 @@ def documents(source: StrPath | Iterable[StrPath], encoding: str | None) -> Iter
     if isinstance(source, str) and source.startswith("nltk:"):
         yield _from_nltk(source.removeprefix("nltk:"))
     elif isinstance(source, str | os.PathLike):
-        yield from (from_file(path, encoding) for path in paths(source))
+        yield from (_from_file(path, encoding) for path in paths(source))
     elif not isinstance(source, Iterable):
         raise InputError(f"a corpus is a path or an iterable of texts, not {source!r:.40}")
     else:
@@ -83,7 +83,7 @@ def paths(source: StrPath) -> list[StrPath]:
     return found
 
 
-def from_file(path: StrPath, encoding: str | None) -> Document:
+def _from_file(path: StrPath, encoding: str | None) -> Document:
     data = files.read_bytes(path)
     name = "standard input" if path == "-" else Path(path).name
     text = files.decode(data, name if path == "-" else str(path), encoding)
@@ -97,12 +97,20 @@ def _joined(items: Iterator[Any]) -> str:
         try:
             block = PARAGRAPH.join(batch) + PARAGRAPH
         except TypeError:
-            odd = next(item for item in batch if not isinstance(item, str))
-            raise InputError(f"a corpus holds texts, not {odd!r:.40}") from None
+            block = PARAGRAPH.join(map(_as_text, batch)) + PARAGRAPH
         blocks.append(block.replace("\r\n", "\n").replace("\n" + PARAGRAPH, "\n"))
         if (size := size + len(block)) > files.MAX_BYTES:
             raise InputError(f"the input is over the limit of {files.MAX_BYTES // 2**20} MB")
     return "".join(blocks).removeprefix("\ufeff")
+
+
+def _as_text(item: object) -> str:
+    """A text, which may come as a list of its tokens."""
+    if isinstance(item, str):
+        return item
+    if isinstance(item, list | tuple) and all(isinstance(token, str) for token in item):
+        return _CLITIC.sub("", " ".join(item))
+    raise InputError(f"a corpus holds texts, not {item!r:.40}")
 
 
 def _from_nltk(name: str) -> Document:
@@ -115,7 +123,7 @@ def _from_nltk(name: str) -> Document:
         if isinstance(reader, corpora.PlaintextCorpusReader):  # its own tokens cut up "don't"
             texts, kind = map(reader.raw, reader.fileids()), "text"
         elif hasattr(reader, "sents"):
-            texts, kind = (_CLITIC.sub("", " ".join(words)) for words in reader.sents()), "phrases"
+            texts, kind = reader.sents(), "phrases"
         elif hasattr(reader, "words"):
             texts, kind = reader.words(), None
         else:
