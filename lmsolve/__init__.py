@@ -18,6 +18,11 @@ if TYPE_CHECKING:
     from lmsolve.games import play as play
     from lmsolve.games import replay as replay
     from lmsolve.games import toss_up as toss_up
+    from lmsolve.grids.generating import generate as generate
+    from lmsolve.grids.grid import Grid as Grid
+    from lmsolve.grids.matches import Match as Match
+    from lmsolve.grids.matches import Matches as Matches
+    from lmsolve.grids.searching import search as search
     from lmsolve.guessers.baselines import ClassroomGuesser as ClassroomGuesser
     from lmsolve.guessers.baselines import DictionaryGuesser as DictionaryGuesser
     from lmsolve.guessers.baselines import FrequencyGuesser as FrequencyGuesser
@@ -35,18 +40,23 @@ _HOMES = {
     "DictionaryGuesser": "guessers.baselines",
     "EntropyGuesser": "guessers.entropy",
     "FrequencyGuesser": "guessers.baselines",
+    "Grid": "grids.grid",
     "Guesser": "board",
     "IllegalGuess": "games",
     "InputError": "errors",
+    "Match": "grids.matches",
+    "Matches": "grids.matches",
     "Model": "lm.model",
     "Posterior": "inference.posterior",
     "RandomGuesser": "guessers.baselines",
     "Record": "games",
     "WindowGuesser": "guessers.baselines",
     "bonus_round": "games",
+    "generate": "grids.generating",
     "load": "lm.model",
     "play": "games",
     "replay": "games",
+    "search": "grids.searching",
     "toss_up": "games",
     "train": "training",
 }

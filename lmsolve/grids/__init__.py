@@ -1,0 +1,1 @@
+"""Word-search grids: reading, searching, generating and drawing them."""

@@ -1,0 +1,101 @@
+"""What a search found: arrays, which make an object only for a match that is asked for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmsolve.grids.grid import Cell, Grid, Indices
+from lmsolve.grids.paths import COMPASS
+
+
+@dataclass(frozen=True)
+class Match:
+    word: str  # as it was typed
+    cells: tuple[Cell, ...]  # (row, column) from 0, first letter first
+    direction: str  # "SE"; each step of a path that bends, "S E"; empty for a single letter
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Matches(Sequence[Match]):
+    """Every occurrence, in the order of the word list and then in reading order."""
+
+    grid: Grid
+    words: Sequence[str]
+    lengths: Indices  # of each word, in cells
+    ids: Indices  # of each match: the place of its word in `words`,
+    starts: Indices  # the position of its first letter in `grid.flat`,
+    headings: Indices  # and [match, step] its steps, of which the last repeats to the end
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @overload
+    def __getitem__(self, index: int) -> Match: ...
+    @overload
+    def __getitem__(self, index: slice | Indices) -> "Matches": ...
+    def __getitem__(self, index: int | slice | Indices) -> "Match | Matches":
+        if isinstance(index, slice | np.ndarray):
+            chosen = self.ids[index], self.starts[index], self.headings[index]
+            return Matches(self.grid, self.words, self.lengths, *chosen)
+        word, position = self.ids[index], int(self.starts[index])
+        steps, count = self.headings[index].tolist(), int(self.lengths[word]) - 1
+        steps = (steps + steps[-1:] * count)[:count]
+        cells = [self.grid.cell(position)]
+        for stride in self.grid.strides[steps].tolist():
+            cells.append(self.grid.cell(position := position + stride))
+        direction = " ".join(COMPASS[step] for step in (steps if len({*steps}) > 1 else steps[:1]))
+        return Match(self.words[word], tuple(cells), direction)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and len(self) == len(other) and [*self] == [*other]
+
+    def __repr__(self) -> str:
+        more = f", and {len(self) - 3:,} more" if len(self) > 3 else ""
+        return f"Matches({', '.join(map(repr, self[:3]))}{more})"
+
+    @cached_property
+    def counts(self) -> Indices:
+        """How often each of `words` occurs."""
+        return np.bincount(self.ids, minlength=len(self.words))
+
+    @property
+    def missing(self) -> list[str]:
+        return [self.words[i] for i in np.flatnonzero(self.counts == 0)]
+
+    @property
+    def repeated(self) -> dict[str, int]:
+        """The words that occur more than once, with their counts."""
+        return {self.words[i]: int(self.counts[i]) for i in np.flatnonzero(self.counts > 1)}
+
+    def first(self, limit: int = 1) -> "Matches":
+        """The first `limit` matches of each word."""
+        kept = np.minimum(self.counts, min(limit, len(self)))
+        return self[runs(np.cumsum(self.counts) - self.counts, kept)]
+
+    def covered(self) -> NDArray[np.bool_]:
+        """[row, column]: whether any match uses the cell."""
+        used = np.zeros(len(self.grid.flat), bool)
+        left, at, step = np.arange(len(self)), self.starts, 0
+        while len(left):
+            used[at] = True
+            at = at + self.grid.strides[self.headings[left, min(step, self.headings.shape[1] - 1)]]
+            step += 1
+            if not (longer := self.lengths[self.ids[left]] > step).all():
+                left, at = left[longer], at[longer]
+        return self.grid.view(used)
+
+    @property
+    def leftover(self) -> str:
+        """The letters that no match uses, in reading order."""
+        codes = self.grid.view(self.grid.flat)[~self.covered()]
+        return "".join(self.grid.alphabet[code] for code in codes.tolist())
+
+
+def runs(starts: Indices, lengths: Indices) -> Indices:
+    """`range(start, start + length)` for each pair, end to end."""
+    indices: Indices = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    return indices + np.arange(len(indices))

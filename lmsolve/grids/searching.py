@@ -1,0 +1,170 @@
+"""One search for every kind of path, in NumPy.
+
+All the words and all the paths advance together, a letter at a time. Those that have read the same
+letters share a node, as in a trie. A path with no word at its node is dropped, and so is a word
+with no path, so only the part of the trie that the grid spells is ever built.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from lmsolve.errors import InputError
+from lmsolve.grids.grid import Grid, Indices, Spellings
+from lmsolve.grids.matches import Match, Matches, runs
+from lmsolve.grids.paths import Paths, parse_paths
+from lmsolve.grids.prefixes import PrefixFilter
+
+MAX_MATCHES = 30_000_000
+_MAX_WORK = 200_000_000  # letters read by all paths together, beyond `_WORK_PER_CELL`
+_WORK_PER_CELL = 100
+_MAX_TRAILS = 2**25  # steps remembered by the winding paths that are followed at one time
+_BAND = 2**20  # cells whose straight paths are followed at one time
+_MAX_TABLE = 2**22
+
+Found = tuple[Indices, Indices, Indices]  # as in Matches: ids, starts, headings
+
+
+def search(
+    grid: Grid | Iterable[Sequence[str]] | str,
+    words: Iterable[str],
+    paths: str | Iterable[str] = "all",
+) -> Matches:
+    """Every occurrence of the words in a grid, which is given as its rows.
+
+    `paths` names compass directions ("E,S,SE"), "all" eight, "bent", "snake4" or "snake8".
+    Case, and a word's spaces and punctuation, do not count.
+    """
+    kinds = parse_paths(paths)
+    grid = grid if isinstance(grid, Grid) else Grid(grid)
+    words = [words] if isinstance(words, str) else list(words)
+    walk = _Walk(grid, grid.encode(words))
+    found = [(np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros((0, 1), np.int8))]
+    found += [part for kind in kinds for part in walk.find(kind)]
+    ids, starts, headings = zip(*found, strict=True)
+    steps = np.arange(max(part.shape[1] for part in headings))
+    headings = tuple(part.take(steps, axis=1, mode="clip") for part in headings)
+    matches = Matches(grid, words, walk.words.lengths, *map(np.concatenate, (ids, starts, headings)))
+    del found, ids, starts, headings
+    order = (matches.ids.astype(np.int64) * len(grid.flat) + matches.starts) * 8
+    return matches[np.argsort(order + matches.headings[:, 0], kind="stable")]
+
+
+class _Walk:
+    def __init__(self, grid: Grid, words: Spellings) -> None:
+        self.grid, self.words, self.palindromes = grid, words, words.palindromes()
+        self.work_left = _MAX_WORK + _WORK_PER_CELL * grid.height * grid.width
+        self.matches_left = MAX_MATCHES
+
+    def find(self, paths: Paths) -> Iterator[Found]:
+        grid, lengths = self.grid, self.words.lengths
+        room = grid.height * grid.width if paths.winds else max(grid.height, grid.width)
+        longest = min(room, paths.lengths.stop - 1)
+        ids = np.flatnonzero((lengths >= paths.lengths.start) & (lengths <= longest))
+        if not len(ids):
+            return
+        prefixes = PrefixFilter(grid, self.words, ids, paths)
+        band = _BAND // 64 if paths.winds else _BAND
+        # A key that is read backwards may begin in the margin, if its word is short.
+        reach = (prefixes.size - 1) * (grid.pitch + 1)
+        begin, end = grid.origin - reach, len(grid.flat) - grid.origin
+        for first in range(begin, end, band):
+            yield from self._follow(paths, ids, *prefixes.starts(first, min(first + band, end)))
+
+    def _follow(self, paths: Paths, ids: Indices, at: Indices, heading: Indices) -> Iterator[Found]:
+        """Follow paths from their first cells, on their first headings, while any word fits."""
+        grid, words, size = self.grid, self.words, len(self.grid.alphabet) + 1
+        trail = heading[:, None]  # the steps taken; a straight path needs only its first
+        word_node, path_node, nodes = np.zeros_like(ids), np.zeros_like(at), 1
+        read = 0
+        while len(ids) and len(at):
+            self._spend(work=trail.size)
+            word_node, path_node, nodes = _meet(
+                word_node * size + words.letters[words.starts[ids] + read],
+                path_node * size + grid.flat[at],
+                nodes * size,
+            )
+            read += 1
+            alive = path_node >= 0
+            if paths.winds and read > 3:  # the way back to an earlier cell adds up to nothing
+                alive[alive] = grid.strides[trail[alive, ::-1]].cumsum(axis=1).all(axis=1)
+            if not alive.all():
+                kept = np.flatnonzero(alive)
+                at, trail, path_node = at[kept], trail.take(kept, axis=0), path_node[kept]
+
+            met, whole = word_node >= 0, words.lengths[ids] == read
+            if (ended := met & whole).any():
+                word, path = self._pair(word_node[ended], path_node, nodes)
+                yield self._report(paths, ids[ended][word], at[path], trail[path], read)
+            kept = np.flatnonzero(met & ~whole)
+            ids, word_node = ids[kept], word_node[kept]
+
+            if paths.winds and read > 1 and len(ids):
+                self._spend(trails=trail.size * max(map(len, paths.turns.values())))
+                path, turn = np.nonzero(paths.follows[trail[:, -1]])
+                at, path_node = at[path], path_node[path]
+                trail = np.column_stack([trail[path], turn.astype(np.int8)])
+            at = at + grid.strides.take(trail[:, -1])
+
+    def _pair(self, word_node: Indices, path_node: Indices, nodes: int) -> tuple[Indices, Indices]:
+        """Each word with each path at its node. Words that are spelled alike share one."""
+        counts = np.bincount(word_node, minlength=nodes)
+        path = np.flatnonzero((counts > 0)[path_node])
+        node = path_node[path]
+        self._spend(matches=int(counts[node].sum()))
+        word = np.argsort(word_node)[runs((np.cumsum(counts) - counts)[node], counts[node])]
+        return word, np.repeat(path, counts[node])
+
+    def _report(self, paths: Paths, ids: Indices, ends: Indices, trail: Indices, n: int) -> Found:
+        """The matches of `n` letters that end at `ends`, a palindrome only once."""
+        strides = self.grid.strides[trail]
+        starts = ends - (strides.sum(axis=1) if paths.winds else strides[:, 0] * (n - 1))
+        two_way = np.array([heading ^ 4 in paths.turns for heading in range(8)])
+        echo = self.palindromes[ids] & (ends < starts) & two_way[trail].all(axis=1)
+        self._spend(matches=-int(echo.sum()))
+        return ids[~echo].astype(np.int32), starts[~echo].astype(np.int32), trail[~echo]
+
+    def _spend(self, work: int = 0, trails: int = 0, matches: int = 0) -> None:
+        self.work_left -= work
+        self.matches_left -= matches
+        if self.matches_left < 0:
+            raise InputError(f"the words occur more than {MAX_MATCHES:,} times, which is the limit")
+        if self.work_left < 0 or trails > _MAX_TRAILS:
+            raise InputError("the grid is too repetitive: too many paths spell the start of a word")
+
+
+def _meet(word_keys: Indices, path_keys: Indices, size: int) -> tuple[Indices, Indices, int]:
+    """Number the keys, all below `size`, that both a word and a path have. The rest get -1."""
+    if size > min(_MAX_TABLE, 64 * (len(word_keys) + len(path_keys))):  # too sparse for a table
+        keys, dense = np.unique(np.concatenate([word_keys, path_keys]), return_inverse=True)
+        word_keys, path_keys, size = dense[: len(word_keys)], dense[len(word_keys) :], len(keys)
+    in_words, in_paths = np.zeros((2, size), bool)
+    in_words[word_keys] = in_paths[path_keys] = True
+    shared = np.flatnonzero(in_words & in_paths)
+    nodes = np.full(size, -1)
+    nodes[shared] = np.arange(len(shared))
+    return nodes[word_keys], nodes[path_keys], len(shared)
+
+
+def nearest(matches: Matches, paths: str | Iterable[str] = "all") -> dict[str, Match]:
+    """For each missing word, the first place where the grid spells it with one letter wrong.
+
+    This is a hint for puzzles of human size: it looks at the first 100 missing words, in a grid of
+    up to 250,000 cells.
+    """
+    grid = matches.grid
+    if grid.height * grid.width > 250_000:
+        return {}
+    spelled = {word: grid.spell(word) for word in matches.missing[:100]}
+    variants = [
+        (word, "".join([*cells[:i], letter, *cells[i + 1 :]]))
+        for word, cells in spelled.items()
+        if 3 <= len(cells) <= 50
+        for i in range(len(cells))
+        for letter in grid.alphabet[1:300]
+    ]
+    try:
+        found = search(grid, [variant for _, variant in variants], paths).first()
+    except InputError:  # past a limit, which is no reason to withhold the matches
+        return {}
+    return {variants[found.ids[i]][0]: found[i] for i in np.argsort(-found.starts).tolist()}
