@@ -32,6 +32,9 @@ if TYPE_CHECKING:
     from lmsolve.inference.posterior import Posterior as Posterior
     from lmsolve.lm.model import Model as Model
     from lmsolve.lm.model import load as load
+    from lmsolve.sweeps.batch import hit_probabilities as hit_probabilities
+    from lmsolve.sweeps.results import Results as Results
+    from lmsolve.sweeps.run import evaluate as evaluate
     from lmsolve.training import train as train
 
 _HOMES = {
@@ -50,9 +53,12 @@ _HOMES = {
     "Posterior": "inference.posterior",
     "RandomGuesser": "guessers.baselines",
     "Record": "games",
+    "Results": "sweeps.results",
     "WindowGuesser": "guessers.baselines",
     "bonus_round": "games",
+    "evaluate": "sweeps.run",
     "generate": "grids.generating",
+    "hit_probabilities": "sweeps.batch",
     "load": "lm.model",
     "play": "games",
     "replay": "games",

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from lmsolve import __version__
+from lmsolve.cli import evaluate
 from lmsolve.errors import InputError
 
 app = typer.Typer(
@@ -33,6 +34,9 @@ def _lmsolve(
     ] = False,
 ) -> None:
     """Solve word games with probabilistic language models."""
+
+
+app.command()(evaluate.evaluate)
 
 
 class _Notice(logging.Formatter):

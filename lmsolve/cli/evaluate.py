@@ -1,0 +1,94 @@
+"""`lmsolve evaluate`: run a sweep."""
+
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+
+def _option(*names: str, metavar: str, help: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, show_default=False)
+
+
+def evaluate(
+    sweep: Annotated[
+        Path | None,
+        typer.Argument(metavar="[SWEEP.toml]", help="A sweep file. Options override what it says."),
+    ] = None,
+    secrets: Annotated[
+        Path | None, _option(metavar="FILE", help="Words or phrases to play: a list or a table.")
+    ] = None,
+    train: Annotated[Path | None, _option(metavar="FILE", help="A corpus to train on.")] = None,
+    split: Annotated[
+        str | None,
+        _option(metavar="HOW", help="Train on half of the secrets (hash) or on them all (known)."),
+    ] = None,
+    guesser: Annotated[
+        list[str] | None,
+        _option(
+            metavar="NAME",
+            help="A guesser, or yours as module:name. Repeat it; the first is the baseline. "
+            "[default: dictionary, entropy]",
+        ),
+    ] = None,
+    model: Annotated[
+        Path | None, _option(metavar="FILE", help="A saved model to play with, or to adapt.")
+    ] = None,
+    game: Annotated[
+        str | None, _option(metavar="NAME", help="hangman (the default), bonus or tossup.")
+    ] = None,
+    lives: Annotated[
+        str | None, _option(metavar="N", help="A number, or unlimited. [default: 6]")
+    ] = None,
+    games: Annotated[int | None, _option(metavar="N", help="Play only so many secrets.")] = None,
+    change: Annotated[
+        list[str] | None,
+        _option(
+            "--set", metavar="KEY=VALUE", help="Any setting, as in 'model.letter_order=[3,6]'."
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        _option(
+            metavar="FOLDER", help="Where results go. [default: results/NAME beside the sweep]"
+        ),
+    ] = None,
+    workers: Annotated[
+        int | None, _option(metavar="N", help="Processes to use. [default: one a core]")
+    ] = None,
+    cluster: Annotated[
+        str | None, _option(metavar="ADDRESS", help="A dask scheduler to use instead.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
+) -> None:
+    """Compare guessers over many games, and say how sure the comparison is.
+
+    Run it again to resume. The exit status is 1 if a guesser failed in any game.
+    """
+    import lmsolve
+    from lmsolve.sweeps.plan import read_change
+    from lmsolve.sweeps.results import REPORT
+
+    paths = {"secrets.file": secrets, "secrets.train": train, "model.base": model}
+    options = {
+        **{key: path and (path.absolute() if sweep else path) for key, path in paths.items()},
+        "secrets.split": split,
+        "secrets.games": games,
+        "rules.game": game,
+        "rules.lives": lives and read_change(f"lives={lives}")[1],
+    }
+    results = lmsolve.evaluate(
+        sweep or {"guessers": {"dictionary": {}, "entropy": {}}},
+        {key: value for key, value in options.items() if value is not None}
+        | dict(map(read_change, change or [])),
+        guessers=guesser,
+        out=out,
+        workers=workers,
+        cluster=cluster,
+        progress=sys.stderr.isatty(),
+    )
+    print(results.to_json() if as_json else results)
+    logging.getLogger("lmsolve").info("the report is %s", results.folder / REPORT)
+    raise typer.Exit(any(row.failed for row in results.rows))
