@@ -1,0 +1,89 @@
+"""From a corpus to a model."""
+
+from dataclasses import asdict
+from typing import Any
+
+from tqdm import tqdm
+
+from lmsolve.corpus import CorpusSource, read
+from lmsolve.errors import InputError
+from lmsolve.lm.model import Model
+from lmsolve.lm.ngram import MAX_ORDER
+from lmsolve.lm.smoothing import Smoother
+from lmsolve.lm.vocabulary import Vocabulary
+from lmsolve.lm.words import MAX_WORD_ORDER, WordModel
+from lmsolve.training import fitting
+
+LETTER_ORDER = 6
+
+
+def train(
+    source: CorpusSource,
+    *,
+    kind: str | None = None,
+    letter_order: int | None = None,
+    word_order: int | None = None,
+    smoothing: str = "kneser-ney",
+    k: float = 1.0,
+    novelty: float | None = None,
+    base: Model | None = None,
+    weight: float | None = None,
+    encoding: str | None = None,
+    column: str | None = None,
+    fold_accents: bool = False,
+    progress: bool = False,
+) -> Model:
+    """Train a model on a path, an iterable of texts, or {text: weight}.
+
+    kind:         words, counts, phrases or text; judged from the contents unless given
+    word_order:   1 to 3; by default 1 for a list of words and 3 otherwise
+    smoothing:    kneser-ney, witten-bell, or add-k with its `k`
+    novelty:      the probability that a word is unlisted; estimated unless given
+    base:         a model to mix the corpus into
+    weight:       the corpus's part of that mixture; fitted unless given
+    """
+    for name, order, most in (
+        ("letter", letter_order, MAX_ORDER),
+        ("word", word_order, MAX_WORD_ORDER),
+    ):
+        if order is not None and order not in range(1, most + 1):
+            raise InputError(f"the {name} order is 1 to {most}, not {order}")
+    if novelty is not None and not 0 <= novelty <= 1:
+        raise InputError(f"novelty lies between 0 and 1, and {novelty} does not")
+    if weight is not None and (base is None or not 0 < weight < 1):
+        raise InputError("a weight needs a base model, and lies strictly between 0 and 1")
+    letter_smoother, word_smoother = Smoother(smoothing, k), Smoother(smoothing, k)
+    corpus = read(
+        source,
+        kind=kind,
+        encoding=encoding,
+        column=column,
+        fold_accents=fold_accents,
+        progress=progress,
+    )
+    word_order = int(word_order or (1 if corpus.kind in ("words", "counts") else MAX_WORD_ORDER))
+    with tqdm(total=2, desc="training", disable=None if progress else True, leave=False) as bar:
+        vocabulary = Vocabulary.of(fitting.codec_for(corpus.words), corpus.words)
+        letters = fitting.letter_model(
+            vocabulary, int(letter_order or LETTER_ORDER), letter_smoother
+        )
+        bar.update()
+        phrases = fitting.Phrases.of(corpus, vocabulary.find(corpus.words))
+        words = WordModel(
+            [fitting.component("corpus", phrases, vocabulary.size, word_order, word_smoother)]
+        )
+        bar.update()
+    provenance: dict[str, Any] = {
+        "kind": corpus.kind,
+        "records": len(corpus.weights),
+        "digest": corpus.digest,
+        "sources": [asdict(each) for each in corpus.sources],
+        "smoothing": smoothing,
+        "fixed_discounts": {
+            "letters": letter_smoother.fixed_orders,
+            "words": word_smoother.fixed_orders,
+        },
+    }
+    if novelty is None:
+        novelty = fitting.novelty(corpus)
+    return Model(vocabulary, words, letters, novelty, provenance)

@@ -1,0 +1,79 @@
+"""The entropy guesser: call the letter that tells most for the risk."""
+
+from dataclasses import dataclass
+
+from lmsolve.board import Board
+from lmsolve.errors import InputError
+from lmsolve.guessers import bonus
+from lmsolve.inference.posterior import Answer, Letter, Posterior
+from lmsolve.lm.model import Model
+from lmsolve.lm.symbols import Floats
+
+OBJECTIVES = ("misses", "bits")
+_CERTAIN = 1 - 1e-9
+
+
+@dataclass(frozen=True)
+class EntropyGuesser:
+    """Plays any board from a model's posterior.
+
+    objective:  "misses" for the most bits per expected miss, "bits" for information alone
+    confidence: the probability at which `solve` offers the top answer; None for never
+    """
+
+    model: Model
+    objective: str = "misses"
+    confidence: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.objective not in OBJECTIVES:
+            raise InputError(f"objective is {' or '.join(OBJECTIVES)}, not {self.objective!r}")
+        if self.confidence is not None and not 0 <= self.confidence <= 1:
+            raise InputError(f"confidence lies between 0 and 1, and {self.confidence} does not")
+
+    @property
+    def alphabet(self) -> str:
+        return self.model.alphabet
+
+    def guess(self, board: Board) -> str:
+        """The best letter not yet called."""
+        if board.solved:
+            raise InputError("the board has no blanks left")
+        if not (letters := self.letters(board)):
+            raise InputError("every letter has been called")
+        return letters[0].letter
+
+    def letters(self, board: Board) -> list[Letter]:
+        """Every letter not yet called, best first."""
+        return self.rank(Posterior(self.model, board))
+
+    def rank(self, posterior: Posterior) -> list[Letter]:
+        """The same, from a posterior that is already at hand."""
+        last_life = posterior.board.lives == 1
+
+        def merit(option: Letter) -> tuple[float, float]:
+            _, hit, bits = option
+            if self.objective == "misses":
+                bits = float("inf") if hit > _CERTAIN else hit if last_life else bits / (1 - hit)
+            return round(bits, 9), round(hit, 12)  # so that rounding errors break no ties
+
+        return sorted(posterior.letters(), key=merit, reverse=True)
+
+    def blanks(self, board: Board) -> Floats:
+        """Blanks × the model's alphabet: the probability that each blank holds each letter."""
+        return Posterior(self.model, board).blanks()
+
+    def answers(self, board: Board, k: int = 5) -> list[Answer]:
+        """The `k` likeliest whole phrases."""
+        return Posterior(self.model, board).answers(k)
+
+    def solve(self, board: Board) -> str | None:
+        """The top answer, once it is as likely as `confidence` asks."""
+        if self.confidence is None:
+            return None
+        sure = [a for a in self.answers(board, 1) if a.probability >= self.confidence * _CERTAIN]
+        return sure[0].text if sure else None
+
+    def pick(self, board: Board, consonants: int = 3, vowels: int = 1) -> list[str]:
+        """The letters to call together so that the top answer is then likeliest to be right."""
+        return bonus.pick(Posterior(self.model, board), consonants, vowels)

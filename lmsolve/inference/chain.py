@@ -1,0 +1,125 @@
+"""Forward and backward across the words of a board."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from lmsolve.inference.links import ARC, Arcs, link
+from lmsolve.inference.slot import Slot
+from lmsolve.kernels import kernel
+from lmsolve.lm.symbols import END, START, Floats, Ints
+from lmsolve.lm.words import Mixture
+
+PAIRS = 200  # of neighbouring words that keep their trigrams; the others back off to bigrams
+
+
+class _Step(NamedTuple):
+    arcs: Arcs
+    nodes: int
+    words: Ints  # for each node that goes out, the candidate that it ends in
+    ahead: Floats  # of those nodes, scaled so that the candidates' sum to 1
+    total: float  # by which they were divided
+
+
+class Chain:
+    """The joint distribution of one candidate from each slot."""
+
+    def __init__(self, mixture: Mixture, slots: Sequence[Slot]) -> None:
+        self._steps: list[_Step] = []
+        self._slots = slots
+        place = np.zeros(mixture.first[mixture.roots + 1].__sub__(mixture.roots).max(), np.int32)
+        older = before = np.array([START], np.int32)
+        ahead, pairs = np.ones(1), np.empty((0, 2), np.int32)
+        columns = [(slot.ids, slot.weight, PAIRS) for slot in slots]
+        for after, weight, limit in (*columns, (np.array([END], np.int32), np.ones(1), 0)):
+            count = 64 * (len(before) + len(after) + PAIRS)
+            arcs = np.empty(0, ARC)
+            while count > len(arcs):
+                arcs = np.empty(count, ARC)
+                count, nodes, out = link(
+                    mixture, older, before, ahead, pairs, after, weight, limit, place, arcs
+                )
+            words = np.concatenate([np.arange(len(after), dtype=np.int32), out[:, 1]])
+            ahead = _forward(arcs[:count], nodes, ahead, len(words))
+            total = max(float(ahead[: len(after)].sum()), 1e-300)
+            ahead /= total
+            self._steps.append(_Step(arcs[:count], nodes, words, ahead, total))
+            older, before, pairs = before, after, out
+        self.log_total = float(np.log2([step.total for step in self._steps]).sum())
+
+    @cached_property
+    def marginals(self) -> list[Floats]:
+        """For each slot, the probability of each of its candidates."""
+        marginals, behind = [], np.ones(1)
+        for step, later in zip(self._steps[-2::-1], self._steps[::-1], strict=False):
+            behind = _backward(later.arcs, later.nodes, behind / later.total, len(step.words))
+            marginal = np.maximum(np.bincount(step.words, step.ahead * behind), 1e-300)
+            marginals.append(marginal / marginal.sum())
+        return marginals[::-1]
+
+    def hindsight(self, i: int) -> Floats:
+        """For each candidate of a slot, how far the later slots bear it out."""
+        ahead = self._steps[i].ahead[: len(self._slots[i].ids)]
+        return self.marginals[i] / np.maximum(ahead, 1e-300)
+
+    def expect(self, factors: Sequence[Floats]) -> Floats:
+        """The expected product of one factor from each slot, given as candidates × columns."""
+        values = np.ones((1, factors[0].shape[1]))
+        for step, factor in zip(self._steps, (*factors, values), strict=True):
+            values = _push(step.arcs, step.nodes, values, factor / step.total, step.words)
+        return values[0]
+
+
+class Independent:
+    """The same for a lone unigram, under which the slots say nothing of one another."""
+
+    def __init__(self, mixture: Mixture, slots: Sequence[Slot]) -> None:
+        self.marginals = [slot.alone for slot in slots]
+        self._totals = [mixture.share[1 + END], *(slot.total for slot in slots)]
+
+    @property
+    def log_total(self) -> float:
+        return float(np.log2(self._totals).sum())
+
+    def hindsight(self, i: int) -> Floats:
+        return np.ones(len(self.marginals[i]))
+
+    def expect(self, factors: Sequence[Floats]) -> Floats:
+        means = [marginal @ f for marginal, f in zip(self.marginals, factors, strict=True)]
+        return np.prod(means, axis=0)
+
+
+@kernel
+def _forward(arcs: Arcs, nodes: int, coming: Floats, going: int) -> Floats:
+    values = np.zeros(nodes)
+    values[: len(coming)] = coming
+    for arc in arcs:
+        values[arc["head"]] += arc["weight"] * values[arc["tail"]]
+    return values[len(coming) : len(coming) + going]
+
+
+@kernel
+def _backward(arcs: Arcs, nodes: int, going: Floats, coming: int) -> Floats:
+    values = np.zeros(nodes)
+    values[coming : coming + len(going)] = going
+    for arc in arcs[::-1]:
+        values[arc["tail"]] += arc["weight"] * values[arc["head"]]
+    return values[:coming]
+
+
+@kernel
+def _push(arcs: Arcs, nodes: int, coming: Floats, factor: Floats, words: Ints) -> Floats:
+    """`_forward` for many columns at once, each weighed by its factor on the way out."""
+    start, columns = coming.shape
+    values = np.zeros((nodes, columns))
+    values[:start] = coming
+    for arc in arcs:
+        head, tail, weight = values[arc["head"]], values[arc["tail"]], arc["weight"]
+        for column in range(columns):
+            head[column] += weight * tail[column]
+    for i, word in enumerate(words):
+        for column in range(columns):
+            values[start + i, column] *= factor[word, column]
+    return values[start : start + len(words)]

@@ -1,0 +1,205 @@
+"""Every spelling that fits some cells, summed on the letter model's lattice.
+
+A lattice has a layer of letter histories before each cell. A layer that grows too wide is pruned
+by backing off: a light history is merged into its shorter suffix. No spelling is ever dropped,
+and the narrower the lattice, the lower the order with which its unlikely spellings are scored.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmsolve.inference.cells import Cells
+from lmsolve.kernels import kernel
+from lmsolve.lm.letters import Automaton, LetterModel
+from lmsolve.lm.symbols import END, START, Codes, Floats, Ints
+
+
+class Lattice:
+    """State s reads code c with probability `step[s, c]` and moves to state `to[s, c]`.
+
+    The states before cell i are `layers[i]` to `layers[i + 1] - 1`. `ahead[s]` is the probability
+    of reaching s, and `behind[s]` that of going on from s to the word's end.
+    """
+
+    def __init__(self, letters: LetterModel, cells: Cells, width: int) -> None:
+        self._shown = cells.codes
+        allowed = cells.allowed(letters.codec.size)
+        built = _build(letters.automaton, self._shown, allowed, width)
+        self.step, self.to, self.layers, self.ahead, self.behind = built
+        self.mass = float(self.behind[0])
+
+    def masses(self, spellings: Codes) -> Floats:
+        """What the lattice holds of each spelling, all of which must fit."""
+        return _walk(self.step, self.to, self.behind, spellings)
+
+    @cached_property
+    def avoiding(self) -> Floats:
+        """For each code, the mass of the spellings that have it under no blank."""
+        return _avoiding(self.step, self.to, self.layers, self.behind, self._shown)
+
+    def blanks(self) -> Floats:
+        """For each blank and code, the mass of the spellings that have that code there."""
+        flow = self.ahead[:, None] * self.step * self.behind[self.to]
+        by_cell: Floats = np.add.reduceat(flow, self.layers[:-1])
+        return by_cell[np.flatnonzero(self._shown == END)]
+
+    def spread(self, count: int) -> Codes:
+        """Spellings at even steps through the lattice's mass: a sample with no randomness."""
+        return _spread(self.step, self.to, self.behind, len(self._shown), count)
+
+    def best(self, count: int) -> Codes:
+        """The likeliest spellings, by a beam of `count` prefixes."""
+        spellings, states, ahead = np.empty((1, 0), np.uint8), np.zeros(1, np.int32), np.ones(1)
+        for _ in self._shown:
+            reached = ahead[:, None] * self.step[states]
+            promise = (reached * self.behind[self.to[states]]).ravel()
+            live = np.flatnonzero(promise)
+            kept = live[np.argsort(-promise[live], kind="stable")[:count]]
+            prefix, code = np.divmod(kept, self.step.shape[1])
+            spellings = np.column_stack([spellings[prefix], code.astype(np.uint8)])
+            states, ahead = self.to[states[prefix], code], reached[prefix, code]
+        return spellings
+
+
+@kernel
+def _place(table: Ints, nodes: Ints, mass: Floats, count: int, node: int) -> int:
+    """Where `node` is among the first `count` nodes, by a hash table; a new one goes next."""
+    at = (node * 2654435761 >> 8) & (len(table) - 1)
+    while table[at] >= 0:
+        if nodes[table[at]] == node:
+            return int(table[at])
+        at = (at + 1) & (len(table) - 1)
+    table[at], nodes[count], mass[count] = count, node, 0.0
+    return count
+
+
+@kernel
+def _prune(
+    automaton: Automaton, table: Ints, nodes: Ints, mass: Floats, count: int, width: int
+) -> Ints:
+    """Merge light histories into their suffixes, longest first. Returns where each one went."""
+    first, shorter = automaton.first, automaton.shorter
+    light = mass[:count].sum() / width if count > width else 0.0
+    into = np.arange(len(nodes), dtype=np.int32)
+    starts = [first[1]]  # of each order from the second: histories of one letter always stay
+    while light and starts[-1] < len(shorter):
+        starts.append(first[starts[-1]])
+    for order in range(len(starts) - 2, -1, -1):
+        for i in range(count):
+            if starts[order] <= nodes[i] < starts[order + 1] and mass[i] < light:
+                if count == len(nodes):
+                    break
+                into[i] = _place(table, nodes, mass, count, shorter[nodes[i]])
+                count += into[i] == count
+                mass[into[i]] += mass[i]
+    for i in range(count):
+        while into[into[i]] != into[i]:
+            into[i] = into[into[i]]
+    return into[:count]
+
+
+@kernel
+def _build(
+    automaton: Automaton, shown: Codes, allowed: NDArray[np.bool_], width: int
+) -> tuple[Floats, Ints, Ints, Floats, Floats]:
+    first, symbol, rest, probability, shorter, state = automaton
+    size, length = len(allowed), len(shown)
+    room = (length + 1) * (width + size + 1)
+    step, to = np.empty((room, size)), np.empty((room, size), np.int32)
+    history, ahead = np.empty(room, np.int32), np.empty(room)
+    layers = np.zeros(length + 2, np.int32)
+    history[0], ahead[0], layers[1] = state[1 + START], 1.0, 1
+    for cell in range(length + 1):
+        low, high = layers[cell], layers[cell + 1]
+        wanted = allowed
+        if cell == length or shown[cell] != END:
+            wanted = np.arange(size) == (shown[cell] if cell < length else END)
+        codes = np.flatnonzero(wanted)
+        most = (high - low) * len(codes) * (2 if len(codes) > 4 else 8) + size
+        nodes, mass, count = np.empty(most, np.int32), np.empty(most), 0
+        table = np.full(2 << int(np.log2(most) + 0.5), -1, np.int32)
+        step[low:high], to[low:high] = 0.0, 0
+        for s in range(low, high):
+            node, cost, left = history[s], 1.0, len(codes)
+            while left:  # each code is read from the longest history that has it as a child
+                for child in range(first[node], first[node + 1]):
+                    code = symbol[child]
+                    if wanted[code] and not to[s, code]:
+                        step[s, code], to[s, code] = cost * probability[child], child
+                        left -= 1
+                node, cost = shorter[node], cost * rest[node]
+            for code in codes:
+                to[s, code] = _place(table, nodes, mass, count, state[to[s, code]])
+                count += to[s, code] == count
+                mass[to[s, code]] += ahead[s] * step[s, code]
+        if cell == length:
+            break
+        into = _prune(automaton, table, nodes, mass, count, width)
+        kept, top = np.empty(len(into), np.int32), high
+        for i in range(len(into)):
+            if into[i] == i:
+                kept[i], history[top], ahead[top] = top, nodes[i], mass[i]
+                top += 1
+        layers[cell + 2] = top
+        for s in range(low, high):
+            for code in codes:
+                to[s, code] = kept[into[to[s, code]]]
+    states = layers[-1]
+    behind = np.zeros(states)
+    behind[layers[length] :] = step[layers[length] : states, END]
+    for s in range(layers[length] - 1, -1, -1):
+        total = 0.0
+        for code in range(size):
+            total += step[s, code] * behind[to[s, code]]
+        behind[s] = total
+    return step[:states], to[:states], layers, ahead[:states], behind
+
+
+@kernel
+def _avoiding(step: Floats, to: Ints, layers: Ints, behind: Floats, shown: Codes) -> Floats:
+    size = step.shape[1]
+    avoiding = np.zeros((len(behind), size))
+    for s in range(layers[len(shown)], len(behind)):
+        avoiding[s] = behind[s]
+    for cell in range(len(shown) - 1, -1, -1):
+        for s in range(layers[cell], layers[cell + 1]):
+            here = avoiding[s]
+            for code in range(size):
+                p = step[s, code]
+                if p:
+                    onward, without = avoiding[to[s, code]], here[code]
+                    for other in range(size):
+                        here[other] += p * onward[other]
+                    if shown[cell] == END:
+                        here[code] = without
+    return avoiding[0].copy()
+
+
+@kernel
+def _walk(step: Floats, to: Ints, behind: Floats, spellings: Codes) -> Floats:
+    masses = np.ones(len(spellings))
+    for i in range(len(spellings)):
+        s = 0
+        for cell in range(spellings.shape[1]):
+            masses[i] *= step[s, spellings[i, cell]]
+            s = to[s, spellings[i, cell]]
+        masses[i] *= behind[s]
+    return masses
+
+
+@kernel
+def _spread(step: Floats, to: Ints, behind: Floats, length: int, count: int) -> Codes:
+    spellings = np.zeros((count, length), np.uint8)
+    for i in range(count):
+        s, point = 0, (i + 0.5) / count * behind[0]
+        for cell in range(length):
+            within = 0.0
+            for code in range(step.shape[1]):
+                share = step[s, code] * behind[to[s, code]]
+                if point >= 0 and share:
+                    spellings[i, cell], within = code, point / step[s, code]
+                    point -= share
+            s, point = to[s, spellings[i, cell]], within
+    return spellings

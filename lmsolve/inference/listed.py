@@ -1,0 +1,72 @@
+"""Finding the likeliest listed words that fit some cells."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmsolve.inference.cells import Cells
+from lmsolve.kernels import kernel
+from lmsolve.lm.symbols import END, Codes, Floats, Ints
+from lmsolve.lm.vocabulary import Vocabulary
+from lmsolve.lm.words import WordModel
+
+_BLOCK = 1024
+
+
+class Listed(NamedTuple):
+    """Words of one length, likeliest first."""
+
+    ids: Ints
+    spellings: Codes
+    prior: Floats
+
+
+class WordIndex:
+    """The vocabulary's words of one length, laid out to be matched a column at a time."""
+
+    def __init__(self, vocabulary: Vocabulary, words: WordModel, length: int) -> None:
+        ids = vocabulary.ids(length)
+        prior = words.prior(slice(ids.start, ids.stop))
+        order = np.argsort(-prior, kind="stable")[: np.count_nonzero(prior)]
+        spellings = vocabulary.matrix(length)[order]
+        self._words = Listed((ids.start + order).astype(np.int32), spellings, prior[order])
+        self._columns = np.ascontiguousarray(spellings.T)
+        self._size = vocabulary.codec.size
+
+    def fitting(self, cells: Cells, limit: int) -> Listed:
+        """The `limit` likeliest words that fit, and any that tie with the last of them."""
+        ids, spellings, prior = self._words
+        rows = _match(self._columns, prior, cells.codes, cells.allowed(self._size), limit)
+        return Listed(ids[rows], spellings.take(rows, axis=0), prior[rows])
+
+
+@kernel
+def _match(
+    columns: Codes, prior: Floats, shown: Codes, allowed: NDArray[np.bool_], limit: int
+) -> NDArray[np.intp]:
+    rows, found = np.empty(len(prior), np.intp), 0
+    blanks = np.flatnonzero(shown == END)
+    fits = np.empty(_BLOCK, np.uint8)
+    eights = fits.view(np.uint64)
+    for start in range(0, len(prior), _BLOCK):
+        # Shown letters are compared in whole blocks, which vectorises; few words get further.
+        block = min(_BLOCK, len(prior) - start)
+        fits[:block], fits[block:] = 1, 0
+        for cell, code in enumerate(shown):
+            if code != END:
+                column = columns[cell, start : start + block]
+                for i in range(block):
+                    fits[i] &= column[i] == code
+        for eight in range(len(eights)):
+            for i in range(8 * eight, 8 * eight + 8 * (eights[eight] != 0)):
+                if not fits[i]:
+                    continue
+                row, fit = start + i, True
+                if found >= limit and prior[row] < prior[rows[found - 1]]:
+                    return rows[:found]
+                for cell in blanks:
+                    fit &= allowed[columns[cell, row]]
+                rows[found] = row
+                found += fit
+    return rows[:found]

@@ -1,0 +1,166 @@
+"""What a model believes about a board. Every question about a game is asked of this."""
+
+import logging
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from lmsolve.board import Board
+from lmsolve.errors import InputError
+from lmsolve.inference import phrases
+from lmsolve.inference.cells import cells_of
+from lmsolve.inference.chain import Chain, Independent
+from lmsolve.inference.slot import LISTED, Tally, slot_for
+from lmsolve.lm.model import Model
+from lmsolve.lm.symbols import Codes, Floats
+from lmsolve.text import BLANK
+
+MAX_ANSWERS = 2000
+_BEAM = 100
+
+
+class Letter(NamedTuple):
+    letter: str
+    hit: float  # the probability that some blank holds it
+    bits: float  # the entropy of where it would show, summed over the words
+
+
+class Answer(NamedTuple):
+    text: str
+    probability: float
+
+
+class Posterior:
+    """The model's distribution over the phrases that fit a board.
+
+    `width` is how many listed words are kept for each word of the board. Where the model allows
+    nothing that fits, the board is not `possible`: there are no answers, and what is said of
+    letters comes from the letter model.
+    """
+
+    def __init__(self, model: Model, board: Board, width: int = LISTED) -> None:
+        if width < 1:
+            raise InputError(f"the width must be 1 or more, not {width}")
+        self.model, self.board = model, board.spelled(model.alphabet)
+        if board.category and not model.knows_category(board.category):
+            _notice_unknown(board.category)
+        self._uncalled = self.board.uncalled(model.alphabet)
+        cells = cells_of(self.board, model.codec, self._uncalled)
+        self._slots = [slot_for(model, word, width) for word in cells]
+        joint = Independent if model.words.context_free else Chain
+        self._chain = joint(model.words.mixture(board.category), self._slots)
+        self._wrong, self._wrong_mass = self._rejected()
+        self._left = 1 - float(self._wrong_mass.sum())
+        self.possible = self._left > 1e-13 and all(slot.possible for slot in self._slots)
+        if not self.possible:
+            self._wrong, self._wrong_mass, self._left = self._wrong[:0], self._wrong_mass[:0], 1
+
+    def letters(self) -> list[Letter]:
+        """Every letter not yet called, in the alphabet's order."""
+        codes = np.array([self.model.codec.code(letter) for letter in self._uncalled], np.intp)
+        tallies = [self._tally(i) for i in range(len(self._slots))]
+        if isinstance(self._chain, Independent) or len(tallies) == 1:
+            miss = np.multiply.reduce([tally.miss for tally in tallies])[codes]
+        else:
+            miss = self._chain.expect([slot.absences()[:, codes] for slot in self._slots])
+        if len(self._wrong):
+            miss = self._chain.expect([slot.absences()[:, codes] for slot in self._slots])
+            absent = (self._wrong[:, :, None] != codes).all(axis=1)
+            miss = (miss - self._wrong_mass @ absent) / self._left
+        hit = np.clip(1 - miss, 0, 1)
+        bits = np.add.reduce([tally.bits for tally in tallies])[codes]
+        return list(map(Letter, self._uncalled, hit.tolist(), bits.tolist()))
+
+    def blanks(self) -> Floats:
+        """Blanks × the model's alphabet: the probability that each blank holds each letter."""
+        pairs = zip(self._slots, self._chain.marginals, strict=True)
+        contents = np.concatenate([slot.contents(marginal) for slot, marginal in pairs])
+        for filled, mass in zip(self._wrong, self._wrong_mass, strict=True):
+            contents[np.arange(len(filled)), filled] -= mass
+        columns = self.model.codec.encode(self.model.alphabet)
+        return np.clip(contents[:, columns] / self._left, 0, 1)
+
+    def answers(self, k: int = 5) -> list[Answer]:
+        """The `k` likeliest whole phrases, punctuated as the board is."""
+        if not 0 <= k <= MAX_ANSWERS:
+            raise InputError(f"ask for 0 to {MAX_ANSWERS} answers, not {k}")
+        filled, probabilities = self.fillings(_BEAM + k)
+        template = self.board.pattern.replace("{", "{{").replace("}", "}}").replace(BLANK, "{}")
+        texts = (template.format(*self.model.codec.decode(row)) for row in filled[:k])
+        return list(map(Answer, texts, probabilities.tolist()))
+
+    def fillings(self, count: int) -> tuple[Codes, Floats]:
+        """About `count` likeliest phrases: the codes in their blanks, and their probabilities."""
+        if not self.possible:
+            return self._wrong[:0], np.empty(0)
+        filled, probabilities = phrases.best_phrases(
+            self.model, self.board.category, self._slots, self._chain, count + len(self._wrong)
+        )
+        open_ = ~(filled[:, None] == self._wrong).all(axis=2).any(axis=1)
+        left = max(self._left, float(probabilities[open_].sum()))
+        return filled[open_], probabilities[open_] / left
+
+    @property
+    def words(self) -> int:
+        """How many words the board has, counting `&` and numbers."""
+        return len(self._slots)
+
+    def spellings(self, i: int, unlisted: int = 300) -> tuple[Codes, Floats]:
+        """The codes and probabilities of what the i-th word may be, likeliest first.
+
+        They sum to less than 1 by what the unlisted spellings that are left out come to.
+        """
+        slot = self._slots[i]
+        words = phrases.options(slot, self._chain.marginals[i], len(slot.spellings) + unlisted)
+        probabilities = words.probabilities.copy()
+        for filled, mass in zip(self._split(self._wrong)[i], self._wrong_mass, strict=True):
+            probabilities[(words.spellings[:, slot.blanks] == filled).all(axis=1)] -= mass
+        left = probabilities > 1e-12 * words.probabilities
+        order = np.argsort(-probabilities[left], kind="stable")
+        return words.spellings[left][order], probabilities[left][order] / self._left
+
+    def _tally(self, i: int) -> Tally:
+        slot, marginal = self._slots[i], self._chain.marginals[i]
+        if len(self._wrong):
+            wrong = self._indicators(self._wrong)[i] @ self._wrong_mass
+            listed = len(slot.spellings)
+            wrong[listed:] = self._wrong_mass.sum() - wrong[:listed].sum()
+            return slot.tally(np.maximum(marginal - wrong, 0) / self._left)
+        return slot.tally_alone if marginal is slot.alone else slot.tally(marginal)
+
+    def _rejected(self) -> tuple[Codes, Floats]:
+        """The rejected answers that would otherwise fit, as fillings, and their probabilities."""
+        board = self.board
+        blanks = [i for i, square in enumerate(board.pattern) if square == BLANK]
+        fitting = [
+            "".join(answer[i] for i in blanks)
+            for answer in board.rejected
+            if len(answer) == len(board.pattern)
+            and all(
+                c in self._uncalled if square == BLANK else c == square
+                for square, c in zip(board.pattern, answer, strict=True)
+            )
+        ]
+        if not fitting:
+            return np.empty((0, len(blanks)), np.uint8), np.empty(0)
+        wrong = self.model.codec.encode("".join(fitting)).reshape(len(fitting), len(blanks))
+        return wrong, self._chain.expect(self._indicators(wrong))
+
+    def _split(self, fillings: Codes) -> list[Codes]:
+        """Fillings cut into each slot's blanks."""
+        return np.split(fillings, np.cumsum([len(slot.blanks) for slot in self._slots])[:-1], 1)
+
+    def _indicators(self, fillings: Codes) -> list[Floats]:
+        """For each slot, candidates × fillings: how much of the one is the other's word."""
+        return [
+            slot.indicators(part)
+            for slot, part in zip(self._slots, self._split(fillings), strict=True)
+        ]
+
+
+@lru_cache(maxsize=256)
+def _notice_unknown(category: str) -> None:
+    logging.getLogger("lmsolve").info(
+        "the model does not know the category %r, so the whole model answers", category
+    )

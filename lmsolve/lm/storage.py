@@ -1,0 +1,184 @@
+"""The model file: an .npz of integer and float arrays, with a JSON header and no pickle."""
+
+import hashlib
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from tokenize import TokenError
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmsolve.errors import InputError
+from lmsolve.files import StrPath, replacing
+from lmsolve.lm.letters import LetterModel
+from lmsolve.lm.ngram import NGram
+from lmsolve.lm.symbols import Codec, Floats, Ints
+from lmsolve.lm.vocabulary import Vocabulary
+from lmsolve.lm.words import Component, WordModel
+
+FORMAT = 1
+MAX_BYTES = 2**31  # unpacked
+
+Arrays = dict[str, NDArray[Any]]
+_MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RuntimeError)
+_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, SyntaxError, TokenError)
+
+
+class Parts(NamedTuple):
+    vocabulary: Vocabulary
+    words: WordModel
+    letters: LetterModel
+    novelty: float
+
+
+def fingerprint(parts: Parts) -> str:
+    return _digest(*_pack(parts))
+
+
+def write(path: StrPath, parts: Parts, provenance: Mapping[str, Any], unlisted_mass: float) -> None:
+    layout, arrays = _pack(parts)
+    if sum(array.nbytes for array in arrays.values()) > MAX_BYTES - 2**24:
+        raise InputError(f"the model is over the limit of {MAX_BYTES // 2**30} GB")
+    header = {
+        "format": FORMAT,
+        "layout": layout,
+        "provenance": provenance,
+        "fingerprint": _digest(layout, arrays),
+        "unlisted_mass": unlisted_mass,
+    }
+    header["checksum"] = _digest(header, {})
+    arrays["header"] = np.frombuffer(json.dumps(header, sort_keys=True).encode(), np.uint8)
+    with replacing(path) as file:
+        np.savez_compressed(file, **arrays)  # type: ignore[arg-type]
+
+
+def read(path: StrPath) -> tuple[Parts, dict[str, Any], dict[str, Any]]:
+    """A model's parts, its provenance, and the figures derived from them."""
+    arrays = _read_arrays(path)
+    try:
+        header = json.loads(arrays.pop("header").tobytes())
+        newer = header["format"] > FORMAT
+    except _MALFORMED as error:
+        raise InputError(f"{path} is not an lmsolve model") from error
+    if newer:
+        raise InputError(f"{path} has a newer format, {header['format']}: upgrade lmsolve")
+    try:
+        if header.pop("checksum") != _digest(header, {}):
+            raise InputError("its header does not match its checksum")
+        if header["fingerprint"] != _digest(header["layout"], arrays):
+            raise InputError("its contents do not match its fingerprint")
+        if not 0 < header["unlisted_mass"] <= 1 or not 0 <= header["layout"]["novelty"] <= 1:
+            raise InputError("a probability is out of range")
+        derived = {name: header[name] for name in ("fingerprint", "unlisted_mass")}
+        return _unpack(header["layout"], arrays), dict(header["provenance"]), derived
+    except _MALFORMED as error:
+        raise InputError(f"{path} has been altered or damaged: {error}") from error
+
+
+def _read_arrays(path: StrPath) -> Arrays:
+    try:
+        file = open(path, "rb")  # noqa: SIM115
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    with file:
+        if not b"PK\x03\x04".startswith(file.read(4)):
+            raise InputError(f"{path} is not an lmsolve model")
+        if not zipfile.is_zipfile(file):
+            raise InputError(f"{path} is cut short")
+        try:
+            with zipfile.ZipFile(file) as archive:
+                if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                    raise InputError(f"it is over the limit of {MAX_BYTES // 2**30} GB")
+                return {
+                    name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
+                    for name in archive.namelist()
+                    if name.endswith(".npy")
+                }
+        except (*_UNREADABLE, *_MALFORMED, MemoryError) as error:
+            raise InputError(f"{path} has been altered or damaged: {error}") from error
+
+
+def _digest(header: Mapping[str, Any], arrays: Arrays) -> str:
+    digest = hashlib.sha256(json.dumps(header, sort_keys=True).encode())
+    for name, array in sorted(arrays.items()):
+        digest.update(f"{name} {array.dtype.str} {array.shape}".encode())
+        digest.update(np.ascontiguousarray(array).data)
+    return digest.hexdigest()
+
+
+def _pack(parts: Parts) -> tuple[dict[str, Any], Arrays]:
+    arrays: Arrays = {}
+
+    def put(name: str, array: NDArray[Any]) -> None:
+        if array.dtype.kind == "f":  # few distinct values, as a rule: store each once
+            arrays[f"{name}.values"], array = np.unique(array, return_inverse=True)
+        arrays[name] = array.astype(np.min_scalar_type(array.max()))
+
+    def put_ngram(name: str, ngram: NGram) -> None:
+        put(f"{name}.children", np.diff(ngram.first[: ngram.levels[-1].start + 1]))
+        put(f"{name}.symbol", ngram.symbol)
+        put(f"{name}.share", ngram.share)
+
+    put("vocabulary.codes", parts.vocabulary.codes)
+    put("vocabulary.counts", parts.vocabulary.counts)
+    put_ngram("letters", parts.letters.ngram)
+    components = parts.words.components
+    for k, component in enumerate(components):
+        put_ngram(f"words{k}", component.ngram)
+        for field in ("tokens", "emission", "weight"):
+            put(f"words{k}.{field}", getattr(component, field))
+        for i, ngram in enumerate(component.by_category.values()):
+            put_ngram(f"words{k}.category{i}", ngram)
+    layout = {
+        "symbols": parts.vocabulary.codec.symbols,
+        "novelty": parts.novelty,
+        "components": [{"name": c.name, "categories": list(c.by_category)} for c in components],
+    }
+    return layout, arrays
+
+
+def _unpack(layout: Mapping[str, Any], arrays: Arrays) -> Parts:
+    def take(name: str, kind: str = "u") -> NDArray[Any]:
+        array = arrays.pop(name)
+        if array.ndim != 1 or array.dtype.kind != kind:
+            raise InputError(f"{name} has the wrong type")
+        return array
+
+    def ints(name: str) -> Ints:
+        return take(name).astype(np.int32)
+
+    def floats(name: str) -> Floats:
+        values: Floats = take(f"{name}.values", "f").astype(np.float64)[take(name)]
+        return values
+
+    def ngram(name: str) -> NGram:
+        symbol, children = ints(f"{name}.symbol"), ints(f"{name}.children")
+        first = np.zeros(len(symbol) + 1, np.int32)
+        first[0], first[1 : len(children) + 1] = 1, children
+        return NGram(np.cumsum(first, out=first), symbol, floats(f"{name}.share"))
+
+    codec = Codec(str(layout["symbols"]))
+    codes = take("vocabulary.codes").astype(np.uint8)
+    vocabulary = Vocabulary(codec, codes, ints("vocabulary.counts"))
+    vocabulary.check()
+    letters = LetterModel(codec, ngram("letters"))
+    letters.ngram.check()
+    if letters.ngram.size != codec.size:
+        raise InputError("the letter model does not match the alphabet")
+    components = [
+        Component(
+            str(entry["name"]),
+            ngram(f"words{k}"),
+            ints(f"words{k}.tokens"),
+            floats(f"words{k}.emission"),
+            floats(f"words{k}.weight"),
+            {str(c): ngram(f"words{k}.category{i}") for i, c in enumerate(entry["categories"])},
+        )
+        for k, entry in enumerate(layout["components"])
+    ]
+    for component in components:
+        component.check(vocabulary.size)
+    return Parts(vocabulary, WordModel(components), letters, layout["novelty"])

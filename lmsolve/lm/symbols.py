@@ -1,0 +1,57 @@
+"""Letters and words as small integers. Both kinds begin with the same three markers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmsolve.errors import InputError
+from lmsolve.text import APOSTROPHE, is_letter
+
+Codes = NDArray[np.uint8]
+Ints = NDArray[np.int32]
+Floats = NDArray[np.float64]
+
+END, START, UNKNOWN = 0, 1, 2
+MARKERS = ("</s>", "<s>", "<unk>")
+FIRST = len(MARKERS)
+MAX_SYMBOLS = 250
+
+
+class Codec:
+    """Gives each symbol of an alphabet a one-byte code. All other symbols share UNKNOWN."""
+
+    def __init__(self, symbols: str) -> None:
+        if not 0 < len(symbols) <= MAX_SYMBOLS:
+            raise InputError(f"an alphabet has 1 to {MAX_SYMBOLS} letters, not {len(symbols)}")
+        if list(symbols) != sorted({c for c in symbols if is_letter(c) or c == APOSTROPHE}):
+            raise InputError("an alphabet holds letters and the apostrophe, in order, each once")
+        self.symbols = symbols
+        self.size = FIRST + len(symbols)
+        self._codes = {symbol: code for code, symbol in enumerate(symbols, FIRST)}
+        self._points = np.array([ord(c) for c in "\ufffd" * FIRST + symbols], "<u4")
+        self._table = np.full(ord(symbols[-1]) + 2, UNKNOWN, np.uint8)
+        self._table[self._points[FIRST:]] = range(FIRST, self.size)
+
+    def code(self, symbol: str) -> int:
+        return self._codes.get(symbol, UNKNOWN)
+
+    def encode(self, word: str) -> Codes:
+        points = np.frombuffer(word.encode("utf-32-le", "surrogatepass"), "<u4")
+        return self._table.take(points, mode="clip")
+
+    def decode(self, codes: Codes) -> str:
+        return self._points[codes].tobytes().decode("utf-32-le")
+
+    def encode_all(self, words: Sequence[str]) -> tuple[Codes, Ints]:
+        """The codes of many words, run together, and the length of each."""
+        return self.encode("".join(words)), np.fromiter(map(len, words), np.int32, len(words))
+
+
+def padded(symbols: Codes | Ints, lengths: Ints) -> Ints:
+    """Sequences that were run together, each put between START and END."""
+    ends = np.cumsum(lengths + 2) - 1
+    stream = np.full(len(symbols) + 2 * len(lengths), -1, np.int32)
+    stream[ends], stream[ends - lengths - 1] = END, START
+    stream[stream < 0] = symbols
+    return stream

@@ -1,0 +1,94 @@
+"""Fitting each part of a model: the alphabet, the letter model, a word component, the novelty."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmsolve.corpus import Corpus
+from lmsolve.errors import InputError
+from lmsolve.lm.counting import count
+from lmsolve.lm.letters import LetterModel
+from lmsolve.lm.ngram import NGram
+from lmsolve.lm.smoothing import Smoother
+from lmsolve.lm.symbols import FIRST, MAX_SYMBOLS, UNKNOWN, Codec, Floats, Ints, padded
+from lmsolve.lm.vocabulary import Vocabulary
+from lmsolve.lm.words import Component
+
+LIST_NOVELTY = 0.1
+FOREIGN = 0.05  # the most of a corpus's letters that may be left out of the alphabet
+
+
+@dataclass(frozen=True)
+class Phrases:
+    """Weighted phrases of word ids, run together. Numbers and unspellable words are UNKNOWN."""
+
+    ids: Ints
+    lengths: Ints
+    weights: Floats
+
+    @classmethod
+    def of(cls, corpus: Corpus, ids: Ints) -> Self:
+        """`ids` has the vocabulary's id for each of the corpus's words."""
+        weights = corpus.weights
+        if (weights != np.rint(weights)).any() or weights.max() > 2**53:
+            # Smoothing is a matter of counts, so the lightest record is taken to have come once.
+            weights = weights / weights.max()
+            weights = np.maximum(weights / max(weights.min(), 1e-12), 1e-200)
+        lengths = np.diff(corpus.offsets).astype(np.int32)
+        return cls(np.append(ids, np.int32(UNKNOWN))[corpus.tokens], lengths, weights)
+
+    def where(self, chosen: NDArray[np.bool_]) -> Self:
+        ids = self.ids[np.repeat(chosen, self.lengths)]
+        return type(self)(ids, self.lengths[chosen], self.weights[chosen])
+
+    def ngram(self, tokens: Ints, order: int, smoother: Smoother) -> NGram:
+        """An n-gram over the tokens that `tokens` gives the words."""
+        weights = None if (self.weights == 1).all() else np.repeat(self.weights, self.lengths + 2)
+        stream = padded(tokens[self.ids], self.lengths)
+        return smoother.fit(count(stream, int(tokens.max()) + 1, order, weights))
+
+
+def codec_for(words: Sequence[str]) -> Codec:
+    """Every letter of the words or, if there are too many, the commonest."""
+    counts = np.bincount(np.frombuffer("".join(words).encode("utf-32-le"), "<u4"))
+    points = np.flatnonzero(counts)
+    if len(points) > MAX_SYMBOLS:
+        commonest = points[np.argsort(-counts[points], kind="stable")[:MAX_SYMBOLS]]
+        if counts[commonest].sum() < (1 - FOREIGN) * counts.sum():
+            raise InputError(f"the corpus has {len(points)} letters; the limit is {MAX_SYMBOLS}")
+        logging.getLogger("lmsolve").warning(
+            "words with the %d rarest letters are left unlisted", len(points) - MAX_SYMBOLS
+        )
+        points = np.sort(commonest)
+    return Codec("".join(map(chr, points)))
+
+
+def letter_model(vocabulary: Vocabulary, order: int, smoother: Smoother) -> LetterModel:
+    """Each word counts once, however common: unlisted words are spelled as rare ones are."""
+    stream = padded(vocabulary.codes, vocabulary.lengths())
+    levels = count(stream, vocabulary.codec.size, order)
+    return LetterModel(vocabulary.codec, smoother.fit(levels, open_ended=True))
+
+
+def component(name: str, phrases: Phrases, size: int, order: int, smoother: Smoother) -> Component:
+    """An n-gram over the words of some phrases, within a vocabulary of `size` ids."""
+    ids = (FIRST + np.flatnonzero(np.bincount(phrases.ids)[FIRST:])).astype(np.int32)
+    tokens = Component.over(name, NGram.of(np.ones(FIRST)), ids, size).tokens
+    return Component.over(name, phrases.ngram(tokens, order, smoother), ids, size)
+
+
+def novelty(corpus: Corpus) -> float:
+    """Good and Turing's rule: unseen words weigh about as much as the rarest seen ones together.
+
+    A plain list has no repeats to go by.
+    """
+    if corpus.kind == "words":
+        return LIST_NOVELTY
+    weights = np.repeat(corpus.weights / corpus.weights.max(), np.diff(corpus.offsets))
+    counts = np.bincount(corpus.tokens + 1, weights)[1:]
+    rarest = counts[counts < 1.5 * counts.min()].sum()
+    return float(np.clip(rarest / counts.sum(), 0.001, 0.5))
