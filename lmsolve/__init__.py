@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from lmsolve.guessers.baselines import WindowGuesser as WindowGuesser
     from lmsolve.guessers.entropy import EntropyGuesser as EntropyGuesser
     from lmsolve.inference.posterior import Posterior as Posterior
+    from lmsolve.lm.arpa import export_arpa as export_arpa
+    from lmsolve.lm.arpa import import_arpa as import_arpa
     from lmsolve.lm.model import Model as Model
     from lmsolve.lm.model import load as load
     from lmsolve.sweeps.batch import hit_probabilities as hit_probabilities
@@ -57,8 +59,10 @@ _HOMES = {
     "WindowGuesser": "guessers.baselines",
     "bonus_round": "games",
     "evaluate": "sweeps.run",
+    "export_arpa": "lm.arpa",
     "generate": "grids.generating",
     "hit_probabilities": "sweeps.batch",
+    "import_arpa": "lm.arpa",
     "load": "lm.model",
     "play": "games",
     "replay": "games",

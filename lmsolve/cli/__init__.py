@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from lmsolve import __version__
-from lmsolve.cli import evaluate
+from lmsolve.cli import evaluate, models
 from lmsolve.errors import InputError
 
 app = typer.Typer(
@@ -36,6 +36,10 @@ def _lmsolve(
     """Solve word games with probabilistic language models."""
 
 
+app.command()(models.train)
+app.command()(models.score)
+app.command()(models.info)
+app.add_typer(models.arpa, name="arpa")
 app.command()(evaluate.evaluate)
 
 

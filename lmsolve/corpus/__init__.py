@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping
 from lmsolve.corpus import kinds, sources
 from lmsolve.corpus.listing import csv_row, rows, texts
 from lmsolve.corpus.records import KINDS, Corpus, Entries, Source, collect
+from lmsolve.corpus.sources import paths
 from lmsolve.errors import InputError
 from lmsolve.files import StrPath
 
-__all__ = ["KINDS", "Corpus", "CorpusSource", "Source", "csv_row", "read", "rows", "texts"]
+__all__ = ["KINDS", "Corpus", "CorpusSource", "Source", "csv_row", "paths", "read", "rows", "texts"]
 
 CorpusSource = Corpus | StrPath | Iterable[StrPath] | Mapping[str, float]
 

@@ -3,6 +3,7 @@
 The kind is judged from the whole input, whatever the order of its lines.
 """
 
+import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
@@ -101,6 +102,10 @@ def _from_table(table: tables.Table, kind: str | None) -> Entries:
         if table.weight is not None and kind != "words":
             counts.append(row.at(table.weight))
     weights = numbers.weights(counts, lines, source.name, table.delimiter)
+    if texts and texts[-1].lower().rstrip(":") in ("total", "grand total"):
+        summed = weights and math.isclose(2 * weights[-1], sum(weights), rel_tol=1e-6)
+        if summed or categories[-1:] == [""]:  # a spreadsheet's last row, and no entry
+            texts, weights, categories = texts[:-1], weights[:-1], categories[:-1]
     return _from_cells(source, kind, texts, weights, categories)
 
 

@@ -47,6 +47,14 @@ class Corpus:
     category: Ints = field(repr=False)  # by record, a place in `categories`; -1 is none
     sources: tuple[Source, ...]
 
+    def __str__(self) -> str:
+        name = self.sources[0].name if len(self.sources) == 1 else f"{len(self.sources)} files"
+        return (
+            f"{name} as {self.kind}: {sum(source.lines for source in self.sources):,} lines, "
+            f"{len(self.weights):,} distinct records, {len(self.words):,} distinct words"
+            + (f", {len(self.categories):,} categories" if self.categories else "")
+        )
+
     @cached_property
     def digest(self) -> str:
         """SHA-256 of the records, which does not depend on how they were saved or ordered."""
