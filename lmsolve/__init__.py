@@ -18,10 +18,14 @@ if TYPE_CHECKING:
     from lmsolve.games import play as play
     from lmsolve.games import replay as replay
     from lmsolve.games import toss_up as toss_up
+    from lmsolve.grids.discovery import discover as discover
     from lmsolve.grids.generating import generate as generate
     from lmsolve.grids.grid import Grid as Grid
     from lmsolve.grids.matches import Match as Match
     from lmsolve.grids.matches import Matches as Matches
+    from lmsolve.grids.message import read_message as read_message
+    from lmsolve.grids.reading import parse_puzzle as parse_puzzle
+    from lmsolve.grids.reading import read_puzzle as read_puzzle
     from lmsolve.grids.searching import search as search
     from lmsolve.guessers.baselines import ClassroomGuesser as ClassroomGuesser
     from lmsolve.guessers.baselines import DictionaryGuesser as DictionaryGuesser
@@ -60,11 +64,15 @@ _HOMES = {
     "bonus_round": "games",
     "evaluate": "sweeps.run",
     "export_arpa": "lm.arpa",
+    "discover": "grids.discovery",
     "generate": "grids.generating",
     "hit_probabilities": "sweeps.batch",
     "import_arpa": "lm.arpa",
     "load": "lm.model",
+    "parse_puzzle": "grids.reading",
     "play": "games",
+    "read_message": "grids.message",
+    "read_puzzle": "grids.reading",
     "replay": "games",
     "search": "grids.searching",
     "toss_up": "games",

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from lmsolve import __version__
-from lmsolve.cli import evaluate, models
+from lmsolve.cli import evaluate, grids, models
 from lmsolve.errors import InputError
 
 app = typer.Typer(
@@ -40,6 +40,8 @@ app.command()(models.train)
 app.command()(models.score)
 app.command()(models.info)
 app.add_typer(models.arpa, name="arpa")
+app.command()(grids.search)
+app.command()(grids.generate)
 app.command()(evaluate.evaluate)
 
 

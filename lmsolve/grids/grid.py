@@ -135,6 +135,9 @@ class Grid:
         lengths = np.diff(ends, prepend=-1) - 1
         return Spellings(letters, ends - lengths, lengths)
 
+    def __len__(self) -> int:
+        return self.height
+
     def __iter__(self) -> Iterator[str]:
         return ("".join(cell or HOLE for cell in row) for row in self.rows)
 

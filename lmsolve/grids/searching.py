@@ -44,7 +44,9 @@ def search(
     ids, starts, headings = zip(*found, strict=True)
     steps = np.arange(max(part.shape[1] for part in headings))
     headings = tuple(part.take(steps, axis=1, mode="clip") for part in headings)
-    matches = Matches(grid, words, walk.words.lengths, *map(np.concatenate, (ids, starts, headings)))
+    matches = Matches(
+        grid, words, walk.words.lengths, *map(np.concatenate, (ids, starts, headings))
+    )
     del found, ids, starts, headings
     order = (matches.ids.astype(np.int64) * len(grid.flat) + matches.starts) * 8
     return matches[np.argsort(order + matches.headings[:, 0], kind="stable")]

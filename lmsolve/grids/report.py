@@ -1,0 +1,110 @@
+"""A solved grid in words: for a person, or as JSON."""
+
+import logging
+from collections.abc import Iterator
+from typing import Any
+
+from rich.cells import cell_len
+
+from lmsolve.grids.grid import HOLE, bare
+from lmsolve.grids.matches import Matches
+from lmsolve.grids.solving import Solution
+from lmsolve.text import printable
+
+_MAX_SIDE = 100  # of a grid that is worth printing
+
+log = logging.getLogger("lmsolve")
+
+
+def as_json(solution: Solution, limit: int) -> dict[str, Any]:
+    """The first `limit` matches of each word. Cells count from 0, as in Python."""
+    matches = solution.matches
+    if len(shown := matches.first(limit)) < len(matches):
+        log.warning("listing %d of %d matches: --limit lists more", len(shown), len(matches))
+    fields = {
+        "count": len(matches),
+        "matches": [vars(match) for match in shown],
+        "missing": matches.missing,
+        "repeated": matches.repeated,
+        "nearest": {word: vars(match) for word, match in solution.nearest.items()},
+        "title": solution.title or None,
+        "chances": solution.chances,
+        "leftover": None if solution.message is None else matches.leftover,
+        "message": solution.message,
+    }
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def as_text(solution: Solution, limit: int, colour: bool = False) -> Iterator[str]:
+    """The lines of a table of matches, the grid with them picked out, and what is amiss."""
+    matches = solution.matches
+    if solution.title:
+        yield from (printable(solution.title), "")
+    if shown := matches.first(limit):
+        yield from (*_table(shown, solution.chances), "")
+    if max(matches.grid.height, matches.grid.width) <= _MAX_SIDE:
+        yield from _highlighted(matches, colour)
+        yield ""
+    words, count = len(matches.words), len(matches)
+    listed = f" The table lists the first {limit:,} of each word." if len(shown) < count else ""
+    if solution.chances is None:
+        found, places = words - len(matches.missing), f"{count:,} place{'s' * (count != 1)}"
+        yield f"Found {found:,} of {words:,} word{'s' * (words != 1)}, in {places}.{listed}"
+    else:
+        yield f"Found {words:,} word{'s' * (words != 1)} with no list."
+    for word, times in matches.repeated.items():
+        yield f"{printable(word)} occurs {'twice' if times == 2 else f'{times:,} times'}."
+    for word in matches.missing:
+        hint = ""
+        if match := solution.nearest.get(word):
+            row, column = match.cells[0]
+            where = f"row {row + 1}, column {column + 1}, going {match.direction}"
+            hint = f" The nearest is {match.word}, at {where}."
+        yield f"{printable(word)} is missing.{hint}"
+    if solution.message is not None:
+        letters = matches.leftover
+        yield f"Left over: {letters[:1000]}{'...' * (len(letters) > 1000)}"
+        yield f"Message: {solution.message}" if solution.message else "They spell no message."
+
+
+def puzzle_text(key: Matches) -> Iterator[str]:
+    """A puzzle in a form that `read_puzzle` reads: sizes, grid, words."""
+    yield f"{key.grid.height}x{key.grid.width}"
+    yield from map(" ".join, key.grid.rows)
+    yield from ("", "Words:", *map(printable, key.words))
+
+
+def key_text(key: Matches) -> Iterator[str]:
+    yield from ("Answer key", *_table(key))
+
+
+def _table(matches: Matches, chances: list[float] | None = None) -> Iterator[str]:
+    rows = [["Word", "Row", "Column", "Direction", "Ends at"]]
+    for match in matches:
+        (row, column), (last_row, last_column) = match.cells[0], match.cells[-1]
+        start, end = (str(row + 1), str(column + 1)), f"{last_row + 1}, {last_column + 1}"
+        rows.append([printable(match.word), *start, match.direction or "-", end])
+    if chances:
+        extra = ["By chance", *(f"{chance:.1e}" for chance in chances)]
+        rows = [[*fields, chance] for fields, chance in zip(rows, extra, strict=True)]
+    widths = [min(40, max(map(cell_len, column))) for column in zip(*rows, strict=True)]
+    yield "Rows and columns count from 1, from the top left."
+    for fields in rows:
+        yield "  ".join(map(_padded, fields, widths)).rstrip()
+
+
+def _highlighted(matches: Matches, colour: bool) -> Iterator[str]:
+    """With colour the other letters are dimmed; without, they give way to dots."""
+    grid, covered = matches.grid, matches.covered().tolist()
+    shown = [[printable(cell) if bare(cell) else " " for cell in row] for row in grid.rows]
+    width = max(cell_len(cell) for row in shown for cell in row)
+    for row, used_cells in zip(shown, covered, strict=True):
+        cells = []
+        for cell, used in zip(row, used_cells, strict=True):
+            text = _padded(cell if used or colour or cell == " " else HOLE, width)
+            cells.append(f"\x1b[{'1;32' if used else '2'}m{text}\x1b[0m" if colour else text)
+        yield " ".join(cells).rstrip()
+
+
+def _padded(text: str, width: int) -> str:
+    return text + " " * (width - cell_len(text))
