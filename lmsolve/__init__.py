@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from lmsolve.guessers.baselines import RandomGuesser as RandomGuesser
     from lmsolve.guessers.baselines import WindowGuesser as WindowGuesser
     from lmsolve.guessers.entropy import EntropyGuesser as EntropyGuesser
+    from lmsolve.guessers.planning import PlanningGuesser as PlanningGuesser
     from lmsolve.inference.posterior import Posterior as Posterior
     from lmsolve.lm.arpa import export_arpa as export_arpa
     from lmsolve.lm.arpa import import_arpa as import_arpa
@@ -56,15 +57,16 @@ _HOMES = {
     "Match": "grids.matches",
     "Matches": "grids.matches",
     "Model": "lm.model",
+    "PlanningGuesser": "guessers.planning",
     "Posterior": "inference.posterior",
     "RandomGuesser": "guessers.baselines",
     "Record": "games",
     "Results": "sweeps.results",
     "WindowGuesser": "guessers.baselines",
     "bonus_round": "games",
+    "discover": "grids.discovery",
     "evaluate": "sweeps.run",
     "export_arpa": "lm.arpa",
-    "discover": "grids.discovery",
     "generate": "grids.generating",
     "hit_probabilities": "sweeps.batch",
     "import_arpa": "lm.arpa",
