@@ -17,10 +17,8 @@ from lmsolve.corpus.records import MAX_WEIGHT, Entries, Source
 from lmsolve.corpus.sources import PARAGRAPH, Document
 from lmsolve.errors import InputError
 
-_SHORT = "mr|mrs|ms|dr|st|mt|jr|sr|prof|vs|[a-z]"  # a stop after these ends no sentence
-_STOP = regex.compile(
-    rf"""(?:[!?…؟।]|\.(?<!(?<!')\b(?:{_SHORT})\.))[.'"”»)\]]*+(?= |$)|[。！？]""", regex.IGNORECASE
-)
+_SHORT = r"mr|mrs|ms|dr|st|mt|jr|sr|prof|vs|\p{Ll}"  # a stop after these ends no sentence
+_STOP = regex.compile(rf"""(?:[!?…؟।]|\.(?<!(?<!')\b(?:{_SHORT})\.))[.'"”»)\]]*+(?= |$)|[。！？]""")
 _PARAGRAPH_END = re.compile(rf"\n[^\S\n]*\n|[\f{PARAGRAPH}]")
 _OPENING_QUOTE = regex.compile(r"'(?<![\p{L}\p{M}\p{N}]')(?=[\p{L}\"“])")
 _QUOTE = regex.compile(r"'(?:(?<![\p{L}\p{M}]')|(?![\p{L}\p{M}]))")
@@ -77,7 +75,7 @@ def _judge(lines: Counter[str], weighted: bool = False) -> str:
         return "counts" if weighted or stream else "words"
     # In running text, sentences end in the middle of lines, or long lines end in mid-sentence.
     inner = stopped = wrapped = 0
-    for line in lines:
+    for line in text.normalise("\n".join(lines)).split("\n"):
         stop = _STOP.search(line)
         stopped += stop is not None
         inner += stop is not None and stop.end() < len(line)

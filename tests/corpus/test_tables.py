@@ -1,0 +1,146 @@
+"""Counts and tables, as scripts and spreadsheets save them."""
+
+import csv
+import random
+
+import pytest
+
+from lmsolve import InputError, corpus
+
+COUNTS = ("counts", {"polish": 8, "word": 1500, "cat": 2})
+PUZZLES = (
+    "phrases",
+    {("ready set go", "phrase"): 1, ("fish and chips", "food and drink"): 1, "route #": 1},
+)
+
+
+@pytest.mark.parametrize("name", ["counts.txt", "counts.csv"])
+@pytest.mark.parametrize("header", ["", "word{}count\n", "Title\n\nWords{}Frequency\n"])
+@pytest.mark.parametrize("delimiter", ["\t", " ", "   ", ",", ", ", ";", "|"])
+def test_counts_add_up(records, saved, name, header, delimiter):
+    lines = header + "Polish{}3\nword{}1500\n\npolish{}5\ncat{}2\n"
+    assert records(saved(lines.replace("{}", delimiter), name)) == COUNTS
+
+
+@pytest.mark.parametrize(
+    "contents",
+    [
+        "      8 polish\n   1500 word\n      2 cat\n",
+        "Wort;Anzahl\npolish;8,0\nword;1.500,0\ncat;2,0\n",
+        'word,count\npolish,8\nword,"1,500"\ncat,2\n',
+        "polish\t8\nword\t1 500\ncat\t2e0\n",
+        ",word,count\n0,polish,8\n1,word,1500\n2,cat,2\n",
+        "1\tword\t1500\n2\tpolish\t8\n3\tcat\t2\n",
+        '"\t90\npolish\t8\nword\t1500\n"\t4\ncat\t2\nnever\t0\n',
+        "word,count\npolish,8\nword,count\nword,1500\n,,77\ncat,2\nTotal,1510\n",
+    ],
+)
+def test_other_ways_to_write_counts(records, saved, contents):
+    assert records(saved(contents)) == COUNTS
+
+
+@pytest.mark.parametrize("lines", ["1. cat\n2. dog\n", "1\tcat\n2\tdog\n", "id,word\n7,cat\n9,dog"])
+def test_numbering_is_no_count(records, saved, lines):
+    assert records(saved(lines)) == ("words", {"cat": 1, "dog": 1})
+
+
+def test_a_number_among_phrases_is_no_count(records, caplog):
+    assert records(["route 66", "open road"]) == ("phrases", {"route #": 1, "open road": 1})
+    assert records(["route 66"], kind="phrases") == ("phrases", {"route #": 1})
+    assert not caplog.text
+    assert records([*(f"{letter} 3" for letter in "abcdefghi"), "j"])[0] == "phrases"
+    assert "line 10 has none" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "contents",
+    [
+        'phrase,category\n"Ready, set, go",Phrase\nFish & chips,Food & Drink\nRoute 66,\n',
+        "Puzzles of 2013,,\n,,\nCategory,Puzzle,Date\nPHRASE,READY SET GO,9/16/13\n"
+        'Food and Drink,"FISH &\nCHIPS",9/17/13\n,ROUTE 66,9/18/13\n,,\n',
+        "sep=;\nPuzzle;Category\nReady, set, go;Phrase\nFish, & chips;Food & Drink\nRoute, 66",
+        "Title\tCategory\nReady, set, go\tPhrase\nFish & chips\tFood &amp; Drink\nRoute 66\t\n",
+    ],
+)
+@pytest.mark.parametrize("name", ["puzzles.csv", "puzzles.txt"])
+def test_columns_are_read_by_name(records, saved, contents, name):
+    assert records(saved(contents, name)) == PUZZLES
+
+
+def test_a_single_column_loses_its_header_and_nothing_else(records, saved):
+    phrases = 'Phrase\n"Ready, set, go"\nhello, world\n'
+    assert records(saved(phrases, "a.csv"))[1] == {"ready set go": 1, "hello world": 1}
+    assert len(records(saved("cat\ndog\nanswer\nyak\n", "b.csv"))[1]) == 4
+    assert len(records(saved("word\ncat\n", "c.txt"))[1]) == 2
+
+
+@pytest.mark.parametrize("first", ["Left,Right", "Puzzle,Answer", "A BIRD,Phrase\nA BEE,Phrase"])
+def test_an_unclear_text_column_is_asked_for(records, saved, first):
+    path = saved(f"{first}\nbig cat,small dog\n", "pets.csv")
+    left, right = first.splitlines()[0].split(",")
+    with pytest.raises(InputError, match=f"pets.csv .* --column: 1 '{left}', 2 '{right}'"):
+        corpus.read(path)
+    assert "small dog" in records(path, column="2")[1]
+
+
+def test_a_column_is_picked_by_name(records, saved):
+    path = saved("Left,Right\nbig cat,small dog\n", "pets.csv")
+    assert records(path, column="right") == ("phrases", {"small dog": 1})
+    with pytest.raises(InputError, match="no column 'middle'"):
+        corpus.read(path, column="middle")
+
+
+@pytest.mark.parametrize(
+    ("contents", "message"),
+    [
+        ("word,count\ncat,3\ndog,n/a\n", "line 3: 'n/a' is not a count"),
+        ("word,count\ncat,3\ndog,-2\n", "line 3: '-2' is not a count"),
+        ("word,count\ncat,3\ndog,\n", "line 3: no count"),
+        ("word,count\ncat,1e999\n", "over the limit"),
+        ("word;count\ncat;1.234\ndog;56\n", "line 2: 1.234 may be thousands or a decimal"),
+        ("phrase,category\nready, set,Phrase\n", "line 2: 3 cells under 2 columns"),
+        ('phrase,category\na b,Thing\n"c d,Thing\ne f,Thing\n', "line 3: check the quotation"),
+        ("word,count\n", "no letters"),
+    ],
+)
+def test_a_bad_row_is_named(saved, contents, message):
+    with pytest.raises(InputError, match=f"bad.csv.*{message}"):
+        corpus.read(saved(contents, "bad.csv"))
+
+
+def test_numbers_that_may_be_weights_are_not_dropped_in_silence(records, saved, caplog):
+    assert records(saved("cat,50,7\ndog,30,9\n", "a.csv"))[0] == "words"
+    assert "read without weights" in caplog.text
+
+
+def test_rows_and_texts_come_as_typed_and_in_order(saved):
+    table = saved("Aired\nPuzzle,Topic,Date\nZ z,Thing,1/2/13\n,Thing,\nA a\nZ z,,1/3/13", "a.csv")
+    rows = [(row["phrase"], row["category"], row["date"]) for row in corpus.rows(table)]
+    assert rows == [("Z z", "Thing", "1/2/13"), ("A a", "", ""), ("Z z", "", "1/3/13")]
+    assert list(corpus.texts(saved("Route 66\n\nApollo 13\n"))) == ["Route 66", "Apollo 13"]
+
+
+def test_csv_holds_no_formula():
+    line = corpus.csv_row(["=1+1", " @a", "-b", 'say "c", d\ne', -1.5, True])
+    assert next(csv.reader([line])) == ["'=1+1", "' @a", "'-b", 'say "c", d\ne', "-1.5", "True"]
+
+
+def test_any_jumble_is_read_or_refused(saved):
+    pieces = [
+        *',,;\t\t|""  \n\n\n\n.',
+        *["word", "count", "phrase", "category", "total", "cat", "1", "2", "1.234", "²", "é"],
+    ]
+    draw, read = random.Random(0), 0
+    for _ in range(600):
+        contents = "".join(draw.choices(pieces, k=draw.randrange(25)))
+        path = saved(contents, draw.choice(["a.csv", "a.txt"]))
+        kind, column = draw.choice([None, *corpus.KINDS]), draw.choice([None, None, "2", "cat"])
+        try:
+            found = corpus.read(path, kind=kind, column=column)
+        except InputError as error:
+            assert path.name in str(error)
+        else:
+            read += 1
+            assert found.words and found.weights.min() > 0
+            assert found.offsets[-1] == len(found.tokens)
+    assert read > 150

@@ -1,0 +1,194 @@
+"""A model file comes back as it was saved, or is refused with the reason."""
+
+import io
+import json
+import os
+import pickle
+import random
+import zipfile
+
+import numpy as np
+import pytest
+
+import lmsolve
+from lmsolve import InputError
+from lmsolve.lm import storage
+
+TEXTS = ["the cat sat", "the dog sat down", "a cat's café", "down the cat sat", "dog"]
+
+
+@pytest.fixture(scope="module")
+def model():
+    return lmsolve.train(
+        ["phrase,category", "a new cat,Pet", "new dog,"], base=lmsolve.train(TEXTS)
+    )
+
+
+@pytest.fixture
+def path(model, tmp_path):
+    model.save(tmp_path / "model.npz")
+    return tmp_path / "model.npz"
+
+
+def opened(path):
+    with np.load(path) as archive:
+        arrays = dict(archive)
+    return json.loads(arrays.pop("header").tobytes()), arrays
+
+
+def rewrite(path, header, arrays, seal=False):
+    """Save changed contents. Sealing mends the hashes, as a faulty writer would have."""
+    if seal:
+        header = {name: value for name, value in header.items() if name != "checksum"}
+        header["fingerprint"] = storage._digest(header["layout"], arrays)
+        header["checksum"] = storage._digest(header, {})
+    np.savez(path, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
+
+
+def test_a_model_comes_back_the_same(model, path):
+    asked = [*TEXTS, "new zebra"]
+    for again in (lmsolve.load(path), pickle.loads(pickle.dumps(model))):
+        assert again.info() == model.info()
+        assert again.scores(asked, "pet").tolist() == model.scores(asked, "pet").tolist()
+        assert again.replace(novelty=model.novelty).fingerprint == model.fingerprint
+
+
+def test_the_name_is_kept_as_given(model, tmp_path):
+    model.save(tmp_path / "mine")
+    assert os.listdir(tmp_path) == ["mine"]
+
+
+def test_a_file_cut_short_anywhere_says_so(path):
+    whole = path.read_bytes()
+    for size in (*range(0, len(whole), 97), len(whole) - 1):
+        path.write_bytes(whole[:size])
+        with pytest.raises(InputError, match=r"model\.npz is cut short"):
+            lmsolve.load(path)
+
+
+def test_a_changed_array_or_header_says_so(path):
+    header, arrays = opened(path)
+    shares = {"letters.share.values": arrays["letters.share.values"] * 0.999}
+    for changed in ((header, arrays | shares), (header | {"provenance": {}}, arrays)):
+        rewrite(path, *changed)
+        with pytest.raises(InputError, match="has been altered"):
+            lmsolve.load(path)
+
+
+def test_a_newer_format_says_so(path):
+    rewrite(path, {"format": storage.FORMAT + 1}, {})
+    with pytest.raises(InputError, match=r"newer format.*upgrade"):
+        lmsolve.load(path)
+
+
+def test_other_files_are_not_models(path):
+    other = io.BytesIO()
+    np.savez(other, weights=np.ones(3))
+    for contents in (b"cat\ndog\n", other.getvalue()):
+        path.write_bytes(contents)
+        with pytest.raises(InputError, match="not an lmsolve model"):
+            lmsolve.load(path)
+    with pytest.raises(InputError, match=r"absent\.npz"):
+        lmsolve.load(path.with_name("absent.npz"))
+
+
+class Marks:
+    """Leaves a folder behind if it is ever unpickled."""
+
+    def __init__(self, path):
+        self.path = str(path)
+
+    def __reduce__(self):
+        return os.mkdir, (self.path,)
+
+
+def test_a_model_file_runs_no_code(path):
+    header, arrays = opened(path)
+    rewrite(path, header, arrays | {"extra": np.array([Marks(path.with_name("ran"))])})
+    with pytest.raises(InputError):
+        lmsolve.load(path)
+    assert not path.with_name("ran").exists()
+
+
+def test_sizes_are_checked_before_memory_is_taken(path, monkeypatch):
+    with zipfile.ZipFile(path, "a") as archive, archive.open("vast.npy", "w") as member:
+        described = {"descr": "<f8", "fortran_order": False, "shape": (2**50,)}
+        np.lib.format.write_array_header_1_0(member, described)
+    with pytest.raises(InputError, match="damaged"):
+        lmsolve.load(path)
+    monkeypatch.setattr(storage, "MAX_BYTES", 1000)
+    with pytest.raises(InputError, match="over the limit"):
+        lmsolve.load(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("letters.symbol", lambda a: np.append(a[:-1], np.uint8(255))),
+        ("letters.children", lambda a: a + 1),
+        ("letters.share", lambda a: a[:-1]),
+        ("letters.share.values", lambda a: a * np.nan),
+        ("vocabulary.codes", lambda a: a[::-1]),
+        ("vocabulary.counts", lambda a: a + 1),
+        ("words0.tokens", lambda a: a * 9),
+        ("words0.emission.values", lambda a: a / 2),
+        ("words0.symbol", lambda a: a.astype(float)),
+    ],
+)
+def test_inconsistent_arrays_are_refused_whatever_their_hashes(path, name, change):
+    header, arrays = opened(path)
+    rewrite(path, header, arrays, seal=True)
+    assert lmsolve.load(path).fingerprint == header["fingerprint"]
+    rewrite(path, header, arrays | {name: change(arrays[name])}, seal=True)
+    with pytest.raises(InputError, match="altered or damaged"):
+        lmsolve.load(path)
+
+
+@pytest.mark.parametrize("failure", [KeyboardInterrupt(), OSError(28, "No space left on device")])
+def test_an_interrupted_save_leaves_the_earlier_file(path, monkeypatch, failure):
+    earlier, other = path.read_bytes(), lmsolve.train(["other"])
+
+    def fail(_):
+        raise failure
+
+    monkeypatch.setattr(os, "fsync", fail)
+    with pytest.raises(type(failure)):
+        other.save(path)
+    assert path.read_bytes() == earlier
+    assert os.listdir(path.parent) == [path.name]
+
+
+def test_a_flipped_bit_is_refused_or_changes_nothing(model, path):
+    whole, draw, refused = path.read_bytes(), random.Random(0), 0
+    for _ in range(200):
+        damaged = bytearray(whole)
+        damaged[draw.randrange(len(whole))] ^= 1 << draw.randrange(8)
+        path.write_bytes(damaged)
+        try:
+            assert lmsolve.load(path).scores(TEXTS).tolist() == model.scores(TEXTS).tolist()
+        except InputError:
+            refused += 1
+    assert refused > 100
+
+
+def test_a_sealed_but_mangled_file_is_refused_or_usable(path):
+    (header, arrays), draw, refused = opened(path), random.Random(0), 0
+    for _ in range(200):
+        name = draw.choice(sorted(arrays))
+        array = arrays[name].astype(float if name.endswith("values") else np.uint64)
+        odd = (
+            [-1.0, 0.0, 1.0, 7.0, np.inf, np.nan]
+            if name.endswith("values")
+            else [0, 1, 2, 5, 2**31]
+        )
+        array[draw.randrange(len(array))] = draw.choice(odd)
+        array = array[: draw.choice([None, None, None, -1, 0])]
+        rewrite(path, header, arrays | {name: array}, seal=True)
+        try:
+            loaded = lmsolve.load(path)
+        except InputError:
+            refused += 1
+            continue
+        assert not np.isnan(loaded.scores([*TEXTS, "new zebra"], "pet")).any(), name
+        assert lmsolve.EntropyGuesser(loaded).guess(lmsolve.Board("___ ___")) in loaded.alphabet
+    assert refused > 100
