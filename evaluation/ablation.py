@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 import lmsolve
 from lmsolve.lm.ngram import NGram
 from lmsolve.lm.words import WordModel
@@ -21,8 +19,8 @@ def cut(model: lmsolve.Model, order: int) -> lmsolve.Model:
 
 def letters_alone(model: lmsolve.Model) -> lmsolve.Model:
     """Every word from the letter model. A model must list one word, so it lists a useless one."""
-    useless = (model.alphabet * 40)[:40]
-    return replace(lmsolve.train([useless, model.alphabet], novelty=1.0), letters=model.letters)
+    one_word = lmsolve.train([model.codec.symbols[::-1]], kind="words", novelty=1.0)
+    return replace(one_word, letters=model.letters)
 
 
 def _lower(ngram: NGram, order: int) -> NGram:

@@ -89,6 +89,6 @@ def evaluate(
         cluster=cluster,
         progress=sys.stderr.isatty(),
     )
-    print(results.to_json() if as_json else results)
+    print(results.to_json() if as_json else results, flush=True)
     logging.getLogger("lmsolve").info("the report is %s", results.folder / REPORT)
     raise typer.Exit(any(row.failed for row in results.rows))

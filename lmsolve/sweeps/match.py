@@ -79,9 +79,11 @@ class Match:
                     if known is None and right[-1]:
                         known = letters
             letters += move.kind != "answer"
-        if known is None and record.board.solved:
-            known = letters
-        return {"letters_to_know": known, "top_probabilities": probabilities, "top_right": right}
+        tops: dict[str, Any] = {"top_probabilities": probabilities, "top_right": right}
+        if self.rules.game != "bonus":
+            # Leaving out the games that ended first would flatter whoever loses the hard ones.
+            tops["letters_to_know"] = letters if known is None else known
+        return tops
 
 
 FIELDS = (

@@ -14,6 +14,8 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from lmsolve.errors import InputError
 from lmsolve.files import StrPath, read_text
+from lmsolve.lm.ngram import MAX_ORDER
+from lmsolve.lm.words import MAX_WORD_ORDER
 
 Table = Mapping[str, Any]
 T = TypeVar("T")
@@ -22,7 +24,9 @@ MAX_PLAYERS = 1000
 _RANGES = {
     "consonants": (0, 10),
     "games": (1, 10**7),
+    "letter_order": (1, MAX_ORDER),
     "lives": (1, 1000),
+    "novelty": (0, 1),
     "repeats": (1, 10**4),
     "seed": (0, 2**32 - 1),
     "since": (1, 9999),
@@ -30,6 +34,7 @@ _RANGES = {
     "test_share": (0, 1),
     "until": (1, 9999),
     "vowels": (0, 10),
+    "word_order": (1, MAX_WORD_ORDER),
     "words": (1, 50),
 }
 _IN_WORDS = {
@@ -153,17 +158,17 @@ class Sweep:
     players: list[Player]
     table: Table  # as it was given
 
-    def reference(self, player: Player) -> Player | None:
-        """The baseline's player that `player` is compared with, under the same rules.
+    def reference(self, player: Player) -> str | None:
+        """The name of the player that `player` is compared with, under the same rules.
 
-        It is the one with most settings in common. The baseline's own variants face its first.
+        It is the baseline's player with most settings in common. The baseline's own variants face
+        the first of them.
         """
         rivals = [p for p in self.players if p.guesser == self.baseline and p.rules == player.rules]
         if player.guesser == self.baseline:
-            return None if rivals[0] is player else rivals[0]
-        return max(
-            rivals, key=lambda p: sum(s in p.settings.items() for s in player.settings.items())
-        )
+            return None if rivals[0] is player else rivals[0].name
+        ours = player.settings.items()
+        return max(rivals, key=lambda rival: sum(s in ours for s in rival.settings.items())).name
 
 
 def read_sweep(

@@ -132,7 +132,7 @@ def _training(recipe: Recipe, sweep: Sweep, split: Split) -> Corpus | None:
         texts = [puzzle.text for puzzle in split.training]
         whole = corpus.read(texts, kind=recipe.kind)
         if any(categories := [puzzle.category or "" for puzzle in split.training]):
-            whole = _like(whole, texts, None, categories)
+            whole = _like(whole, texts, [], categories)
     if recipe.size == "all" or recipe.size >= len(whole.weights):
         return whole
     # By hash, so that each size holds the smaller ones.
@@ -142,9 +142,7 @@ def _training(recipe: Recipe, sweep: Sweep, split: Split) -> Corpus | None:
     return _like(whole, [texts[i] for i in kept], whole.weights[kept].tolist(), categories)
 
 
-def _like(
-    whole: Corpus, texts: list[str], weights: list[float] | None, categories: list[str]
-) -> Corpus:
+def _like(whole: Corpus, texts: list[str], weights: list[float], categories: list[str]) -> Corpus:
     entries = Entries(whole.sources[0], whole.kind, texts, weights, categories)
     return collect([entries], fold_accents=False, progress=False)
 

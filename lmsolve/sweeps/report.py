@@ -6,6 +6,7 @@ from html import escape
 
 from lmsolve.errors import InputError
 from lmsolve.sweeps import tables
+from lmsolve.sweeps.figures import FIGURES
 from lmsolve.sweeps.plots import plots
 from lmsolve.sweeps.results import Results
 from lmsolve.text import printable
@@ -65,7 +66,7 @@ def _breakdowns(results: Results) -> list[str]:
     """The two main figures lie open, and the others are a click away."""
     rows, parts = results.rows, []
     main = tables.headline(rows)
-    rest = [f for f in tables.FIGURES if f not in main and any(f in row.figures for row in rows)]
+    rest = [f for f in FIGURES if f not in main and any(f in row.figures for row in rows)]
     for by in dict.fromkeys(by for row in rows for by in row.breakdowns):
         parts += [_table(tables.breakdown(rows, by, figure)) for figure in main]
         more = "".join(_table(tables.breakdown(rows, by, figure)) for figure in rest)

@@ -86,7 +86,7 @@ class Results:
             newer = stored["format"] > FORMAT
             if not newer:
                 rows = [Row(**_known(Row, row)) for row in stored["rows"]]
-                return cls(**_known(cls, stored) | {"folder": Path(folder), "rows": rows})
+                return cls(**_known(cls, stored | {"folder": Path(folder), "rows": rows}))
         except (ValueError, LookupError, TypeError, RecursionError) as error:
             raise InputError(f"{path} is damaged, or holds no results of a sweep") from error
         raise InputError(f"{path} is in format {stored['format']}, which needs a newer lmsolve")

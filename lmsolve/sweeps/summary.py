@@ -48,8 +48,7 @@ def summarise(plan: Sweep, played: list[Played], store: Store, records: BinaryIO
             records.write(json.dumps(game, default=str).encode() + b"\n")
         if each.player.guesser == plan.baseline:
             baselines[each.player.name] = tally
-        reference = plan.reference(each.player)
-        rows[each.player.name] = _row(each, lengths, tally, reference and reference.name, baselines)
+        rows[each.player.name] = _row(each, lengths, tally, plan.reference(each.player), baselines)
     return [rows[player.name] for player in plan.players]
 
 

@@ -1,0 +1,75 @@
+import json
+import logging
+import sys
+from pathlib import Path
+
+import pytest
+
+import lmsolve
+from lmsolve.cli import main
+
+
+@pytest.fixture
+def evaluate(tmp_path, monkeypatch, capsys):
+    """Run the command on one worker, beside a word list; give its status, stdout and stderr."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(logging.getLogger("lmsolve"), "handlers", [])  # the command sets its own
+    Path("words.txt").write_text("cab cad fad bad bed fed deaf face cafe bead".replace(" ", "\n"))
+
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["lmsolve", "evaluate", "--workers", "1", *line.split()])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_options_alone_make_a_sweep(evaluate):
+    status, out, err = evaluate("--secrets words.txt --split known --lives 2")
+    assert status == 0
+    assert "Of 10 secrets, 10 were in the training data and 0 hold an unlisted word." in out
+    assert "Less dictionary, paired on the same secrets" in out
+    assert out == f"{lmsolve.Results.load('results/words')}\n"
+    assert "report.html" in err
+
+
+def test_options_override_a_file_and_count_from_the_working_folder(evaluate):
+    Path("sweeps").mkdir()
+    Path("sweeps/mine.toml").write_text('secrets.file = "absent.txt"\n[guessers.entropy]')
+    lmsolve.train("words.txt").save("model.npz")
+    status, out, _ = evaluate(
+        "sweeps/mine.toml --secrets words.txt --model model.npz --games 4 --lives unlimited "
+        "--set model.novelty=[0,0.5] --json"
+    )
+    stored = json.loads(out)
+    assert (status, stored["format"], stored["secrets"]) == (0, 1, 4)
+    assert [row["player"] for row in stored["rows"]] == ["entropy novelty=0", "entropy novelty=0.5"]
+    assert stored == json.loads(Path("sweeps/results/mine/results.json").read_text())
+
+
+def test_a_failing_guesser_gets_its_table_and_status_1(evaluate):
+    Path("stuck.py").write_text("class Stuck:\n    def guess(self, board):\n        return 'z'\n")
+    status, out, _ = evaluate("--secrets words.txt --train words.txt --guesser stuck:Stuck")
+    assert status == 1
+    assert "stuck:Stuck failed in 10 of 10 games" in out
+    assert "Board('___', missed='z', lives=5)" in out
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("", "no secrets"),
+        ("absent.toml", "absent.toml"),
+        ("words.txt", "not valid TOML"),
+        ("--secrets absent.txt", "absent.txt"),
+        ("--secrets words.txt --split half", 'secrets.split must be "none" or'),
+        ("--secrets words.txt --games 0", "secrets.games must be from 1"),
+        ("--secrets words.txt --workers 0", "workers must be from 1"),
+        ("--secrets words.txt --out words.txt", "words.txt"),
+    ],
+)
+def test_bad_input_gets_one_line(evaluate, line, message):
+    status, out, err = evaluate(line)
+    assert (status, out, err.count("\n")) == (1, "", 1)
+    assert message in err
