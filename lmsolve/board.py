@@ -138,6 +138,12 @@ class Board:
             at = secret.find(letter, at + 1)
         return board
 
+    def given(self, letters: str) -> Self:
+        """The board on which `letters` were shown for free, so that those not on it are missed."""
+        absent = set(letters).difference(self.pattern)
+        called = self.called + "".join(letters)
+        return replace(self, missed=self.missed + "".join(absent), called=called)
+
     def reject(self, answer: str) -> Self:
         """The board once a whole answer has proved wrong, which costs a life the first time."""
         if tidy(answer) in self.rejected:

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from lmsolve import __version__
-from lmsolve.cli import evaluate, grids, models
+from lmsolve.cli import boards, evaluate, games, grids, models
 from lmsolve.errors import InputError
 
 app = typer.Typer(
@@ -36,6 +36,10 @@ def _lmsolve(
     """Solve word games with probabilistic language models."""
 
 
+app.command()(boards.guess)
+app.command()(games.play)
+app.command()(boards.assist)
+app.command()(games.hangman)
 app.command()(models.train)
 app.command()(models.score)
 app.command()(models.info)

@@ -1,0 +1,245 @@
+"""The commands that help with a board whose secret is unknown: guess and assist."""
+
+import json
+import logging
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from lmsolve.cli.models import ENGLISH, Encoding, Json, ModelName, Novelty, _load
+from lmsolve.errors import InputError
+
+if TYPE_CHECKING:
+    from lmsolve.board import Board
+    from lmsolve.guessers.entropy import EntropyGuesser
+    from lmsolve.lm.model import Model
+
+Squares = Annotated[
+    list[str] | None, Argument(metavar="BOARD", help='As in "_hee_ __ ___t_ne", or lengths: 5 2 7.')
+]
+Words = Annotated[
+    str | None, Option("--words", "-w", metavar="FILE", help="A word list, in place of a model.")
+]
+Category = Annotated[str | None, Option(help="The show's hint, such as Title.")]
+Lives = Annotated[int | None, Option(help="The misses that would lose the game.")]
+Partial = Annotated[
+    bool, Option("--partial", help="A shown letter may be under a blank too, as in a toss-up.")
+]
+Hidden = Annotated[str, Option(help="Symbols that are called like letters, such as '.")]
+Blank = Annotated[str, Option(help="A symbol that marks a blank, besides _ and *.")]
+Plan = Annotated[bool, Option("--plan", help="Look ahead, to win with the lives that are left.")]
+Top = Annotated[int, Option("--top", "-k", min=1, help="How many letters and answers to show.")]
+Consonants = Annotated[int, Option(min=0, help="How many the bonus round allows.")]
+Vowels = Annotated[int, Option(min=0, help="How many the bonus round allows.")]
+
+ENDS = "pick           letters for the bonus round\nquit           leave, as Ctrl-C and Ctrl-D do"
+
+log = logging.getLogger("lmsolve")
+
+
+def guess(
+    squares: Squares = None,
+    missed: Annotated[list[str] | None, Option(help="Letters called in vain.")] = None,
+    rejected: Annotated[
+        list[str] | None, Option("--not", metavar="ANSWER", help="An answer that was wrong.")
+    ] = None,
+    category: Category = None,
+    lives: Lives = None,
+    partial: Partial = False,
+    hidden: Hidden = "",
+    blank: Blank = "",
+    bonus: Annotated[bool, Option("--bonus", help="Pick letters for the bonus round.")] = False,
+    consonants: Consonants = 3,
+    vowels: Vowels = 1,
+    plan: Plan = False,
+    objective: Annotated[str, Option(help="misses, or bits for information alone.")] = "misses",
+    top: Top = 5,
+    model: ModelName = ENGLISH,
+    words: Words = None,
+    novelty: Novelty = None,
+    encoding: Encoding = None,
+    as_json: Json = False,
+) -> None:
+    """Show the best letters and the likeliest answers for a board."""
+    from lmsolve.board import Board
+    from lmsolve.games.variants import BONUS_LETTERS
+
+    board = Board.parse(
+        " ".join(squares or ()),
+        "".join(missed or ()),
+        blank=blank,
+        lives=lives,
+        category=category,
+        partial=partial,
+        hidden=hidden,
+        rejected=rejected or (),
+    )
+    if board.solved:
+        raise InputError("the board has no blanks left; a blank is _ or *, or what --blank names")
+    if board.lives == 0:
+        raise InputError("there are no lives left, so the game is lost")
+    guesser = _guesser(chosen_model(model, words, novelty, encoding), plan, lives, objective)
+    board = board.spelled(guesser.alphabet)
+    if bonus:
+        board = board.given("".join(c for c in BONUS_LETTERS if c in guesser.alphabet))
+    advice = _advice(guesser, board, top, (consonants, vowels) if bonus else None)
+    print(json.dumps(advice) if as_json else "\n".join(_lines(advice, top)))
+
+
+def assist(
+    squares: Squares = None,
+    category: Category = None,
+    lives: Lives = None,
+    partial: Partial = False,
+    hidden: Hidden = "",
+    blank: Blank = "",
+    consonants: Consonants = 3,
+    vowels: Vowels = 1,
+    plan: Plan = False,
+    top: Top = 5,
+    model: ModelName = ENGLISH,
+    words: Words = None,
+    novelty: Novelty = None,
+    encoding: Encoding = None,
+) -> None:
+    """Help with a game as it is played: enter the board, then what each letter showed."""
+    from lmsolve.games.notepad import HELP, Notepad
+
+    if lives is not None and lives < 1:
+        raise InputError("a game needs at least one life")
+    guesser = _guesser(chosen_model(model, words, novelty, encoding), plan, lives)
+    pad = Notepad(
+        guesser.alphabet, blank, category=category, lives=lives, partial=partial, hidden=hidden
+    )
+    print("Enter the board, then what each letter showed. help lists the entries.", file=sys.stderr)
+    for line in _entries(" ".join(squares or ())):
+        if line.lower() in ("help", "?"):
+            print(HELP, ENDS, sep="\n", flush=True)
+            continue
+        try:
+            if not (picking := line.lower() == "pick" and pad.board):
+                pad.enter(line)
+            view = _view(guesser, pad.board, top, (consonants, vowels) if picking else None)
+            print("", *view, sep="\n", end="\n\n", flush=True)
+        except InputError as error:
+            log.error(error)
+
+
+def chosen_model(
+    name: str, words: str | None, novelty: float | None, encoding: str | None
+) -> "Model":
+    """The model that the options name. A word list is taken to hold the secret."""
+    if words is None:
+        return _load(name) if novelty is None else _load(name).replace(novelty=novelty)
+    if name != ENGLISH:
+        raise InputError("give --model or --words, not both")
+    from lmsolve.training import train
+
+    return train(words, novelty=novelty or 0, encoding=encoding)
+
+
+def percent(probability: float) -> str:
+    """Only what is certain shows as 0% or 100%."""
+    text = f"{probability:.1%}"
+    if not 1e-9 < probability < 1 - 1e-9:
+        return f"{probability:.0%}"
+    return {"0.0%": "<0.1%", "100.0%": ">99.9%"}.get(text, text)
+
+
+def _guesser(
+    model: "Model", plan: bool, lives: int | None, objective: str = "misses"
+) -> "EntropyGuesser":
+    import lmsolve
+
+    if plan and lives is None:
+        raise InputError("--plan needs --lives, to know how many misses it may spend")
+    return (lmsolve.PlanningGuesser if plan else lmsolve.EntropyGuesser)(model, objective)
+
+
+def _advice(
+    guesser: "EntropyGuesser", board: "Board", top: int, picks: tuple[int, int] | None
+) -> dict[str, Any]:
+    from lmsolve.guessers.bonus import pick
+    from lmsolve.inference.posterior import Posterior
+
+    posterior = Posterior(guesser.model, board)
+    if not posterior.possible:
+        log.warning("no listed word fits, so there are no answers; letters go by spelling alone")
+    return {
+        "board": asdict(posterior.board),
+        "letters": [letter._asdict() for letter in guesser.rank(posterior)],
+        "answers": [answer._asdict() for answer in posterior.answers(top)],
+    } | ({"picks": pick(posterior, *picks)} if picks else {})
+
+
+def _lines(advice: dict[str, Any], top: int) -> Iterator[str]:
+    from lmsolve.text import is_vowel
+
+    if "picks" in advice:
+        yield f"pick  {' '.join(advice['picks'])}\n"
+    yield "letter     hit  bits"
+    for option in advice["letters"][:top]:
+        mark = "  vowel" * is_vowel(option["letter"])
+        yield f"{option['letter']:6}  {percent(option['hit']):>6}  {option['bits']:4.2f}{mark}"
+    if advice["answers"]:
+        yield "\nchance  answer"
+    for answer in advice["answers"]:
+        yield f"{percent(answer['probability']):>6}  {answer['text']}"
+
+
+def _entries(first: str) -> Iterator[str]:
+    """The lines that a person types, until they leave."""
+    with suppress(ImportError):  # line editing, where the platform has it
+        import readline  # noqa: F401
+    if first:
+        yield first
+    while True:
+        try:
+            line = input("> " if sys.stdin.isatty() else "").strip()
+        except UnicodeError:
+            log.error("that line is not text in this terminal's encoding")
+            continue
+        except (EOFError, KeyboardInterrupt):
+            print(file=sys.stderr)
+            return
+        if line.lower() in ("quit", "exit"):
+            return
+        if line:
+            yield line
+
+
+def _view(
+    guesser: "EntropyGuesser", board: "Board | None", top: int, picks: tuple[int, int] | None
+) -> Iterator[str]:
+    """The board with its squares numbered, what else is known, and the advice."""
+    from lmsolve.games.notepad import squares
+    from lmsolve.text import printable
+
+    if board is None:
+        yield "Enter a board."
+        return
+    numbers = {place: str(number) for number, place in enumerate(squares(board), 1)}
+    width = len(str(len(numbers))) + 1
+    across = max((shutil.get_terminal_size().columns - 1) // width, 1)
+    for start in range(0, len(board.pattern), across):
+        row = range(start, min(start + across, len(board.pattern)))
+        yield "".join(board.pattern[i].rjust(width) for i in row)
+        yield "".join(numbers.get(i, "").rjust(width) for i in row)
+    facts = {
+        "category": board.category,
+        "missed": " ".join(board.missed),
+        "not": ", ".join(board.rejected),
+        "lives": board.lives,
+    }
+    if known := [f"{name}: {fact}" for name, fact in facts.items() if fact not in (None, "")]:
+        yield printable("   ".join(known))
+    yield ""
+    if board.solved or board.lives == 0:
+        yield f"{'Solved' if board.solved else 'No lives left'}. Enter new and a board, or undo."
+    else:
+        yield from _lines(_advice(guesser, board, top, picks), top)
