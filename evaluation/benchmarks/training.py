@@ -119,7 +119,8 @@ def scaling(folder: Path, sources: Sequence[Path]) -> Targets:
     results = []
     for size in (10**6, 10**7):
         path = folder / "text.txt"
-        path.write_text("\n\n".join(paragraphs[: np.searchsorted(ends, size) + 1]), "utf-8")
+        # A little over, since sentences of numbers alone are dropped.
+        path.write_text("\n\n".join(paragraphs[: np.searchsorted(ends, 1.01 * size)]), "utf-8")
         with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
             results.append(fresh.submit(train_once, path).result())
         print("{2:,} words: {0:.1f} s".format(*results[-1]))

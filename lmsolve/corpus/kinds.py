@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from numbers import Real
 
+import numpy as np
 import regex
 
 from lmsolve import text
@@ -35,7 +36,7 @@ def entries(document: Document, kind: str | None, column: str | None) -> Entries
         kind = kind or _judge(lines)
         if kind != "text":
             return Entries(document.source, kind, list(lines), list(lines.values()))
-    return Entries(document.source, kind, list(sentences(document.text)))
+    return Entries(document.source, kind, list(sentences(_single_spaced(document))))
 
 
 def weighted(weights: Mapping[str, float], kind: str | None) -> Entries:
@@ -57,14 +58,25 @@ def weighted(weights: Mapping[str, float], kind: str | None) -> Entries:
 
 def sentences(running: str) -> Iterator[str]:
     """The sentences of running text, which cross line breaks but not blank lines."""
-    if running.count("\n") > 8 and not re.search(r"[^\n]\n[^\n]|^[^\n]{120}", running, re.M):
-        running = running.replace("\n\n", "\n")  # wrapped lines, double-spaced
     for paragraph in _PARAGRAPH_END.split(running):
         paragraph = " ".join(text.normalise(paragraph).split())
         # Where a quotation opens, an apostrophe at the edge of a word may well be closing it.
         if "'" in paragraph and _OPENING_QUOTE.search(paragraph):
             paragraph = _QUOTE.sub('"', paragraph)
         yield from filter(None, _STOP.split(paragraph))
+
+
+def _single_spaced(document: Document) -> str:
+    """The text with one line break where a line was wrapped, and more between paragraphs."""
+    lengths = np.fromiter(filter(None, map(len, document.lines())), np.int64)
+    if len(lengths) < 5:  # too few to judge by
+        return document.text
+    usual, longest = np.percentile(lengths, (75, 99))
+    if longest > 100 and usual < 0.8 * longest:  # there is no margin
+        return document.text.replace("\n", "\n\n")
+    if longest <= 120 and not re.search(r"[^\n]\n[^\n]", document.text):
+        return document.text.replace("\n\n", "\n")
+    return document.text
 
 
 def _judge(lines: Counter[str], weighted: bool = False) -> str:

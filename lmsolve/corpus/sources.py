@@ -17,8 +17,10 @@ from lmsolve.files import StrPath
 
 PARAGRAPH = "\u2029"  # parts texts that no sentence may run across
 _LINE_END = re.compile(f"[\n{PARAGRAPH}]")
-# Treebanks write "do n't" and "John 's".
-_CLITIC = re.compile(r" (?=(?:n't|'s|'re|'ve|'ll|'d|'m)\b)", re.IGNORECASE)
+# Treebanks write "do n't" and "John 's", and mark brackets and traces as "-LRB-" and "*T*-1".
+_TREEBANK = re.compile(
+    r" (?=(?i:n't|'s|'re|'ve|'ll|'d|'m)\b)|-[LR][RCS]B-|\*[A-Z?]*\*?-\d+|\*[A-Z]+\*"
+)
 
 log = logging.getLogger("lmsolve")
 
@@ -109,7 +111,7 @@ def _as_text(item: object) -> str:
     if isinstance(item, str):
         return item
     if isinstance(item, list | tuple) and all(isinstance(token, str) for token in item):
-        return _CLITIC.sub("", " ".join(item))
+        return _TREEBANK.sub("", " ".join(item))
     raise InputError(f"a corpus holds texts, not {item!r:.40}")
 
 
@@ -124,15 +126,15 @@ def _from_nltk(name: str) -> Document:
             texts, kind = map(reader.raw, reader.fileids()), "text"
         elif hasattr(reader, "sents"):
             texts, kind = reader.sents(), "phrases"
-        elif hasattr(reader, "words"):
-            texts, kind = reader.words(), None
         else:
-            raise InputError(f"nltk:{name} offers neither sentences nor words")
+            texts, kind = reader.words(), None
         return Document.of(_joined(iter(texts)), f"nltk:{name}", kind)
     except LookupError as error:
         missing = re.search(r"nltk\.download\('([\w-]+)'\)", str(error))
         command = f"python -m nltk.downloader {missing[1] if missing else name}"
         raise InputError(f"nltk:{name} needs data that is not installed: run {command}") from error
+    except (AttributeError, TypeError, ValueError) as error:
+        raise InputError(f"nltk:{name} offers neither sentences nor words: {error}") from error
 
 
 def _count_lines(text: str) -> int:

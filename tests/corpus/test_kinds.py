@@ -56,6 +56,12 @@ def test_sentences_run_across_hard_wrapped_lines(records, saved, book):
     assert records(saved(book)) == ("text", dict.fromkeys(SENTENCES, 1))
 
 
+def test_lines_that_were_never_wrapped_stand_alone(records, saved):
+    lines = ["Chapter one", "It rained. " * 12, "Chapter two", "It snowed", "The end"]
+    expected = {"chapter one": 1, "it rained": 12, "chapter two": 1, "it snowed": 1, "the end": 1}
+    assert records(saved("\n".join(lines))) == ("text", expected)
+
+
 def test_an_open_file_and_a_whole_book_read_as_its_path_does(saved):
     path = saved(BOOK)
     with path.open() as lines:

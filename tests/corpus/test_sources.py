@@ -71,7 +71,7 @@ def test_standard_input(monkeypatch):
 
 
 def test_sentences_may_come_as_lists_of_tokens(records):
-    assert records([["I", "do", "n't", "know", "."]]) == ("phrases", {"i don't know": 1})
+    assert records([["I", "do", "n't", "know", "*T*-1", "."]]) == ("phrases", {"i don't know": 1})
 
 
 def test_a_corpus_is_read_once():

@@ -186,7 +186,8 @@ def test_a_bad_file_is_refused_with_its_cause(path, old, new, message):
 @pytest.mark.filterwarnings("error")
 def test_a_mangled_file_is_refused_or_gives_a_proper_model(path):
     base, draw, read = lmsolve.train(["cat", "dog"]), random.Random(0), 0
-    odd = ["0", "-99", "99", "-inf", "1e999", "-1e-300", "7", "<s>", "</s>", "<unk>", "cat", "Cat", "dog", ",", "\\", "\n"]
+    odd = ["0", "-99", "99", "-inf", "1e999", "-1e-300", "7", "\\", "\n"]
+    odd += ["<s>", "</s>", "<unk>", "cat", "Cat", "dog", ","]
     for _ in range(500):
         letters = draw.random() < 0.5
         fields = BACK_OFF.replace("\n", " \n ").split(" ")

@@ -1,0 +1,144 @@
+"""The train, score, info and arpa commands."""
+
+import csv
+import hashlib
+import io
+import json
+import logging
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+import lmsolve
+from lmsolve.cli import main
+
+PHRASES = "the cat sat\nthe dog sat\nthe cat ran\na café\n"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Run a command beside phrases.txt and its model.npz; give its status, stdout and stderr."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(logging.getLogger("lmsolve"), "handlers", [])  # the command sets its own
+    Path("phrases.txt").write_bytes(PHRASES.encode())
+    lmsolve.train("phrases.txt").save("model.npz")
+
+    def run(line, stdin=""):
+        monkeypatch.setattr(sys, "argv", ["lmsolve", *shlex.split(line)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_train_says_how_it_read_the_input(run):
+    status, out, err = run("train phrases.txt -o new.npz")
+    assert status == 0
+    assert "read phrases.txt as phrases: 4 lines, 4 distinct records, 7 distinct words" in err
+    assert "alphabet: acdefghnorsté\n" in out
+    assert lmsolve.load("new.npz").fingerprint == lmsolve.load("model.npz").fingerprint
+
+
+def test_train_passes_its_options_on(run):
+    options = "--kind counts --letter-order 2 --smoothing add-k --k 0.5 --novelty 0 --fold-accents"
+    _, out, _ = run(f"train - -o new.npz {options} --json", stdin=PHRASES)
+    expected = lmsolve.train(
+        "phrases.txt",
+        kind="counts",
+        letter_order=2,
+        smoothing="add-k",
+        k=0.5,
+        novelty=0,
+        fold_accents=True,
+    )
+    assert json.loads(out)["fingerprint"] == expected.fingerprint
+
+
+def test_train_adapts_to_several_files(run):
+    Path("a.csv").write_text("Puzzle,Category\nthe yak sat,Wild & Free\n")
+    Path("b.txt").write_text("a yak ran\n")
+    assert run("train a.csv b.txt --base model.npz --weight 0.3 -o new.npz")[0] == 0
+    base = lmsolve.load("model.npz")
+    expected = lmsolve.train([Path("a.csv"), Path("b.txt")], base=base, weight=0.3)
+    assert lmsolve.load("new.npz").fingerprint == expected.fingerprint
+    _, out, err = run("score -m new.npz yak --category 'WILD AND FREE' --json")
+    assert json.loads(out)[0]["surprisal"] == -expected.score("yak", "wild & free")
+    assert not err
+    assert "no category 'Tame'" in run("score -m new.npz yak --category Tame")[2]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("train phrases.txt -o phrases.txt", "is an input"),
+        ("train . -o phrases.txt", "is an input"),
+        ("train phrases.txt --base model.npz -o model.npz", "is an input"),
+        ("arpa export -m model.npz -o model.npz", "is an input"),
+        ("arpa import phrases.txt -o phrases.txt", "is an input"),
+        ("train phrases.txt -o absent/new.npz", "does not exist"),
+        ("train absent.txt -o new.npz", "absent.txt"),
+        ("train model.npz -o new.npz", "not text"),
+        ("train phrases.txt -o new.npz --kind poems", "kind is one of"),
+        ("train phrases.txt -o new.npz --encoding klingon", "unknown encoding"),
+        ("score -m model.npz", "nothing to score"),
+        ("score -m model.npz cat --csv --json", "--csv goes with neither"),
+        ("score -m model.npz cat --novelty 2", "between 0 and 1"),
+        ("info phrases.txt", "not an lmsolve model"),
+        ("arpa import phrases.txt -o new.npz", "not an ARPA file"),
+        ("arpa export -m model.npz -o new.arpa --part verbs", "choose a part"),
+    ],
+)
+def test_a_mistake_costs_one_line_and_no_file(run, line, message):
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    status, out, err = run(line)
+    assert (status, out, err.count("\n")) == (1, "", 1)
+    assert message in err
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_score_ranks_the_likeliest_first(run):
+    _, out, _ = run("score -m model.npz 'sat the' 'the ñu' 'The cat sat'")
+    lines = [line.split(None, 1) for line in out.splitlines()]
+    assert [text for _, text in lines] == ["The cat sat", "sat the", "the ñu  (unlisted)"]
+    assert float(lines[0][0]) == round(-lmsolve.load("model.npz").score("the cat sat"), 2)
+
+
+def test_csv_keeps_the_order_and_holds_only_text(run):
+    _, out, _ = run("score -m model.npz -f - --csv", stdin="zebra\n=cat\nthe, cat\nzebra\n\x1b[2J")
+    rows = list(csv.DictReader(io.StringIO(out)))
+    assert [row["text"] for row in rows] == ["zebra", "'=cat", "the, cat", "zebra", "\\x1b[2J"]
+    assert [row["listed"] for row in rows] == ["False", "True", "True", "False", "False"]
+    assert float(rows[0]["surprisal"]) == -lmsolve.load("model.npz").score("zebra")
+
+
+def test_what_a_model_rules_out_is_null_in_json(run):
+    _, out, _ = run("score -m model.npz zebra --novelty 0 --json")
+    assert json.loads(out) == [{"text": "zebra", "surprisal": None, "listed": False}]
+
+
+def test_perplexity_of_a_file(run):
+    _, out, _ = run("score -m model.npz -f phrases.txt --perplexity --json")
+    assert json.loads(out) == lmsolve.load("model.npz").perplexity(PHRASES.splitlines())._asdict()
+    assert "unlisted: 1\n" in run("score -m model.npz 'the yak' --perplexity")[1]
+
+
+def test_info_shows_the_hashes_of_the_sources(run):
+    assert hashlib.sha256(PHRASES.encode()).hexdigest() in run("info model.npz")[1]
+    assert json.loads(run("info model.npz --json")[1]) == lmsolve.load("model.npz").info()
+
+
+def test_both_parts_make_the_round_trip_through_arpa(run):
+    model = lmsolve.load("model.npz")
+    for line in (
+        "arpa export -m model.npz -o words.arpa",
+        "arpa export -m model.npz -o letters.arpa.gz --part letters",
+        f"arpa import words.arpa -o half.npz --novelty {model.novelty}",
+        "arpa import letters.arpa.gz --base half.npz -o whole.npz",
+    ):
+        assert run(line)[0] == 0
+    asked = ["the cat sat", "a dog", "the rat ran"]
+    assert lmsolve.load("whole.npz").scores(asked) == pytest.approx(model.scores(asked), abs=1e-4)
