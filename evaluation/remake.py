@@ -44,7 +44,7 @@ def table(results: lmsolve.Results, figures: list[str], lost: bool) -> tables.Ta
         columns["lost"] = [f"{r.games * (1 - r.figures['wins'].value):,.0f}" for r in results.rows]
     if baseline := next((row.baseline for row in results.rows if row.baseline), None):
         gaps = [tables.cell(figures[0], r.differences.get(figures[0]), "+") for r in results.rows]
-        columns[f"{tables.HEADINGS[figures[0]]}, less {baseline}"] = gaps
+        columns[f"{tables.HEADINGS[figures[0]]} against {baseline}"] = gaps
     rows = [[*row, *more] for row, *more in zip(shown.rows, *columns.values(), strict=True)]
     return tables.Table(shown.title, [*shown.header, *columns], rows)
 

@@ -40,7 +40,9 @@ FIGURES = {
     "wins_3_lives": Figure("under 3 misses", _in_three_lives, rate=True),
     "misses": Figure("misses", lambda game: game["misses"]),
     "guesses": Figure("guesses", lambda game: game["guesses"]),
-    "guesses_in_wins": Figure("in wins", lambda game: game["guesses"] if game["won"] else None),
+    "guesses_in_wins": Figure(
+        "guesses in wins", lambda game: game["guesses"] if game["won"] else None
+    ),
     "letters_to_know": Figure("letters to know", lambda game: game["letters_to_know"]),
     "shown": Figure("shown at a win", lambda game: game["shown"], rate=True),
     "cpu_ms": Figure("CPU ms", lambda game: game["cpu_ms"]),

@@ -1,13 +1,21 @@
 """What a worker does: play games, and write down how each went."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 from lmsolve.board import Board, Guesser
 from lmsolve.games import IllegalGuess, Record, bonus_round, play, toss_up
 from lmsolve.sweeps.plan import Rules
 from lmsolve.text import BLANK
+
+CACHED_BOARDS = 50_000
+FIELDS = (
+    *("won", "misses", "guesses", "letters_to_know", "shown", "cpu_ms", "moves"),
+    *("top_probabilities", "top_right", "error", "board"),
+)
 
 
 class Deal(NamedTuple):
@@ -33,13 +41,24 @@ class Match:
             self.warm = True
         return [(deal.number, self._outcome(deal)) for deal in deals]
 
+    @cached_property
+    def _decide(self) -> Callable[[int, Board], tuple[str, float]]:
+        """The guess for a seed and a board, and the seconds that it took to find."""
+
+        @lru_cache(CACHED_BOARDS if self.rules.cache else 0)
+        def decide(seed: int, board: Board) -> tuple[str, float]:
+            start = time.thread_time()
+            return self.guessers[seed].guess(board), time.thread_time() - start
+
+        return decide
+
     def _outcome(self, deal: Deal) -> dict[str, Any]:
-        guesser: Any = _Watched(self.guessers[deal.seed])
+        guesser: Any = _Watched(self.guessers[deal.seed], partial(self._decide, deal.seed))
         outcome = dict.fromkeys(FIELDS) | {"won": False}
         try:
             start = time.thread_time()
             record = self._game(deal, guesser)
-            ms = 1000 * (time.thread_time() - start)
+            ms = 1000 * (time.thread_time() - start + guesser.seconds_saved)
             if self.rules.answers and hasattr(guesser, "answers"):
                 outcome |= self._top_answers(record, guesser)
         except (Exception, SystemExit) as error:  # anyone's code runs here
@@ -86,18 +105,19 @@ class Match:
         return tops
 
 
-FIELDS = (
-    *("won", "misses", "guesses", "letters_to_know", "shown", "cpu_ms", "moves"),
-    *("top_probabilities", "top_right", "error", "board"),
-)
-
-
 class _Watched:
-    """A guesser that remembers the last board it was shown, in case it fails on it."""
+    """A guesser for one game, which notes the last board shown to it, in case it fails there."""
 
-    def __init__(self, guesser: Guesser) -> None:
-        self._guesser = guesser
+    def __init__(self, guesser: Guesser, decide: Callable[[Board], tuple[str, float]]) -> None:
+        self._guesser, self._decide = guesser, decide
         self.last_board: Board | None = None
+        self.seconds_saved = 0.0  # by the cache, which must not make a guesser look faster
+
+    def guess(self, board: Board) -> str:
+        self.last_board, start = board, time.thread_time()
+        letter, seconds = self._decide(board)
+        self.seconds_saved += max(seconds - (time.thread_time() - start), 0)
+        return letter
 
     def __getattr__(self, name: str) -> Any:
         attribute = getattr(self._guesser, name)

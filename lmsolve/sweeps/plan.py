@@ -12,6 +12,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
+from lmsolve.board import Board
 from lmsolve.errors import InputError
 from lmsolve.files import StrPath, read_text
 from lmsolve.lm.ngram import MAX_ORDER
@@ -93,6 +94,10 @@ class Rules:
     consonants: int = 3
     vowels: int = 1
     answers: bool = True
+    cache: bool = False
+
+    def __post_init__(self) -> None:
+        Board("_", hidden=self.hidden)  # refuses what cannot be hidden
 
     @property
     def limit(self) -> int | None:
@@ -157,6 +162,9 @@ class Sweep:
     secrets: Secrets
     players: list[Player]
     table: Table  # as it was given
+
+    def path(self, given: str) -> Path:
+        return self.folder / os.path.expanduser(given)
 
     def reference(self, player: Player) -> str | None:
         """The name of the player that `player` is compared with, under the same rules.
@@ -275,6 +283,8 @@ def _checked(kind: type[T], table: Table, prefix: str) -> T:
 
 def _typed(value: Any, annotation: Any, key: str) -> Any:
     value = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if isinstance(value, str) and "\0" in value:
+        raise InputError(f"{key} holds a null character")
     allowed = list(_alternatives(annotation))
     if type(value) is int and float in allowed:
         value = float(value) if abs(value) < 2**64 else math.inf

@@ -22,6 +22,7 @@ from lmsolve.sweeps.splits import Split, digest
 from lmsolve.training import train
 
 ENGLISH = "english"
+TOSS_UP_CONFIDENCE = 0.9
 _HANDED = ("model", "words", "alphabet", "seed", "training")
 
 
@@ -48,7 +49,7 @@ def check(player: Player, sweep: Sweep) -> None:
         if needed and p.name not in (*player.arguments, *_HANDED):
             raise InputError(f"guessers.{player.guesser} needs a value for {p.name}")
     recipe, options = player.recipe, _training_options(player.recipe)
-    if recipe.base not in (None, ENGLISH) and not base_path(recipe, sweep).is_file():
+    if recipe.base and recipe.base != ENGLISH and not sweep.path(recipe.base).is_file():
         raise InputError(f'model.base is "{ENGLISH}" or a model file, and {recipe.base} is neither')
     if not sweep.secrets.train and sweep.secrets.split == "none":
         idle = [*options.keys() - {"novelty"}, *["size"] * (recipe.size not in (0, "all"))]
@@ -58,25 +59,18 @@ def check(player: Player, sweep: Sweep) -> None:
             )
 
 
-def base_path(recipe: Recipe, sweep: Sweep) -> Path:
-    return sweep.folder / Path(recipe.base or "").expanduser()
-
-
 def learn(recipe: Recipe, sweep: Sweep, split: Split) -> Knowledge:
     """Train on the training data, on top of the base if there is one. With no data, the base."""
     training = _training(recipe, sweep, split)
-    if training and recipe.base is None:
-        base = None
-    else:
-        base = load(None if recipe.base in (None, ENGLISH) else base_path(recipe, sweep))
     secrets = [puzzle.text for puzzle in split.test]
     if training:
+        base = _base(recipe, sweep) if recipe.base else None
         model = train(training, base=base, **_training_options(recipe))
         spelled = [" ".join(text.words(secret)) for secret in secrets]
         seen = set(spelled).intersection(_records(training))
         in_training = [secret in seen for secret in spelled]
     else:
-        assert base is not None
+        base = _base(recipe, sweep)
         model = base if recipe.novelty is None else base.replace(novelty=recipe.novelty)
         in_training = None
     return Knowledge(recipe, model, training, in_training, [not x for x in model.listed(secrets)])
@@ -88,8 +82,10 @@ def is_seeded(player: Player) -> bool:
 
 def make(player: Player, knowledge: Knowledge, seeds: range) -> dict[int, Guesser]:
     """The guesser for each seed: the same one, unless it takes a seed."""
-    options = dict(player.arguments)
-    if "training" in registry.parameters(player.use):
+    options, takes = dict(player.arguments), registry.parameters(player.use)
+    if "confidence" in takes and player.rules.game == "tossup":  # without one it never answers
+        options.setdefault("confidence", TOSS_UP_CONFIDENCE)
+    if "training" in takes:
         options.setdefault(
             "training", [*_records(knowledge.training)] if knowledge.training else []
         )
@@ -116,6 +112,10 @@ def _blaming(player: Player) -> Iterator[None]:
         raise InputError(f"cannot make {player.name}: {type(error).__name__}: {error}") from error
 
 
+def _base(recipe: Recipe, sweep: Sweep) -> Model:
+    return load(sweep.path(recipe.base) if recipe.base and recipe.base != ENGLISH else None)
+
+
 def _training_options(recipe: Recipe) -> dict[str, Any]:
     options = asdict(recipe).items()
     return {k: v for k, v in options if v is not None and k not in ("base", "size")}
@@ -126,7 +126,7 @@ def _training(recipe: Recipe, sweep: Sweep, split: Split) -> Corpus | None:
     if recipe.size == 0 or not (named or split.training):
         return None
     if named:
-        source = named if named.startswith("nltk:") else sweep.folder / Path(named).expanduser()
+        source = named if named.startswith("nltk:") else sweep.path(named)
         whole = corpus.read(source, kind=recipe.kind, encoding=sweep.secrets.encoding)
     else:
         texts = [puzzle.text for puzzle in split.training]

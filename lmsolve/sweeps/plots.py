@@ -36,7 +36,7 @@ class Plot:
 
 def plots(results: Results) -> dict[str, Plot]:
     """Every plot that these results allow, by a short name."""
-    rows, (wins, misses) = results.rows, headline(results.rows)
+    rows, (wins, second) = results.rows, headline(results.rows)
     found = {}
     by_lives = {r.player: dict(enumerate(r.wins_by_lives, 1)) for r in rows if r.wins_by_lives}
     if by_lives:
@@ -47,7 +47,6 @@ def plots(results: Results) -> dict[str, Plot]:
     }
     found["length"] = _lines("Wins by length", "letters", {wins: by_length})
     for setting in dict.fromkeys(key for row in rows for key in row.settings):
-        second = "shown" if all("shown" in row.figures for row in rows) else misses
         panels = {figure: _against(rows, setting, figure) for figure in (wins, second)}
         found[f"by-{setting}"] = _lines(f"The effect of {setting}", setting, panels)
     if calibrated := [row for row in rows if row.calibration]:

@@ -34,13 +34,13 @@ log = logging.getLogger("lmsolve")
 
 
 def page(results: Results) -> str:
-    rows = results.rows
+    rows, names = results.rows, tables.telling(results.rows)
     parts = [_tag("h1", results.title), *(_tag("p", line) for line in tables.overlap(results))]
     for row in (row for row in rows if row.failed):
         summary, *cases = tables.failures(row)
         items = "".join(_tag("li", case) for case in cases)
         parts.append(f'<div class="failed">{_tag("p", summary)}<ul>{items}</ul></div>')
-    parts += map(_table, [tables.figures(rows), *tables.differences(rows)])
+    parts += map(_table, [tables.figures(rows, names), *tables.differences(rows, names)])
     parts += ["<h2>Plots</h2>", *_plots(results), "<h2>Breakdowns</h2>", *_breakdowns(results)]
     parts += [_table(tables.hardest(row, HARDEST)) for row in rows if row.difficulty]
     parts += ["<h2>How this was made</h2>", _provenance(results)]
@@ -66,7 +66,7 @@ def _breakdowns(results: Results) -> list[str]:
     """The two main figures lie open, and the others are a click away."""
     rows, parts = results.rows, []
     main = tables.headline(rows)
-    rest = [f for f in FIGURES if f not in main and any(f in row.figures for row in rows)]
+    rest = [f for f in tables.telling(rows) if f in FIGURES and f not in main]
     for by in dict.fromkeys(by for row in rows for by in row.breakdowns):
         parts += [_table(tables.breakdown(rows, by, figure)) for figure in main]
         more = "".join(_table(tables.breakdown(rows, by, figure)) for figure in rest)

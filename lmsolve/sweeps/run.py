@@ -50,7 +50,7 @@ def evaluate(
     """
     plan = read_sweep(sweep, changes, guessers)
     folder = plan.folder / "results" / plan.name if out is None else Path(out)
-    path = plan.folder / Path(plan.secrets.file).expanduser()
+    path = plan.path(plan.secrets.file)
     with importing_from(str(plan.folder.absolute())):
         for player in plan.players:
             players.check(player, plan)

@@ -60,6 +60,8 @@ def split(path: Path, options: Secrets, seed: int) -> Split:
             training.append(puzzle)
         if played and wanted and day <= until:
             test.append(puzzle)
+    if 10 * sum(bool(re.fullmatch(r"\S+ [\d.]+", text)) for text in seen) > 9 * len(seen):
+        raise InputError(f"{path} seems to hold counts: part them from the words by tabs or commas")
     if not test:
         raise InputError(f"{path}: no secrets are left to play, of {len(seen):,} that were read")
     if not training and options.split != "none":

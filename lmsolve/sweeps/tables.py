@@ -1,7 +1,6 @@
 """Results as tables of plain text, for the terminal, the report and the docs alike."""
 
 import math
-from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
@@ -44,21 +43,32 @@ def cell(figure: str, estimate: Estimate | None, sign: str = "") -> str:
     return f"{value:{sign}.{digits}f}{unit} ±{arm:.{digits}f}"
 
 
-def figures(rows: list[Row], names: Iterable[str] = HEADINGS) -> Table:
-    names = [name for name in names if any(name in row.figures for row in rows)]
+def telling(rows: list[Row]) -> list[str]:
+    """The figures that can tell players apart, wins first. With unlimited lives, everybody wins."""
+    unlimited = all("wins_3_lives" in row.figures for row in rows)
+    idle = ("wins", "guesses_in_wins") if unlimited else ()
+    return [f for f in HEADINGS if f not in idle and any(f in row.figures for row in rows)]
+
+
+def headline(rows: list[Row]) -> list[str]:
+    """The two figures that matter most."""
+    return [telling(rows)[0], "shown" if all("shown" in row.figures for row in rows) else "misses"]
+
+
+def figures(rows: list[Row], names: list[str]) -> Table:
     lines = [[row.player, *(cell(f, row.figures.get(f)) for f in names)] for row in rows]
     return Table(
         "Figures, with 95% intervals", ["player", *map(HEADINGS.__getitem__, names)], lines
     )
 
 
-def differences(rows: list[Row], names: Iterable[str] = FIGURES) -> list[Table]:
+def differences(rows: list[Row], names: list[str]) -> list[Table]:
     """A table for each baseline. Each difference is followed by its p-value."""
     names = [name for name in names if any(name in row.differences for row in rows)]
     header = ["player", *(text for name in names for text in (HEADINGS[name], "p"))]
     return [
         Table(
-            f"Less {baseline}, paired on the same secrets",
+            f"Difference from {baseline}, paired on the same secrets",
             header,
             [_gaps(row, names) for row in rows if row.baseline == baseline],
         )
@@ -96,11 +106,6 @@ def hardest(row: Row, count: int = HARDEST) -> Table:
     return Table(title, ["secret", "wins", "misses"], lines)
 
 
-def headline(rows: list[Row]) -> list[str]:
-    """The figures that tell players apart. With no limit on lives, everybody wins."""
-    return ["wins_3_lives" if all("wins_3_lives" in r.figures for r in rows) else "wins", "misses"]
-
-
 def overlap(results: Results) -> list[str]:
     """How far the secrets lie inside what the models know, in a sentence for each kind of model."""
     groups = [
@@ -128,7 +133,7 @@ def failures(row: Row) -> list[str]:
 
 def as_text(results: Results) -> str:
     rows = results.rows
-    tables = [figures(rows), *differences(rows, headline(rows))]
+    tables = [figures(rows, telling(rows)), *differences(rows, headline(rows))]
     tables += [hardest(row) for row in rows if row.difficulty]
     notes = [[results.title, *overlap(results)], *(failures(row) for row in rows if row.failed)]
     first, *rest = ("\n".join(map(printable, lines)) for lines in notes)

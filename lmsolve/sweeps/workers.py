@@ -34,10 +34,10 @@ def pool(workers: int | None = None, cluster: str | None = None) -> Iterator[Non
         with joblib.parallel_config(n_jobs=workers or -1, max_nbytes="10K"):
             yield
         return
+    distributed = extra("distributed", "dask")
     try:
-        client = extra("distributed", "dask").Client(cluster, timeout=10, set_as_default=False)
-    except InputError:
-        raise
+        distributed.comm.resolve_address(cluster)  # a Client would hang on a malformed address
+        client = distributed.Client(cluster, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"no dask scheduler answers at {cluster}: {error}") from error
     with client, joblib.parallel_config("dask", client=client, n_jobs=-1):
@@ -92,6 +92,9 @@ def _call(
         with _lock:
             if key not in _held:
                 _held.clear()
-                _held[key] = cloudpickle.loads(packed.data)
+                try:
+                    _held[key] = cloudpickle.loads(packed.data)
+                except Exception as error:
+                    raise InputError(f"a worker cannot load the guesser: {error}") from error
             shared = _held[key]
         return function(shared, task)

@@ -29,7 +29,7 @@ def test_options_alone_make_a_sweep(evaluate):
     status, out, err = evaluate("--secrets words.txt --split known --lives 2")
     assert status == 0
     assert "Of 10 secrets, 10 were in the training data and 0 hold an unlisted word." in out
-    assert "Less dictionary, paired on the same secrets" in out
+    assert "Difference from dictionary, paired on the same secrets" in out
     assert out == f"{lmsolve.Results.load('results/words')}\n"
     assert "report.html" in err
 

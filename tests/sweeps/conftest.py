@@ -42,6 +42,10 @@ class Pupil(Plain):
         (HERE / "taught").write_text(repr((training, list(words), model.novelty, seed)))
         self.order = "abcdef"
 
+class Unloadable(Plain):
+    def __reduce__(self):
+        return broken, ()
+
 def unpicklable():
     import threading
     guesser = Plain()

@@ -74,6 +74,8 @@ def test_a_file_saved_on_windows_is_the_same_sweep(path, encoding):
         ("rules.lives=six", 'rules.lives must be a whole number or "unlimited"'),
         ("rules.lives=true", "rules.lives must be a whole number"),
         ("rules.lives=[3, 0]", "rules.lives must be from 1"),
+        ("rules.hidden=_", "cannot be hidden"),
+        ('secrets.file="\\u0000"', "null character"),
         ("rules.lives=[]", "is empty"),
         ("rules.lives=[3, 3]", "same value twice"),
         ("model.smoothing=kn", '"kneser-ney" or "witten-bell"'),

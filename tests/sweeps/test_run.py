@@ -67,8 +67,8 @@ def test_bonus_rounds_and_toss_ups_are_the_games_own(sweep, words):
     Path("words.txt").write_text("\n".join([*words, "interlocks"]))
     model = lmsolve.train("words.txt", letter_order=2)
     rules = {"rules.game": ["bonus", "tossup"], "rules.consonants": 1, "rules.vowels": 0}
-    results = sweep({"entropy": {"confidence": 0.5}}, rules | {"repeats": 2, "secrets.games": 10})
-    guesser = lmsolve.EntropyGuesser(model, confidence=0.5)
+    results = sweep({"entropy": {}}, rules | {"repeats": 2, "secrets.games": 10})
+    guesser = lmsolve.EntropyGuesser(model, confidence=0.9)
     for game in results.games():
         if game["game"] == "bonus":
             record = lmsolve.bonus_round(game["secret"], guesser, consonants=1, vowels=0)
@@ -180,6 +180,16 @@ def test_stored_games_are_used_only_while_nothing_has_changed(sweep, words):
     assert replayed()
 
 
+def test_a_cache_saves_guesses_but_changes_no_game_and_hides_no_time(sweep, monkeypatch):
+    # A clock that ticks a second for each first guess that is really made.
+    monkeypatch.setattr("time.thread_time", lambda: Path("started").stat().st_size)
+    plain = list(sweep({"own": PLAIN}).games())
+    assert started() == 1 + 60
+    assert list(sweep({"own": PLAIN}, {"rules.cache": True}).games()) == plain
+    assert started() == 1 + 4  # one for each length
+    assert {game["cpu_ms"] for game in plain} == {1000}
+
+
 def test_failures_are_reported_with_their_boards_and_tried_again(sweep, words):
     results = sweep({"own": PLAIN, "faulty": {"use": "own:Faulty"}})
     games = {g["secret"]: g for g in results.games() if g["player"] == "faulty"}
@@ -213,10 +223,18 @@ def test_a_mistake_stops_the_sweep_before_any_game(sweep, guesser, changes, mess
     assert not started()
 
 
-@pytest.mark.parametrize(("maker", "message"), [("broken", "no weights"), ("unpicklable", "pickl")])
+@pytest.mark.parametrize(
+    ("maker", "message"),
+    [("broken", "no weights"), ("unpicklable", "pickl"), ("Unloadable", "cannot load")],
+)
 def test_a_guesser_that_cannot_be_made_or_sent_is_an_input_error(sweep, maker, message):
     with pytest.raises(InputError, match=message):
         sweep({f"own:{maker}": {}})
+
+
+def test_a_malformed_cluster_address_is_refused(sweep):
+    with pytest.raises(InputError, match="unknown address scheme"):
+        sweep({"own": PLAIN}, cluster="tpc://127.0.0.1:0")
 
 
 def test_other_files_in_the_folder_are_never_replaced(sweep):

@@ -85,7 +85,11 @@ def test_a_split_that_cannot_be_made_says_why(aired, options, message):
         aired(**options)
 
 
-def test_an_unplayable_secret_is_named(tmp_path):
-    (tmp_path / "words.txt").write_text("cat\nsnake_case\n")
-    with pytest.raises(InputError, match="'snake_case' cannot be played"):
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [("cat\nsnake_case", "'snake_case' cannot be played"), ("cat 12\ndog 7", "hold counts")],
+)
+def test_lines_that_are_no_secrets_are_refused(tmp_path, lines, message):
+    (tmp_path / "words.txt").write_text(lines)
+    with pytest.raises(InputError, match=message):
         split(tmp_path / "words.txt", Secrets("words.txt"), 0)
