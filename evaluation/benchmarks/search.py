@@ -9,6 +9,7 @@ credited with the fastest of its configurations. The exit status is 1 if a bound
 """
 
 import argparse
+import gc
 import gzip
 import random
 import re
@@ -118,9 +119,7 @@ def compare(side: int, count: int, shortest: int) -> bool:
     hits, ms = timed(partial(str_find, rows, sample), repeats=1)
     equal &= ends(hits, sample, side) == {match for match in ours if match[0] in sample}
     ms *= count / FIND_WORDS
-    print(
-        f"  str.find, scaled from {FIND_WORDS} words           {ms:9.0f} ms {ms / our_ms:7.0f} times"
-    )
+    print(f"  str.find, scaled from {FIND_WORDS} words {ms:19.0f} ms {ms / our_ms:7.0f} times")
     print(f"  equal matches: {equal}")
     return equal and min(ratios) >= 2
 
@@ -141,5 +140,6 @@ def scale(shortest: int) -> bool:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shortest", type=int, default=3, help="letters in the shortest word")
+    gc.disable()  # it would charge the peer, which returns tuples, for this script's objects
     least = parser.parse_args().shortest
     sys.exit(not all([compare(2000, 10_000, least), compare(1000, 100_000, least), scale(least)]))

@@ -103,6 +103,8 @@ def generate(
     from lmsolve import files
     from lmsolve.grids import drawing, generating, reading, report, solving
 
+    if key and key == svg:
+        raise InputError("--key and --svg name the same file")
     for output in filter(None, (svg, key)):
         files.protect(output, words)
     listed = [word.strip() for typed in hidden or () for word in typed.split(",") if word.strip()]

@@ -17,9 +17,7 @@ _KEY = re.compile(r"(?i)\W*(?:(?:answer|solution) key\b|(?:answers?|solutions?|k
 _NOTE = re.compile(r"(?i)\W*words (?:can|may|go|run|are)\b|\W*\d+ words\W*$|.*\(\d+, ?\d+\)")
 _BULLETS = "•◦▪■□☐●○·"
 # Wide gaps, bullets, and numbers as in `1. cat 2) dog`.
-_GAP = re.compile(
-    rf"\s{{2,}}|[\t,;|{_BULLETS}]|(?:^|\s)(?:[-*+–—]|\[[ x]?\])\s|(?:^|\s)\(?\d+[.):]"
-)
+_GAP = re.compile(rf"\s\s+|[\t,;|{_BULLETS}]|(?<!\S)(?:[-*+–—]\s|\[[ x]?\]|\(?\d+[.):](?!\d))")
 _NUMBERED = re.compile(r"(\d+) +(.*)")
 
 

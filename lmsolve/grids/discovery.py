@@ -9,6 +9,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +17,8 @@ from numpy.typing import NDArray
 from lmsolve.errors import InputError
 from lmsolve.grids.grid import Cell, Grid
 from lmsolve.grids.matches import Matches
-from lmsolve.grids.message import best_reading, filler_bits
-from lmsolve.grids.paths import STEPS, parse_paths
+from lmsolve.grids.message import Reader, filler_bits
+from lmsolve.grids.paths import STEPS, E, parse_paths
 from lmsolve.grids.searching import search
 from lmsolve.lm.model import Model, load
 from lmsolve.lm.symbols import FIRST
@@ -25,10 +26,11 @@ from lmsolve.lm.symbols import FIRST
 MAX_CELLS = 100_000
 _CELLS_A_WORD = 19
 _SHORTEST = 3
-_COMMON = 3000  # a setter likes each of so many words as well as the commonest
-_TAIL = 1.0
-_SHORT_ODDS = 0.25  # for words of `_SHORTEST` letters, which setters avoid
-_THRESHOLD = 0.0
+_SHORT_ODDS = 0.1  # setters avoid words of `_SHORTEST` letters
+_CROWDING = 4  # of so many places for a word, one is not blocked by the others
+# A setter likes the commonest words equally, and rarer ones less by some power of their rank.
+_COMMON = 3500
+_TASTES = (1, 2, 4, 16)
 _DOUBTED = 40  # finds that are tried as part of the message instead
 
 Floats = NDArray[np.float64]
@@ -55,16 +57,17 @@ def discover(
     if grid.height * grid.width > MAX_CELLS:
         raise InputError(f"with no list a grid may have {MAX_CELLS:,} cells: give one with --words")
     model = load() if model is None else model
-    words, popularity = _setters_words(model)
+    words, tastes = _setters_words(model)
     found = search(grid, words, paths)
     places = _places(grid, list(kind.turns), found.lengths[found.ids])
     expected = np.count_nonzero(grid.flat) / _CELLS_A_WORD
-    judge = _Judge(found, popularity[found.ids] + np.log2(expected / places))
+    planted = tastes[:, found.ids] + np.log2(expected * _CROWDING / places)
 
-    kept: dict[int, float] = {}
-    for _ in range(3):  # the filler is judged from what the words leave, and the words from it
+    judge, kept = _Judge(found), dict[int, float]()
+    for _ in range(2):  # the filler is judged from what the words leave, and the words from it
         costs = filler_bits(judge.leftover(kept), grid.alphabet[1:])
-        kept = judge.choose(costs)
+        choices = (judge.choose(taste.tolist(), costs) for taste in planted)
+        kept = max(choices, key=lambda choice: sum(choice.values()))
     message = judge.take_message(kept, model)
 
     bits = {i: sum(costs[judge.letters[cell]] for cell in judge.cells[i]) for i in kept}
@@ -82,16 +85,17 @@ def discover(
 
 @lru_cache(maxsize=1)
 def _setters_words(model: Model) -> tuple[list[str], Floats]:
-    """The words that a setter might plant, and the log2 probability that a planted word is each."""
+    """The words that a setter might plant, and [taste, word] the log2 probability of each."""
     prior, lengths = model.words.prior()[FIRST:], model.vocabulary.lengths()
     words = list(model.vocabulary)
     usable = np.flatnonzero((lengths >= _SHORTEST) & (prior > 0) & ["'" not in w for w in words])
     if not len(usable):
         raise InputError(f"the model lists no words of {_SHORTEST} letters or more")
-    prior = prior[usable]
-    weights = np.minimum(prior, np.sort(prior)[-_COMMON:][0]) ** _TAIL
-    weights[lengths[usable] == _SHORTEST] *= _SHORT_ODDS
-    return [words[i] for i in usable], np.log2(weights / weights.sum())
+    # Only ranks are used, which differ little between one model of a language and the next.
+    ranks = np.searchsorted(np.sort(-prior[usable]), -prior[usable], "right")
+    weights = np.minimum(1, _COMMON / ranks) ** np.array(_TASTES)[:, None]
+    weights[:, lengths[usable] == _SHORTEST] *= _SHORT_ODDS
+    return [words[i] for i in usable], np.log2(weights / weights.sum(axis=1, keepdims=True))
 
 
 def _places(grid: Grid, headings: list[int], lengths: NDArray[np.signedinteger]) -> Floats:
@@ -101,12 +105,12 @@ def _places(grid: Grid, headings: list[int], lengths: NDArray[np.signedinteger])
 
 
 class _Judge:
-    """Weighs matches. `planted` is the log2 probability of a setter's putting each where it is."""
+    """Weighs the matches of a grid against its filler."""
 
-    def __init__(self, found: Matches, planted: Floats) -> None:
+    def __init__(self, found: Matches) -> None:
         grid = found.grid
-        self.planted, self.ids = planted.tolist(), found.ids.tolist()
         self.cells = [match.cells for match in found]
+        self.eastward = found.headings[:, 0] == E
         self.letters: dict[Cell, str] = {
             grid.cell(position): grid.alphabet[grid.flat[position]]
             for position in np.flatnonzero(grid.flat).tolist()
@@ -116,17 +120,20 @@ class _Judge:
         used = {cell for i in kept for cell in self.cells[i]}
         return [letter for cell, letter in self.letters.items() if cell not in used]
 
-    def choose(self, costs: dict[str, float]) -> dict[int, float]:
-        """Take the match with the best odds, over and over. Returns each with its odds, in bits."""
+    def choose(self, planted: list[float], costs: dict[str, float]) -> dict[int, float]:
+        """Take the match with the best odds, over and over. Returns each with its odds, in bits.
+
+        `planted` is the log2 probability of a setter's putting each match where it is.
+        """
         unexplained = {cell: costs[letter] for cell, letter in self.letters.items()}
 
         def odds(i: int) -> float:
-            return self.planted[i] + sum(unexplained.get(cell, 0) for cell in self.cells[i])
+            return planted[i] + sum(unexplained.get(cell, 0) for cell in self.cells[i])
 
         # Odds only fall, so a match that still has the odds it was queued with is the best.
         queue = sorted((-odds(i), i) for i in range(len(self.cells)))
         kept: dict[int, float] = {}
-        while queue and -queue[0][0] > _THRESHOLD:
+        while queue and -queue[0][0] > 0:
             queued, i = heapq.heappop(queue)
             if odds(i) < -queued:
                 heapq.heappush(queue, (-odds(i), i))
@@ -136,11 +143,19 @@ class _Judge:
         return kept
 
     def take_message(self, kept: dict[int, float], model: Model) -> str:
-        """Read the left-over letters. A find that serves better as part of them leaves `kept`."""
-        message, gain = best_reading("".join(self.leftover(kept)), model)
-        for i in sorted(kept, key=lambda i: min(self.cells[i]))[:_DOUBTED]:
-            text, more = best_reading("".join(self.leftover(kept.keys() - {i})), model)
-            if more - gain > kept[i]:
-                message, gain = text, more
-                del kept[i]
-        return message
+        """Read the left-over letters. Finds that serve better as part of them leave `kept`."""
+        reader = Reader(model)
+
+        def without(doubted: set[int]) -> tuple[float, str, set[int]]:
+            message, gain = reader.read("".join(self.leftover(kept.keys() - doubted)))
+            return gain - sum(kept[i] for i in doubted), message, doubted
+
+        # A message's own words pass for finds that run east, and it may take a few to show it.
+        finds = sorted(kept, key=lambda i: min(self.cells[i]))[:_DOUBTED]
+        east = [i for i in finds if self.eastward[i]][:4]
+        best = max(without({*some}) for n in range(5) for some in combinations(east, n))
+        for i in finds if best[1] else ():
+            best = max(best, without({*best[2], i}))
+        for i in best[2]:
+            del kept[i]
+        return best[1]

@@ -28,15 +28,15 @@ def svg(matches: Matches, title: str = "") -> str:
     column = 9 * max(map(len, labels), default=0) + 16
     inner = max(grid.width * _CELL, column, 12 * len(title))
     per_line, top = inner // column, _CELL * (3 if title else 1) // 2
-    foot = top + grid.height * _CELL + _LINE
-    width, height = inner + _CELL, foot + -(-len(labels) // per_line) * _LINE + 8
+    foot = top + grid.height * _CELL + _LINE + 8
+    width, height = inner + _CELL, foot + -(-len(labels) // per_line) * _LINE
     rings = (
-        _ring(number, match, _COLOURS[word % len(_COLOURS)])
-        for number, (word, match) in enumerate(zip(matches.ids, matches, strict=True))
+        _ring(number, match, _colour(word))
+        for number, (word, match) in enumerate(zip(matches.ids.tolist(), matches, strict=True))
     )
     bank = (
-        f'<text x="{_CELL // 2 + 8 + i % per_line * column}" y="{foot + i // per_line * _LINE + 8}" '
-        f'fill="{_COLOURS[i % len(_COLOURS)] if matches.counts[i] else "#777"}">{escape(label)}</text>'
+        f'<text x="{_CELL // 2 + 8 + i % per_line * column}" y="{foot + i // per_line * _LINE}" '
+        f'fill="{_colour(i) if matches.counts[i] else "#777"}">{escape(label)}</text>'
         for i, label in enumerate(labels)
     )
     return "\n".join(
@@ -55,6 +55,10 @@ def svg(matches: Matches, title: str = "") -> str:
             "</g></svg>\n",
         ]
     )
+
+
+def _colour(word: int) -> str:
+    return _COLOURS[word % len(_COLOURS)]
 
 
 def _short(text: str, limit: int = 40) -> str:

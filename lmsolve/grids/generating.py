@@ -142,7 +142,7 @@ class _Setter:
         return ""
 
     def _place(self, word: Indices, tries: int, crossing: float) -> bool:
-        """Put a word on one of some random paths; each letter shared adds `crossing` to its odds."""
+        """Put a word on one of some random paths. A shared letter adds `crossing` to log odds."""
         kinds = [kind for kind in self.kinds if len(word) in kind.lengths]
         if not kinds:
             return False
@@ -166,7 +166,8 @@ class _Setter:
         steps = layout.strides[headings]
         row, column = self.rng.integers((layout.height, layout.width), size=(tries, 2)).T
         steps[:, 0] = layout.origin + row * layout.pitch + column
-        return steps.cumsum(axis=1)
+        positions: Indices = steps.cumsum(axis=1)
+        return positions
 
     def repair(self, key: Matches) -> bool:
         """Draw again the filler that spells a word by chance. False if there is none."""

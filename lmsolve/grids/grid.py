@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from lmsolve.errors import InputError
 from lmsolve.grids.paths import STEPS
 from lmsolve.text import fold, normalise
 
+T = TypeVar("T", bound=np.generic)
 Cell = tuple[int, int]
 Codes = NDArray[np.unsignedinteger]
 Indices = NDArray[np.signedinteger]
@@ -96,12 +98,12 @@ class Grid:
         points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
         lookup = np.bincount(points).astype(np.uint32)
         lookup[lookup > 0] = [self._learn(chr(point)) for point in np.flatnonzero(lookup)]
-        return lookup[points]
+        return lookup.take(points)
 
     def _learn(self, cell: str) -> int:
         return self._codes.setdefault(bare(cell), len(self._codes))
 
-    def view(self, flat: NDArray[np.generic]) -> NDArray[np.generic]:
+    def view(self, flat: NDArray[T]) -> NDArray[T]:
         """The [row, column] view of an array laid out like `flat`."""
         return flat[self.origin : -self.origin].reshape(self.height, self.pitch)[:, :-1]
 

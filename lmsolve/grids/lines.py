@@ -4,13 +4,14 @@ import csv
 import re
 from collections.abc import Sequence
 from itertools import pairwise
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from lmsolve.grids.grid import HOLE, bare, split_cells
 
-_BOX = "\u2500-\u257f"
 _BARS = re.compile("[│┃║¦]")
-_RULE = re.compile(rf"(?=.*(?:[-=─━═]{{2}}|\+.*\+))[-=+|:\s{_BOX}]+")
+# The rules of a table, a Markdown fence, and the line that tells Excel the delimiter.
+_DECORATION = re.compile(r"(?=.*[-=─━═+]{2})[-=+|:\s\u2500-\u257f]+|```\w*|sep=.")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _LABEL = re.compile(r"(\d{1,7})[.:)]?")
 _TIGHT_LABEL = re.compile(r"^\s*\d+[:)](?=\w)")
@@ -35,20 +36,22 @@ class Line(NamedTuple):
 
 def split_lines(text: str) -> list[Line]:
     """The lines that hold more than borders, and the blank ones that part them."""
-    texts = _BARS.sub("|", _INVISIBLE.sub("", text)) if not text.isascii() else text
+    texts = _BARS.sub("|", _INVISIBLE.sub("", text)).split("\n")
+    filled = [bool(line.strip()) for line in texts]
+    single_spaced = any(a and b for a, b in pairwise(filled))  # if not, a gap is two blank lines
     lines = [
-        _read(number, line)
-        for number, line in enumerate(texts.split("\n"), 1)
-        if not _RULE.fullmatch(line) and not line.startswith(("```", "sep="))
+        _read(i + 1, line)
+        for i, line in enumerate(texts)
+        if (filled[i] or single_spaced or not filled[i - 1]) and not _DECORATION.fullmatch(line)
     ]
-    filled = [i for i, line in enumerate(lines) if line.text.strip()]
-    if all(b - a > 1 for a, b in pairwise(filled)):  # double-spaced
-        return [line for i, line in enumerate(lines) if line.text.strip() or _after_blank(lines, i)]
-    return lines
+    return [a for a, b in pairwise([*lines, Line(0, "")]) if not _names_columns(a, b)]
 
 
-def _after_blank(lines: list[Line], index: int) -> bool:
-    return index > 0 and not lines[index - 1].text.strip()
+def _names_columns(line: Line, below: Line) -> bool:
+    """Whether a line is the A, B, C that a spreadsheet puts above numbered rows."""
+    if not (line.parted and below.labels[0]) or line.labels[0]:
+        return False
+    return ascii_lowercase.startswith("".join(line.cells).strip(HOLE).lower() or HOLE)
 
 
 def fields(text: str, delimiters: str = "|,;\t") -> list[str]:

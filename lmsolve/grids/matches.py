@@ -64,12 +64,13 @@ class Matches(Sequence[Match]):
 
     @property
     def missing(self) -> list[str]:
-        return [self.words[i] for i in np.flatnonzero(self.counts == 0)]
+        return [self.words[i] for i in np.flatnonzero(self.counts == 0).tolist()]
 
     @property
     def repeated(self) -> dict[str, int]:
         """The words that occur more than once, with their counts."""
-        return {self.words[i]: int(self.counts[i]) for i in np.flatnonzero(self.counts > 1)}
+        often = np.flatnonzero(self.counts > 1).tolist()
+        return {self.words[i]: int(self.counts[i]) for i in often}
 
     def first(self, limit: int = 1) -> "Matches":
         """The first `limit` matches of each word."""

@@ -33,7 +33,7 @@ class Paths:
         return np.array([[b in self.turns.get(a, ()) for b in range(8)] for a in range(8)])
 
     def covers(self, other: "Paths") -> bool:
-        return self.lengths.stop >= other.lengths.stop and (self.follows >= other.follows).all()
+        return self.lengths.stop >= other.lengths.stop and not (other.follows > self.follows).any()
 
 
 def straight(*headings: int) -> Paths:

@@ -14,8 +14,9 @@ from itertools import groupby, pairwise, takewhile
 from lmsolve import files
 from lmsolve.errors import InputError
 from lmsolve.grids.bank import before_key, is_heading, read_bank
-from lmsolve.grids.grid import HOLE, Grid
+from lmsolve.grids.grid import HOLE, Grid, bare
 from lmsolve.grids.lines import SIZES, Line, fields, split_lines
+from lmsolve.grids.paths import parse_paths
 from lmsolve.grids.searching import search
 
 MAX_BYTES = 2**28
@@ -41,6 +42,7 @@ def read_puzzle(
     encoding: str | None = None,
 ) -> Puzzle:
     """The puzzle in a file, or on standard input for `-`. `words` is a file of its words."""
+    parse_paths(paths)  # a fault in these is not the file's
     if path == words == "-":
         raise InputError("the grid and the words cannot both come from standard input")
     text = files.read_text(path, encoding, MAX_BYTES)
@@ -142,8 +144,6 @@ def _blocks(lines: list[Line]) -> list[range]:
         rows = [i for i in stretch if _is_row(lines[i])]
         if style is None or not any(lines[i].lettered for i in rows):
             continue
-        if rows[1:] and lines[rows[1]].labels[0] and _is_alphabet(lines[rows[0]]):
-            del rows[0]  # a spreadsheet's column letters
         start = rows[0]
         # Empty CSV rows are holes, unless a spreadsheet padded a title and the gap below it.
         padded = stretch[0] > 0 and lines[stretch[0] - 1].text.endswith((",", ";", "\t"))
@@ -152,11 +152,6 @@ def _blocks(lines: list[Line]) -> list[range]:
             start -= 1
         blocks.append(range(start, rows[-1] + 1))
     return blocks
-
-
-def _is_alphabet(line: Line) -> bool:
-    letters = "".join(line.cells).strip(HOLE).lower()
-    return not line.labels[0] and "abcdefghijklmnopqrstuvwxyz".startswith(letters)
 
 
 def _likeliest(lines: list[Line], blocks: list[range], given: list[Line], paths: str) -> range:
@@ -212,7 +207,7 @@ def _try_each(
     def merit(run: range, block: range) -> tuple[int, bool, int]:
         found = partial(_found, _grid(lines[run.start : run.stop]), paths)
         others = [*lines[: run.start][-500:], *lines[run.stop :][:500], *given[:500]]
-        words = [word for word in found(read_bank(others, found)) if len(word) > 1]
+        words = [word for word in found(read_bank(others, found)) if len(bare(word)) > 1]
         return len(words), lines[run.start].parted, areas[block]
 
     ranked = sorted(((merit(*pair), *pair) for pair in runs), key=lambda r: r[0], reverse=True)
@@ -284,7 +279,7 @@ def _title(above: list[Line], grid: Grid, paths: str, alone: bool) -> tuple[str,
     if not filled:
         return "", []
     first, found = filled[0], partial(_found, grid, paths)
-    title = " ".join(" ".join(fields(first.text)).strip("#*= ").split())
+    title = " ".join(first.text.split()).strip(',;|"#* ')
     headings = [line for line in filled if is_heading(line)]
     if headings and (bank := filled[filled.index(headings[0]) :]) and found(read_bank(bank, found)):
         return ("" if first is headings[0] else title), bank
