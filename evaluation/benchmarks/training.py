@@ -51,7 +51,7 @@ def letters(folder: Path) -> Targets:
     words = draw.sample(re.findall("^[a-z]+$", files.read_text(WORD_LIST), re.M), 60_000)
     words, unseen = words[:50_000], words[50_000:]
 
-    # The whole of `train`, reading included, against nltk's quicker estimator to score.
+    # All of `train`, reading included. nltk only counts here, whichever its estimator.
     fit = seconds(lambda: lmsolve.train(words, letter_order=ORDER))
     peer = WittenBellInterpolated(ORDER)
     peer_fit = seconds(lambda: peer.fit(*padded_everygram_pipeline(ORDER, words)), 1)

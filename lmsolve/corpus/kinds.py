@@ -19,7 +19,9 @@ from lmsolve.corpus.sources import PARAGRAPH, Document
 from lmsolve.errors import InputError
 
 _SHORT = r"mr|mrs|ms|dr|st|mt|jr|sr|prof|vs|\p{Ll}"  # a stop after these ends no sentence
-_STOP = regex.compile(rf"""(?:[!?…؟।]|\.(?<!(?<!')\b(?:{_SHORT})\.))[.'"”»)\]]*+(?= |$)|[。！？]""")
+_STOP = regex.compile(
+    rf"""(?:[!?…؟।]|\.(?<!(?<!')\b(?:{_SHORT})\.))[.'"”»)\]]{{0,8}}+(?= |$)|[。！？]"""
+)
 _PARAGRAPH_END = re.compile(rf"\n[^\S\n]*\n|[\f{PARAGRAPH}]")
 _OPENING_QUOTE = regex.compile(r"'(?<![\p{L}\p{M}\p{N}]')(?=[\p{L}\"“])")
 _QUOTE = regex.compile(r"'(?:(?<![\p{L}\p{M}]')|(?![\p{L}\p{M}]))")

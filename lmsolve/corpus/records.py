@@ -52,7 +52,7 @@ class Corpus:
         return (
             f"{name} as {self.kind}: {sum(source.lines for source in self.sources):,} lines, "
             f"{len(self.weights):,} distinct records, {len(self.words):,} distinct words"
-            + (f", {len(self.categories):,} categories" if self.categories else "")
+            + (f"; categories: {len(self.categories):,}" if self.categories else "")
         )
 
     @cached_property

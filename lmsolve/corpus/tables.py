@@ -21,6 +21,7 @@ WEIGHT_NAMES = {"count", "weight", "frequency", "freq", "occurrence", "probabili
 _NOT_WEIGHTS = {"", "id", "index", "no", "number", "rank", "row", "year", "date", "length"}
 
 _SAMPLE = 200  # rows that the layout is judged from
+_MAX_COLUMNS = 1000  # a longer row is prose
 _SPACE = " "  # parts a count from the text before it, or from the one word after it
 _UNDIVIDED = ""  # a table of one column
 # Frequency lists count the quotation mark like any word, and do not escape it.
@@ -101,22 +102,23 @@ class _Layout:
         self.named = self.header is not _NO_HEADER
         widths = Counter(len(row.cells) for row in reversed(self.body))
         self.width = len(self.header.cells) or max(widths, key=widths.__getitem__, default=1)
-        self.figures = [i for i in range(self.width) if self._holds_figures(i)]
+        columns = range(min(self.width, _MAX_COLUMNS))
+        self.figures = [i for i in columns if self._holds_figures(i)]
         if self.figures and not self.named:
             self.header = self._header_above(self.figures[0])
         self.body = [row for row in self.body if row.line > self.header.line]
 
         self.keys = [_key(cell) for cell in self.header.cells]
         filled = {i for row in self.body for i, cell in enumerate(row.cells) if cell}
-        self.worded = [i for i in range(self.width) if i in filled and i not in self.figures]
+        self.worded = [i for i in columns if i in filled and i not in self.figures]
         even = [len(r.cells) == self.width and sum(map(bool, r.cells)) > 1 for r in self.body]
-        self.evenness = sum(even) / max(1, len(even))
+        self.evenness = sum(even) / max(1, len(even)) if self.width <= _MAX_COLUMNS else 0
 
     def _named_header(self) -> Row:
         """The first row that calls its columns by names that we know."""
         known = TEXT_NAMES | CATEGORY_NAMES | {_key(self.column or "")} - {""}
         for place, row in enumerate(self.body[:20]):
-            if len(row.cells) < 2 and self.delimiter != _UNDIVIDED:
+            if not 2 <= len(row.cells) <= _MAX_COLUMNS and self.delimiter != _UNDIVIDED:
                 continue
             keys = [_key(cell) for cell in row.cells]
             named = [i for i, key in enumerate(keys) if key in known]
@@ -127,11 +129,11 @@ class _Layout:
             if len((known | WEIGHT_NAMES).intersection(keys)) > 1 and (even or place == 0):
                 return row
             # One known name may be data: "Phrase" is a category, and "answer" is a word.
-            titled = all(len(other.cells) < len(keys) for other in above)
+            titled = place <= 5 and all(len(other.cells) < len(keys) for other in above)
             titled |= place == 1 and row.line > 2 and below != [] and below[0].line == row.line + 1
             name = row.at(named[0])
             recurs = any(r.at(named[0]) == name and r.cells != row.cells for r in below)
-            if titled and even and not recurs:
+            if titled and below and even and not recurs:
                 return row
         return _NO_HEADER
 

@@ -117,6 +117,11 @@ def test_what_is_no_corpus_is_refused(source, options, message):
         corpus.read(source, **options)
 
 
+@pytest.mark.parametrize("run", [".", "'", "1,", " ", '\t"'])
+def test_a_long_run_of_one_mark_is_read_through(run):
+    assert corpus.read([f"go on {run * 100_000}1 now. And on"]).words == ["and", "go", "now", "on"]
+
+
 LINES = st.lists(st.text("abÉé'’-&1.,# \t\u00a0\u0301Σ", max_size=12), max_size=12)
 
 

@@ -67,6 +67,10 @@ def test_columns_are_read_by_name(records, saved, contents, name):
     assert records(saved(contents, name)) == PUZZLES
 
 
+def test_a_phrase_with_a_comma_is_no_header(records):
+    assert records(["a cat", "question, answer"])[1] == {"a cat": 1, "question answer": 1}
+
+
 def test_a_single_column_loses_its_header_and_nothing_else(records, saved):
     phrases = 'Phrase\n"Ready, set, go"\nhello, world\n'
     assert records(saved(phrases, "a.csv"))[1] == {"ready set go": 1, "hello world": 1}
