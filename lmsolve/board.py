@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from string import ascii_lowercase
 from typing import Any, Protocol, Self
 
 from lmsolve.errors import InputError
@@ -90,20 +91,21 @@ class Board:
         if BLANK in secret or "*" in secret:
             raise InputError("a secret is written in full, with no _ or *")
         hidden = normalise(hidden)
-        pattern = "".join([BLANK if is_letter(c) or c in hidden else c for c in tidy(secret)])
-        return cls(pattern, hidden=hidden, **fields)
+        squares = [BLANK if c.isalpha() or c in hidden or is_letter(c) else c for c in tidy(secret)]
+        return cls("".join(squares), hidden=hidden, **fields)
 
     @property
     def solved(self) -> bool:
         return BLANK not in self.pattern
 
     def is_callable(self, symbol: str) -> bool:
-        return len(symbol) == 1 and (symbol in self.hidden or is_letter(symbol))
+        return len(symbol) == 1 and (symbol.isalpha() or symbol in self.hidden or is_letter(symbol))
 
     def uncalled(self, alphabet: Iterable[str]) -> list[str]:
         """The legal guesses: the letters of `alphabet` and the hidden symbols not yet called."""
         called = self.called
-        return [c for c in dict.fromkeys((*alphabet, *self.hidden)) if c not in called]
+        symbols = dict.fromkeys((*alphabet, *self.hidden)) if self.hidden else alphabet
+        return [c for c in symbols if c not in called]
 
     def fits(self, answer: str) -> bool:
         """Could this be the secret?"""
@@ -129,10 +131,11 @@ class Board:
     def reveal(self, letter: str, secret: str) -> Self:
         """`after` without its checks, for a letter not yet called and a secret known to fit."""
         board = object.__new__(type(self))
-        fields = vars(board)
-        fields.update(vars(self), called="".join(sorted(self.called + letter)))
+        object.__setattr__(board, "__dict__", fields := vars(self).copy())
+        fields["called"] = "".join(sorted(self.called + letter))
         if (at := secret.find(letter)) < 0:
-            fields.update(missed="".join(sorted(self.missed + letter)), lives=self._one_life_less())
+            fields["missed"] = "".join(sorted(self.missed + letter))
+            fields["lives"] = self._one_life_less()
         while at >= 0:
             fields["pattern"] = f"{board.pattern[:at]}{letter}{board.pattern[at + 1 :]}"
             at = secret.find(letter, at + 1)
@@ -155,7 +158,11 @@ class Board:
         letters = (self.pattern, self.missed, self.called, *self.rejected)
         if not any(map(is_letter, set("".join(letters)).difference(alphabet))):
             return self
-        pattern, missed, called, *rejected = (spell(text, alphabet) for text in letters)
+        pattern = spell(self.pattern, alphabet)
+        # A short word list may lack a z, and a z can be missed all the same.
+        missed, called, *rejected = (
+            spell(text, alphabet + ascii_lowercase) for text in letters[1:]
+        )
         return replace(
             self, pattern=pattern, missed=missed, called=called, rejected=tuple(rejected)
         )

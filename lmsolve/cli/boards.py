@@ -86,7 +86,7 @@ def guess(
     guesser = _guesser(chosen_model(model, words, novelty, encoding), plan, lives, objective)
     board = board.spelled(guesser.alphabet)
     if bonus:
-        board = board.given("".join(c for c in BONUS_LETTERS if c in guesser.alphabet))
+        board = board.given(BONUS_LETTERS)
     advice = _advice(guesser, board, top, (consonants, vowels) if bonus else None)
     print(json.dumps(advice) if as_json else "\n".join(_lines(advice, top)))
 

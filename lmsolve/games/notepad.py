@@ -6,7 +6,7 @@ from typing import Any
 
 from lmsolve.board import Board, tidy
 from lmsolve.errors import InputError
-from lmsolve.text import BLANK, spell
+from lmsolve.text import BLANK, fold
 
 MAX_LINE = 4000
 HELP = """\
@@ -48,24 +48,27 @@ class Notepad:
     def _read(self, line: str) -> Board:
         word, rest = (*line.split(maxsplit=1), "", "")[:2]
         word, board = word.lower(), self.board
+        # A board may open with any word, so a command is a line that is not the board.
+        if board and board.lives != 0 and (typed := self._as_board(board, line)):
+            return typed
         if word == "new" or board is None:
             return self._start(rest if word == "new" else line)
         if word == "category":
             return replace(board, category=rest or None)
         if board.solved or board.lives == 0:
             raise InputError("this game is over: enter undo, or new and a board")
-        # A board may open with any word, so a command is a line that is not the board.
-        if (typed := self._as_board(board, line)) is not None:
-            return typed
         if word == "not" and rest:
-            return self._reject(board, spell(rest, self.alphabet))
+            return self._reject(board, self._fold(rest))
         if word == "miss" and rest:
-            return _miss(board, re.sub(r"[\s,;]", "", spell(rest, self.alphabet)))
+            return _miss(board, re.sub(r"[\s,;]", "", self._fold(rest)))
         if call := re.fullmatch(r"([^\s0-9])((?:[\s,:]*[0-9]{1,4}(?![0-9]))*)[\s,]*", tidy(line)):
-            letter = spell(call[1], self.alphabet)
+            letter = self._fold(call[1])
             numbers = [int(number) for number in re.findall("[0-9]+", call[2])]
             return _hit(board, letter, numbers) if numbers else _miss(board, letter)
         raise InputError(f"that neither fits {board.pattern} nor is an entry that help lists")
+
+    def _fold(self, text: str) -> str:
+        return fold(tidy(text), keep=self.alphabet)
 
     def _start(self, text: str) -> Board:
         board = Board.parse(text, blank=self.blank, **self.fields)
@@ -76,7 +79,7 @@ class Notepad:
     def _as_board(self, board: Board, line: str) -> Board | None:
         """The board that this line shows, if it is the last one with more squares turned."""
         try:
-            pattern = spell(Board.parse(line, blank=self.blank).pattern, self.alphabet)
+            pattern = self._fold(Board.parse(line, blank=self.blank).pattern)
         except InputError:
             return None
         follows = len(pattern) == len(board.pattern) and all(
@@ -87,7 +90,7 @@ class Notepad:
 
     def _reject(self, board: Board, answer: str) -> Board:
         if not replace(board, rejected=()).fits(answer):
-            raise InputError(f"{tidy(answer)} does not fit the board, so it is ruled out already")
+            raise InputError(f"{answer} does not fit the board, so it is ruled out already")
         return board.reject(answer)
 
 

@@ -2,8 +2,8 @@
 
 import random
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import islice, product
-from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from lmsolve.errors import InputError
 from lmsolve.guessers.wordlist import ENGLISH_ORDER, Shelf, WordList, code_points
 from lmsolve.text import BLANK, BOARD_TOKEN
 
-CACHED_BOARDS = 2**16
+CACHED_BOARDS = 2**18  # 30 MB at most
 
 
 class Answer(NamedTuple):
@@ -52,10 +52,10 @@ class DictionaryGuesser:
     def __init__(self, words: Iterable[str], confidence: float | None = None) -> None:
         self.words = WordList(words)
         self.alphabet, self.confidence = self.words.alphabet, confidence
-        self._guesses: dict[tuple[str, str, str], str] = {}
+        self._guesses: dict[str, str] = {}
 
     def guess(self, board: Board) -> str:
-        key = board.pattern, board.called, board.hidden
+        key = f"{board.pattern}\n{board.called}\n{board.hidden}"
         if (letter := self._guesses.get(key)) is None:
             if len(self._guesses) >= CACHED_BOARDS:
                 self._guesses.clear()
@@ -77,18 +77,17 @@ class DictionaryGuesser:
 
     def answers(self, board: Board, k: int = 5) -> list[Answer]:
         """The first `k` ways to fill the board from the list, which are all equally likely."""
-        choices, ways = [], []
-        for squares in _open_words(board):
-            shelf = self.words.shelf(len(squares))
-            left = shelf.fitting(squares, board)
-            choices.append(list(islice(shelf.members(left), k + len(board.rejected))))
-            ways.append(left.bit_count())
-        texts = (_filled(board, words) for words in product(*choices))
-        # Answers are tried in this order, so the rejected ones are met before the rest.
-        first = list(islice(texts, k + len(board.rejected)))
-        fresh = [text for text in first if text not in board.rejected]
-        count = prod(ways) - (len(first) - len(fresh))
-        return [Answer(text, 1 / count) for text in fresh[:k]]
+        slots = [slot for slot in BOARD_TOKEN.finditer(board.pattern) if BLANK in slot[0]]
+        choices, ways = [], 1
+        tried = list(filter(replace(board, rejected=()).fits, board.rejected))
+        for slot in slots:
+            shelf = self.words.shelf(len(slot[0]))
+            left = shelf.fitting(slot[0], board)
+            choices.append(list(islice(shelf.members(left), k + len(tried))))
+            ways *= left.bit_count()
+            tried = [text for text in tried if shelf.holds(left, text[slot.start() : slot.end()])]
+        texts = filter(board.fits, (_filled(board, words) for words in product(*choices)))
+        return [Answer(text, 1 / (ways - len(tried))) for text in islice(texts, k)]
 
     def solve(self, board: Board) -> str | None:
         """The first answer, once its chance reaches `confidence`."""

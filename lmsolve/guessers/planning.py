@@ -1,6 +1,6 @@
 """The planning guesser: call the letter that wins most often with the lives that are left."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from lmsolve.text import BLANK, BOARD_TOKEN
 
 PHRASES = 300  # that are planned over, where several words are open
 COVERED = 0.99  # the part of the posterior that the answers planned over must hold
+CACHED_PLANS = 2**15
 
 
 class Plan(NamedTuple):
@@ -32,6 +33,10 @@ class PlanningGuesser(EntropyGuesser):
     """
 
     width: int | None = 4
+    # Games open alike, and openings are the longest searches.
+    _plans: dict[Board, Plan | None] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -52,6 +57,15 @@ class PlanningGuesser(EntropyGuesser):
         return plan.wins
 
     def _plan(self, posterior: Posterior) -> Plan | None:
+        try:
+            return self._plans[posterior.board]
+        except KeyError:
+            if len(self._plans) >= CACHED_PLANS:
+                self._plans.clear()
+        plan = self._plans[posterior.board] = self._search(posterior)
+        return plan
+
+    def _search(self, posterior: Posterior) -> Plan | None:
         board = posterior.board
         if board.lives is None or board.partial or not posterior.possible:
             return None

@@ -38,7 +38,11 @@ def find(name: str) -> Callable[..., Guesser]:
 
 def parameters(name: str) -> list[str]:
     """The arguments that the guesser of that name takes."""
-    return list(inspect.signature(find(name)).parameters)
+    maker = find(name)
+    try:
+        return list(inspect.signature(maker).parameters)
+    except ValueError:  # compiled code may not say
+        return []
 
 
 def make(
@@ -65,9 +69,13 @@ def make(
         offered["alphabet"] = WordList(source).alphabet
     arguments = {key: value for key, value in offered.items() if key in takes} | options
     try:
-        inspect.signature(maker).bind(**arguments)
+        guesser = maker(**arguments)
     except TypeError as error:
-        raise InputError(f"the guesser {name} {error}; it takes {', '.join(takes)}") from error
-    if not hasattr(guesser := maker(**arguments), "guess"):
+        if error.__traceback__ and error.__traceback__.tb_next:  # from within, so not the call's
+            raise
+        unknown = [option for option in options if option not in takes]
+        cause = f"takes no {unknown[0]}" if unknown else f"cannot be made: {error}"
+        raise InputError(f"the guesser {name} {cause}") from error
+    if not hasattr(guesser, "guess"):
         raise InputError(f"{name} makes no guesser: it has no guess(board)")
     return guesser

@@ -1,5 +1,6 @@
 """A word list indexed for hangman. A set of words of one length is the bits of an integer."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -12,39 +13,38 @@ from lmsolve.board import Board
 from lmsolve.text import BLANK, is_letter, normalise
 
 ENGLISH_ORDER = "etaoinshrdlcumwfgypbvkjxqz"
+FEW = 20  # words that are quicker read one by one than counted as sets
 
 
 class Shelf:
-    """The words of one length, with the set that has each symbol at each square, and anywhere."""
+    """The sorted words of one length, and the sets of them that a board can ask about."""
 
     def __init__(self, words: list[str], length: int) -> None:
         self.words = words
         self.everything = (1 << len(words)) - 1
-        self.at = [
-            {chr(code): _as_set(column == code) for code in np.flatnonzero(np.bincount(column))}
-            for column in code_points("".join(words)).reshape(-1, length).T
-        ]
-        self.has: dict[str, int] = {}
-        for column in self.at:
-            for symbol, found in column.items():
-                self.has[symbol] = self.has.get(symbol, 0) | found
-        self.marks = "".join(symbol for symbol in self.has if not is_letter(symbol))
+        self.at: dict[tuple[int, str], int] = {}  # with the symbol in that square
+        self.times: dict[tuple[str, int], int] = {}  # with the symbol just so many times
+        self.has: dict[str, int] = {}  # with the symbol anywhere
+        columns = code_points("".join(words)).reshape(-1, length).T.copy()
+        for symbol in map(chr, np.flatnonzero(np.bincount(columns.ravel()))):
+            found = columns == ord(symbol)
+            counts = found.sum(axis=0, dtype=np.uint8)
+            self.at |= {(i, symbol): _as_set(column) for i, column in enumerate(found)}
+            self.times |= {(symbol, n): _as_set(counts == n) for n in range(counts.max() + 1)}
+            self.has[symbol] = _as_set(counts > 0)
+        self.marks = [symbol for symbol in self.has if not is_letter(symbol)]
 
     def fitting(self, squares: str, board: Board) -> int:
         """The words that could fill these squares of the board."""
-        barred = [c for c in self.marks if c not in board.hidden]
-        barred += [c for c in board.called if c in squares]
-        fit, unfit = self.everything, 0
-        for square, column in zip(squares, self.at, strict=True):
-            if square != BLANK:
-                fit &= column.get(square, 0)
-            else:
-                for symbol in barred:
-                    unfit |= column.get(symbol, 0)
-        for letter in board.called:
-            if letter not in squares:
-                unfit |= self.has.get(letter, 0)
-        return fit ^ (fit & unfit)
+        fit = self.everything
+        for square in enumerate(squares):
+            if square[1] != BLANK:
+                fit &= self.at.get(square, 0)
+        # No blank holds a called letter, or a mark that would have been shown.
+        for symbol in (*board.called, *(c for c in self.marks if c not in board.hidden)):
+            if symbol in self.has:
+                fit &= self.times.get((symbol, squares.count(symbol)), 0)
+        return fit
 
     def agreeing(self, squares: str, board: Board) -> int:
         """The words that have the letters shown and lack the others called, wherever they are."""
@@ -56,12 +56,18 @@ class Shelf:
 
     def tally(self, words: int, symbols: list[str]) -> tuple[int, list[int]]:
         """The size of a set, and how many of its words hold each symbol."""
-        # Late in a game the words lie close together, and the empty bits below them are dropped.
-        start = (words & -words).bit_length() - 1
-        span = words >> start
-        return span.bit_count(), [
-            ((words & self.has.get(c, 0)) >> start).bit_count() for c in symbols
-        ]
+        if (count := words.bit_count()) > FEW:
+            return count, [(words & self.has.get(symbol, 0)).bit_count() for symbol in symbols]
+        held = ""
+        while words:
+            last = words.bit_length() - 1
+            held += "".join(set(self.words[last]))
+            words ^= 1 << last
+        return count, list(map(held.count, symbols))
+
+    def holds(self, words: int, word: str) -> bool:
+        at = bisect_left(self.words, word)
+        return bool(words >> at & 1) and self.words[at] == word
 
     def members(self, words: int) -> Iterator[str]:
         while words:

@@ -1,0 +1,56 @@
+import pytest
+
+from lmsolve import InputError, text
+
+
+@pytest.mark.parametrize(
+    ("typed", "normal"),
+    [
+        ("DON’T", "don't"),
+        ("don`t", "don't"),
+        ("x‑ray — yes", "x-ray - yes"),
+        ("a\u00a0b", "a b"),
+        ("\ufeffso\u00adft", "soft"),
+        ("ﬁne", "fine"),
+        ("Cafe\u0301", "café"),
+        ("Straße", "straße"),
+        ("İstanbul", "istanbul"),
+    ],
+)
+def test_normal_form(typed, normal):
+    assert text.normalise(typed) == normal == text.normalise(normal)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "words"),
+    [
+        ("Rock & Roll!", ["rock", "and", "roll"]),
+        ("don't x-ray", ["don't", "x", "ray"]),
+        ("'tis the dogs'", ["'tis", "the", "dogs'"]),
+        ("route 66, 1,000.5", ["route", "#", "#"]),
+        ("हिन्दी भाषा", ["हिन्दी", "भाषा"]),
+        ("' - !", []),
+    ],
+)
+def test_words(phrase, words):
+    assert text.words(phrase) == words
+
+
+def test_spelling_folds_only_what_the_alphabet_lacks():
+    assert text.spell("Café Œuvre", "acefruvo") == "cafe oeuvre"
+    assert text.spell("Niño está", "aeinñost") == "niño esta"
+    with pytest.raises(InputError, match="no such letters: а д"):
+        text.spell("да", "abc")
+
+
+def test_vowels_are_those_of_the_show():
+    assert [c for c in "abeyéñийω" if text.is_vowel(c)] == list("aeéиω")
+
+
+def test_a_category_has_one_key():
+    names = ["Food & Drink", "FOOD AND DRINK", " food &amp; drink! "]
+    assert set(map(text.category_key, names)) == {"food and drink"}
+
+
+def test_control_characters_are_spelled_out():
+    assert text.printable("é\x1b[2J\n") == "é\\x1b[2J\\n"
