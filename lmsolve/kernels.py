@@ -24,6 +24,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+def inlined(function: Function) -> Function:
+    """A small step of a kernel. Were it called, its arrays would be reference-counted each time."""
+    return cast(Function, numba.njit(function, error_model="numpy", forceinline=True))
+
+
 @cache
 def _notice(message: str) -> None:
     logging.getLogger("lmsolve").info(message)

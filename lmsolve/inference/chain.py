@@ -6,13 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmsolve.inference.links import ARC, Arcs, link
+from lmsolve.inference.links import ARC, Arcs, choose_pairs, link
 from lmsolve.inference.slot import Slot
 from lmsolve.kernels import kernel
 from lmsolve.lm.symbols import END, START, Floats, Ints
 from lmsolve.lm.words import Mixture
-
-PAIRS = 200  # of neighbouring words that keep their trigrams; the others back off to bigrams
 
 
 class _Step(NamedTuple):
@@ -24,29 +22,35 @@ class _Step(NamedTuple):
 
 
 class Chain:
-    """The joint distribution of one candidate from each slot."""
+    """The joint distribution of one candidate from each slot.
 
-    def __init__(self, mixture: Mixture, slots: Sequence[Slot]) -> None:
+    Up to `limit` pairs of neighbouring words keep their trigrams; others back off to bigrams.
+    """
+
+    def __init__(self, mixture: Mixture, slots: Sequence[Slot], limit: int) -> None:
         self._steps: list[_Step] = []
         self._slots = slots
-        place = np.zeros(mixture.first[mixture.roots + 1].__sub__(mixture.roots).max(), np.int32)
+        place = np.zeros((mixture.first[mixture.roots + 1] - mixture.roots).max(), np.int32)
         older = before = np.array([START], np.int32)
-        ahead, pairs = np.ones(1), np.empty((0, 2), np.int32)
-        columns = [(slot.ids, slot.weight, PAIRS) for slot in slots]
-        for after, weight, limit in (*columns, (np.array([END], np.int32), np.ones(1), 0)):
-            count = 64 * (len(before) + len(after) + PAIRS)
-            arcs = np.empty(0, ARC)
+        ahead, pairs_in = np.ones(1), np.empty(0, np.int64)
+        columns = [(slot.ids, slot.weight) for slot in slots]
+        for after, weight in (*columns, (np.array([END], np.int32), np.ones(1))):
+            pairs = choose_pairs(mixture, before, ahead, after, place, limit)
+            arcs, count = (
+                np.empty(0, ARC),
+                64 * (len(before) + len(after) + len(pairs_in) + len(pairs)),
+            )
             while count > len(arcs):
                 arcs = np.empty(count, ARC)
-                count, nodes, out = link(
-                    mixture, older, before, ahead, pairs, after, weight, limit, place, arcs
+                count, nodes = link(
+                    mixture, older, before, pairs_in, after, pairs, weight, place, arcs
                 )
-            words = np.concatenate([np.arange(len(after), dtype=np.int32), out[:, 1]])
+            words = np.concatenate([np.arange(len(after)), pairs % len(after)])
             ahead = _forward(arcs[:count], nodes, ahead, len(words))
             total = max(float(ahead[: len(after)].sum()), 1e-300)
             ahead /= total
             self._steps.append(_Step(arcs[:count], nodes, words, ahead, total))
-            older, before, pairs = before, after, out
+            older, before, pairs_in = before, after, pairs
         self.log_total = float(np.log2([step.total for step in self._steps]).sum())
 
     @cached_property

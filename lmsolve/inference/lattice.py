@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmsolve.inference.cells import Cells
-from lmsolve.kernels import kernel
+from lmsolve.kernels import inlined, kernel
 from lmsolve.lm.letters import Automaton, LetterModel
 from lmsolve.lm.symbols import END, START, Codes, Floats, Ints
 
@@ -63,7 +63,7 @@ class Lattice:
         return spellings
 
 
-@kernel
+@inlined
 def _place(table: Ints, nodes: Ints, mass: Floats, count: int, node: int) -> int:
     """Where `node` is among the first `count` nodes, by a hash table; a new one goes next."""
     at = (node * 2654435761 >> 8) & (len(table) - 1)

@@ -11,11 +11,12 @@ from lmsolve.errors import InputError
 from lmsolve.inference import phrases
 from lmsolve.inference.cells import cells_of
 from lmsolve.inference.chain import Chain, Independent
-from lmsolve.inference.slot import LISTED, Tally, slot_for
+from lmsolve.inference.slot import Tally, slot_for
 from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import Codes, Floats
 from lmsolve.text import BLANK
 
+WIDTH = 400
 MAX_ANSWERS = 2000
 _BEAM = 100
 
@@ -34,12 +35,13 @@ class Answer(NamedTuple):
 class Posterior:
     """The model's distribution over the phrases that fit a board.
 
-    `width` is how many listed words are kept for each word of the board. Where the model allows
+    `width` is how many listed words, and how many letter histories, are kept for each word of the
+    board: the wider, the nearer to exact. Where the model allows
     nothing that fits, the board is not `possible`: there are no answers, and what is said of
     letters comes from the letter model.
     """
 
-    def __init__(self, model: Model, board: Board, width: int = LISTED) -> None:
+    def __init__(self, model: Model, board: Board, width: int = WIDTH) -> None:
         if width < 1:
             raise InputError(f"the width must be 1 or more, not {width}")
         self.model, self.board = model, board.spelled(model.alphabet)
@@ -48,8 +50,12 @@ class Posterior:
         self._uncalled = self.board.uncalled(model.alphabet)
         cells = cells_of(self.board, model.codec, self._uncalled)
         self._slots = [slot_for(model, word, width) for word in cells]
-        joint = Independent if model.words.context_free else Chain
-        self._chain = joint(model.words.mixture(board.category), self._slots)
+        mixture = model.words.mixture(board.category)
+        self._chain = (
+            Independent(mixture, self._slots)
+            if model.words.context_free
+            else Chain(mixture, self._slots, 1 + width // 4)
+        )
         self._wrong, self._wrong_mass = self._rejected()
         self._left = 1 - float(self._wrong_mass.sum())
         self.possible = self._left > 1e-13 and all(slot.possible for slot in self._slots)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from lmsolve.kernels import kernel
+from lmsolve.kernels import inlined, kernel
 from lmsolve.lm.symbols import Codes, Floats
 
 Keys = NDArray[np.uint64]
@@ -22,7 +22,7 @@ def reveals(spellings: Codes, blanks: NDArray[np.intp], size: int) -> Keys:
     return keys
 
 
-@kernel
+@inlined
 def _slot(table: Keys, key: np.uint64) -> int:
     """The place of a non-zero key in a hash table, which takes the key in if it is new."""
     at = np.int64(key >> np.uint64(24)) & (len(table) - 1)

@@ -13,8 +13,6 @@ from lmsolve.inference.reveals import reveals, tally
 from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import UNKNOWN, Codes, Floats
 
-LISTED = 1000  # words kept for a slot
-NARROW, WIDE = 32, 400  # histories in a layer of the lattice
 SLIGHT = 0.02  # the share of a slot below which its unlisted spellings need only a rough sum
 SAMPLE = 300  # spellings that stand for the unlisted ones
 CACHED = 2_000_000  # candidates held for one model, where a slot itself counts as 300
@@ -36,24 +34,24 @@ class Slot:
     `possible`, and UNKNOWN stands for whatever the letter model can spell.
     """
 
-    def __init__(self, model: Model, cells: Cells, fitting: Listed) -> None:
+    def __init__(self, model: Model, cells: Cells, fitting: Listed, width: int) -> None:
         self.cells, self.blanks, self.size = cells, cells.blanks, model.codec.size
         self._letters, self._vocabulary = model.letters, model.vocabulary
         self._taken = fitting.spellings  # out of the lattice, since they are listed
         ids, self.spellings, prior = (part[: None if model.novelty < 1 else 0] for part in fitting)
         listed = (1 - model.novelty) * prior.sum()
-        self._width, self._mass, self.possible = NARROW, 0.0, True
+        self._width, self._mass, self.possible = width, 0.0, True
         self.avoiding = np.ones(self.size)  # by code, the part of UNKNOWN that has it in no blank
         self.novel = model.novelty / model.unlisted_mass if model.novelty else 0.0
         if not cells.shown:  # a number
             self.novel = self._mass = 1.0
         elif model.novelty and (len(self.blanks) or not len(self._taken)):
-            self._sum_unlisted(NARROW if listed else WIDE)
+            self._sum_unlisted(1 + width // 32 if listed else width)
             if listed and self.novel * self._mass > SLIGHT * listed:
-                self._sum_unlisted(WIDE)
+                self._sum_unlisted(width)
         if not listed and not self._mass:
             self._taken, self.possible, self.novel = self._taken[:0], False, 1.0
-            self._sum_unlisted(NARROW)
+            self._sum_unlisted(width)
             self._mass = max(self._mass, 1e-300)
         unlisted = [self.novel * self._mass] if self._mass else []
         self.ids = np.append(ids, [UNKNOWN] * len(unlisted)).astype(np.int32)
@@ -173,18 +171,18 @@ class _Cache:
 _CACHES: WeakKeyDictionary[Model, _Cache] = WeakKeyDictionary()
 
 
-def slot_for(model: Model, cells: Cells, limit: int = LISTED) -> Slot:
+def slot_for(model: Model, cells: Cells, width: int) -> Slot:
     cache = _CACHES.get(model) or _CACHES.setdefault(model, _Cache())
-    if slot := cache.slots.get((cells, limit)):
+    if slot := cache.slots.get((cells, width)):
         return slot
     length = len(cells.shown)
     if length not in cache.indexes:
         cache.indexes[length] = WordIndex(model.vocabulary, model.words, length)
     # With no context to work out, every word can be afforded.
-    most = len(model.vocabulary) if model.words.context_free or model.novelty == 1 else limit
+    most = len(model.vocabulary) if model.words.context_free or model.novelty == 1 else width
     fitting = cache.indexes[length].fitting(cells, most)
     if cache.held > CACHED:
         cache.slots, cache.held = {}, 0
     cache.held += len(fitting.ids) + 300
-    slot = cache.slots[cells, limit] = Slot(model, cells, fitting)
+    slot = cache.slots[cells, width] = Slot(model, cells, fitting, width)
     return slot

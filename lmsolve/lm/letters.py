@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmsolve.kernels import kernel
+from lmsolve.kernels import inlined, kernel
 from lmsolve.lm.ngram import NGram
 from lmsolve.lm.symbols import END, MARKERS, START, Codec, Codes, Floats, Ints
 from lmsolve.text import normalise
@@ -75,7 +75,7 @@ class LetterModel:
         return _following(self.automaton, prefix)
 
 
-@kernel
+@inlined
 def _advance(
     first: Ints, symbol: Ints, rest: Floats, shorter: Ints, node: int, sought: int
 ) -> tuple[int, float]:

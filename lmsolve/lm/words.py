@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from lmsolve.errors import InputError
-from lmsolve.kernels import kernel
+from lmsolve.kernels import inlined, kernel
 from lmsolve.lm.ngram import NGram
 from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Floats, Ints
 from lmsolve.text import category_key
@@ -160,7 +160,7 @@ def trigrams_of(stream: Ints) -> Ints:
     return rows[stream != START].astype(np.int32)
 
 
-@kernel
+@inlined
 def _child(first: Ints, symbol: Ints, node: int, sought: int) -> int:
     low, high = first[node], first[node + 1]
     while low < high:

@@ -1,7 +1,7 @@
 """Fitting each part of a model: the alphabet, the letter model, a word component, the novelty."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -40,6 +40,11 @@ class Phrases:
             weights = np.maximum(weights / max(weights.min(), 1e-12), 1e-200)
         lengths = np.diff(corpus.offsets).astype(np.int32)
         return cls(np.append(ids, np.int32(UNKNOWN))[corpus.tokens], lengths, weights)
+
+    @classmethod
+    def join(cls, parts: Iterable["Phrases"]) -> Self:
+        ids, lengths, weights = zip(*((p.ids, p.lengths, p.weights) for p in parts), strict=True)
+        return cls(np.concatenate(ids), np.concatenate(lengths), np.concatenate(weights))
 
     def where(self, chosen: NDArray[np.bool_]) -> Self:
         ids = self.ids[np.repeat(chosen, self.lengths)]

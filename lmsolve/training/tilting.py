@@ -1,0 +1,53 @@
+"""Leaning an n-gram towards some words in every context at once."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from lmsolve.lm.ngram import NGram
+from lmsolve.lm.symbols import Floats
+from lmsolve.lm.words import Component
+
+STEP = 0.1  # between the natural logs of stored shares, so that a byte holds each
+
+
+def tilt(component: Component, lean: Floats) -> Component:
+    """Multiply each word's probability by its `lean`, and make every context sum to 1 again.
+
+    A sum of components only adds to a word's probability; this also takes from it, and keeps
+    what the n-gram knows of which words go together.
+    """
+    size = component.ngram.size
+    leaning = component.emission * lean
+    by_token = np.bincount(component.tokens, leaning, size)
+    return replace(
+        component,
+        ngram=_tilt(component.ngram, by_token),
+        by_category={name: _tilt(n, by_token) for name, n in component.by_category.items()},
+        emission=leaning / np.maximum(by_token[component.tokens], 1e-300),
+    )
+
+
+def _tilt(ngram: NGram, lean: Floats) -> NGram:
+    parents = ngram.parents()
+    share = ngram.share * lean[ngram.symbol]
+    total = np.bincount(parents, share, len(share))
+    for order, level in enumerate(ngram.levels[1:-1], 1):
+        nodes = slice(level.start, level.stop)
+        shorter = 1 + ngram.symbol[nodes] if order == 2 else 0
+        total[nodes] += ngram.rest[nodes] * total[shorter]
+    return NGram(ngram.first, ngram.symbol, share / total[parents])
+
+
+def rounded(values: Floats) -> Floats:
+    """Positive values rounded down to a few hundred distinct ones, which store far smaller."""
+    with np.errstate(divide="ignore"):
+        return np.exp(np.floor(np.log(np.maximum(values, 0)) / STEP) * STEP)
+
+
+def compact(ngram: NGram) -> NGram:
+    """The n-gram with its shares rounded. What a context loses by that goes to its rest."""
+    share = rounded(ngram.share)
+    unigram = share[1 : ngram.size + 1]
+    unigram /= unigram.sum()
+    return NGram(ngram.first, ngram.symbol, share)
