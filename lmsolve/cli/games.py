@@ -152,7 +152,7 @@ def _show(record: "Record", guesser: "Guesser | None", as_json: bool) -> None:
     print(json.dumps(asdict(record) | {"misses": record.misses, "moves": moves}))
 
 
-def _belief(guesser: "Guesser | None", move: "Move") -> dict[str, Any]:
+def _belief(guesser: Any, move: "Move") -> dict[str, Any]:
     """What the guesser, if it can say, thought of the letter and of the answer."""
     belief: dict[str, Any] = {}
     if hasattr(guesser, "letters") and move.kind == "letter":

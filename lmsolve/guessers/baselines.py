@@ -113,9 +113,9 @@ class ClassroomGuesser(DictionaryGuesser):
 class WindowGuesser:
     """Sliding letter n-grams, the usual approach to words that are not in the list.
 
-    Each window of n squares that holds just one blank votes with the counts of the n-grams that
-    fit it. The votes of one size are scaled to sum to `weights[n - 1]`, and the sizes are added.
-    A word's two ends count as squares.
+    Each window of n squares that holds just one blank has `weights[n - 1]` votes, which it shares
+    among the uncalled letters by the counts of the n-grams that fit it. A word's two ends count as
+    squares.
     """
 
     def __init__(
@@ -143,8 +143,9 @@ class WindowGuesser:
                 shown, place = np.array(windows).T
                 keys = shown[:, None] + place[:, None] * digits
                 at = np.searchsorted(grams, keys).clip(max=len(grams) - 1)
-                votes = (counts[at] * (grams[at] == keys)).sum(axis=0)
-                score += self.weights[size - 1] * votes / max(votes.sum(), 1)
+                fitting = counts[at] * (grams[at] == keys)
+                shares = fitting / fitting.sum(axis=1, keepdims=True).clip(min=1)
+                score += self.weights[size - 1] * shares.sum(axis=0)
         return known[score.argmax()] if score.any() else legal[0]
 
     def _windows(self, board: Board, size: int) -> list[tuple[int, int]]:

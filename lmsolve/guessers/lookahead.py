@@ -85,7 +85,7 @@ def _search(
     hit = _hits(answers, squares, weights)
     best, least, saved = NO_LETTER, bound, total
     for tried in range(width):
-        letter = hit.argmax()  # the likeliest first, so that the bound soon bites
+        letter = int(hit.argmax())  # the likeliest first, so that the bound soon bites
         missed, hit[letter] = total - hit[letter], 0
         if missed == total:
             break
@@ -138,7 +138,7 @@ def _sort_by_squares(answers: Ints, squares: Ints) -> Ints:
 
 
 @kernel
-def _scramble(number: int) -> int:
+def _scramble(number: int) -> np.int64:
     """SplitMix64. The sum of these names a set, whatever its order."""
     x = (np.uint64(number) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)

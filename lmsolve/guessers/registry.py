@@ -5,7 +5,6 @@ import pkgutil
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
-import lmsolve
 from lmsolve.board import Guesser
 from lmsolve.errors import InputError
 
@@ -55,19 +54,20 @@ def make(
     """The guesser of that name, made with `options`.
 
     It is also handed whichever of `model`, `words`, `alphabet` and `seed` it takes. The words are
-    by default the model's, and the model is by default trained on the words, or else English.
+    by default the model's, and with neither the model is English.
     """
     from lmsolve.guessers.wordlist import WordList
 
     maker, takes = find(name), parameters(name)
-    if model is None and "model" in takes:
-        model = lmsolve.load() if words is None else lmsolve.train(words)
-    if words is None and "words" in takes:
-        words = (model or lmsolve.load()).vocabulary
+    if words is None:
+        from lmsolve.lm.model import load
+
+        model = model or load()
+        words = model.vocabulary
     offered = {"model": model, "words": words, "seed": seed}
-    if "alphabet" in takes and (source := model.vocabulary if words is None and model else words):
-        offered["alphabet"] = WordList(source).alphabet
-    arguments = {key: value for key, value in offered.items() if key in takes} | options
+    if "alphabet" in takes:
+        offered["alphabet"] = WordList(words).alphabet
+    arguments = {key: offered[key] for key in takes if offered.get(key) is not None} | options
     try:
         guesser = maker(**arguments)
     except TypeError as error:

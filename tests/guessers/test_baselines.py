@@ -124,9 +124,9 @@ def test_windows_vote_as_defined():
                 return [f" {t} "[i : i + n] for t in texts for i in range(len(t) + 3 - n)]
 
             counts = Counter(windows(words))
-            holed = [window for window in windows(board.pattern.split()) if window.count("_") == 1]
-            votes = {c: sum(counts[window.replace("_", c)] for window in holed) for c in legal}
-            score.update({c: weight * v / sum(votes.values()) for c, v in votes.items() if v})
+            for window in windows(board.pattern.split()):
+                fit = {c: counts[window.replace("_", c)] for c in legal if window.count("_") == 1}
+                score.update({c: weight * k / sum(fit.values()) for c, k in fit.items() if k})
         assert score[guesser.guess(board)] == pytest.approx(max(score.values(), default=0))
 
 
@@ -141,7 +141,7 @@ def test_no_guess_where_there_is_none_to_make(name):
 def test_the_registry_hands_a_guesser_what_it_takes():
     guesser = registry.make("lmsolve:RandomGuesser", words=["да"], seed=7)
     assert (guesser.alphabet, guesser.seed) == ("ад", 7)
-    assert "да" in registry.make("entropy", words=["да"], objective="bits").model.vocabulary
+    assert "да" in registry.make("dictionary", lmsolve.train(["да"])).words.words
 
 
 @pytest.mark.parametrize(
@@ -151,6 +151,7 @@ def test_the_registry_hands_a_guesser_what_it_takes():
         ("no_such_module:Guesser", {}, "cannot import"),
         ("lmsolve:__version__", {}, "not a class or function"),
         ("builtins:dict", {}, "makes no guesser"),
+        ("entropy", {}, "cannot be made.*model"),
         ("frequency", {"width": 3}, "takes no width"),
     ],
 )
