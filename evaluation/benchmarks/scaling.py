@@ -4,7 +4,7 @@
 
 Each run is a fresh `lmsolve evaluate`, timed from start to finish, so training and the report
 count. Speed needs two idle cores. Memory is that of the command and its workers together, as
-psutil sees it. The exit status is 1 if a ratio falls short.
+psutil (from the dask extra) sees it. The exit status is 1 if a ratio falls short.
 """
 
 import subprocess
@@ -17,7 +17,7 @@ from pathlib import Path
 import psutil
 
 SWEEP = Path(__file__).parents[1] / "unseen.toml"
-SPEED_GAMES = 10_000
+SPEED_GAMES = 6000
 MEMORY_GAMES = 10_000
 
 

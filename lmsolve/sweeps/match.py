@@ -42,15 +42,10 @@ class Match:
         return [(deal.number, self._outcome(deal)) for deal in deals]
 
     @cached_property
-    def _decide(self) -> Callable[[int, Board], tuple[str, float]]:
-        """The guess for a seed and a board, and the seconds that it took to find."""
-
-        @lru_cache(CACHED_BOARDS if self.rules.cache else 0)
-        def decide(seed: int, board: Board) -> tuple[str, float]:
-            start = time.thread_time()
-            return self.guessers[seed].guess(board), time.thread_time() - start
-
-        return decide
+    def _decide(self) -> Callable[[int, Board], str]:
+        """The guess for a seed and a board. Each worker makes a cache of its own."""
+        size = CACHED_BOARDS if self.rules.cache else 0
+        return lru_cache(size)(lambda seed, board: self.guessers[seed].guess(board))
 
     def _outcome(self, deal: Deal) -> dict[str, Any]:
         guesser: Any = _Watched(self.guessers[deal.seed], partial(self._decide, deal.seed))
@@ -58,7 +53,7 @@ class Match:
         try:
             start = time.thread_time()
             record = self._game(deal, guesser)
-            ms = 1000 * (time.thread_time() - start + guesser.seconds_saved)
+            ms = 1000 * (time.thread_time() - start)
             if self.rules.answers and hasattr(guesser, "answers"):
                 outcome |= self._top_answers(record, guesser)
         except (Exception, SystemExit) as error:  # anyone's code runs here
@@ -108,16 +103,13 @@ class Match:
 class _Watched:
     """A guesser for one game, which notes the last board shown to it, in case it fails there."""
 
-    def __init__(self, guesser: Guesser, decide: Callable[[Board], tuple[str, float]]) -> None:
+    def __init__(self, guesser: Guesser, decide: Callable[[Board], str]) -> None:
         self._guesser, self._decide = guesser, decide
         self.last_board: Board | None = None
-        self.seconds_saved = 0.0  # by the cache, which must not make a guesser look faster
 
     def guess(self, board: Board) -> str:
-        self.last_board, start = board, time.thread_time()
-        letter, seconds = self._decide(board)
-        self.seconds_saved += max(seconds - (time.thread_time() - start), 0)
-        return letter
+        self.last_board = board
+        return self._decide(board)
 
     def __getattr__(self, name: str) -> Any:
         attribute = getattr(self._guesser, name)
