@@ -18,6 +18,7 @@ from lmsolve.grids.searching import search
 ENGLISH = (82, 15, 28, 43, 127, 22, 20, 61, 70, 2, 8, 40, 24, 67, 75, 19, 1, 60, 63, 91, 28, 10, 24)
 ENGLISH_WEIGHTS = dict(zip(string.ascii_lowercase, (*ENGLISH, 2, 20, 1), strict=True))
 MAX_CELLS = 25_000_000
+MAX_WORDS = 20_000
 MAX_LETTERS = 100  # in a word
 _ATTEMPTS = 30
 _REPAIRS = 60
@@ -44,8 +45,12 @@ def generate(
         if not 0 < len(bare(word)) <= MAX_LETTERS:
             raise InputError(f"a word has 1 to {MAX_LETTERS} letters, unlike {word[:40]!r}")
         typed.setdefault(bare(word), word)
-    if not typed or seed < 0:
-        raise InputError("the seed must not be negative" if typed else "there are no words to hide")
+    if not 0 < len(typed) <= MAX_WORDS:
+        raise InputError(
+            f"more than {MAX_WORDS:,} words" if typed else "there are no words to hide"
+        )
+    if seed < 0:
+        raise InputError("the seed must not be negative")
     spelled, hidden = [split_cells(word) for word in typed], split_cells(bare(message))
     letters = Counter(cell for word in spelled for cell in word)
     if size is None:

@@ -15,7 +15,7 @@ _DECORATION = re.compile(r"(?=.*[-=─━═+]{2})[-=+|:\s\u2500-\u257f]+|```\w*
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _LABEL = re.compile(r"(\d{1,7})[.:)]?")
 _TIGHT_LABEL = re.compile(r"^\s*\d+[:)](?=\w)")
-SIZES = re.compile(r"(?i)\W*(?:size\W*)?(\d{1,9})(?:\s*[x×,;]\s*|\s+)(\d{1,9})\W*")
+SIZES = re.compile(r"(?i)\W*+(?:size\W*+)?(\d{1,9})(?:\s*+[x×,;]\s*+|\s++)(\d{1,9})\W*+")
 
 
 class Line(NamedTuple):
@@ -33,12 +33,22 @@ class Line(NamedTuple):
     def lettered(self) -> bool:
         return any(cell[0].isalpha() for cell in self.cells)
 
+    @property
+    def dotted(self) -> bool:
+        return not self.blank and set(self.cells) == {HOLE}
+
+    @property
+    def style(self) -> tuple[bool, bool] | None:
+        """What the rows of one grid share. Numbered words are not more of an unnumbered grid."""
+        return (self.parted, self.parted or bool(self.labels[0])) if self.cells else None
+
 
 def split_lines(text: str) -> list[Line]:
     """The lines that hold more than borders, and the blank ones that part them."""
     texts = _BARS.sub("|", _INVISIBLE.sub("", text)).split("\n")
     filled = [bool(line.strip()) for line in texts]
-    single_spaced = any(a and b for a, b in pairwise(filled))  # if not, a gap is two blank lines
+    # In a double-spaced file, it takes two blank lines to make a gap.
+    single_spaced = sum(filled) < 4 or any(a and b for a, b in pairwise(filled))
     lines = [
         _read(i + 1, line)
         for i, line in enumerate(texts)
@@ -70,7 +80,7 @@ def fields(text: str, delimiters: str = "|,;\t") -> list[str]:
 def _read(number: int, text: str) -> Line:
     if text.isalpha():
         return Line(number, text, text)
-    if SIZES.fullmatch(text[:100]):
+    if SIZES.fullmatch(text):
         return Line(number, text)
     parts = fields(_TIGHT_LABEL.sub(r"\g<0> ", text))
     tokens = [token for part in parts for token in part.split() or [""]]

@@ -15,6 +15,7 @@ from lmsolve.grids.matches import Match, Matches, runs
 from lmsolve.grids.paths import Paths, parse_paths
 from lmsolve.grids.prefixes import PrefixFilter
 
+MAX_LETTERS = 10_000  # in a word
 MAX_MATCHES = 30_000_000
 _MAX_WORK = 200_000_000  # letters read by all paths together, beyond `_WORK_PER_CELL`
 _WORK_PER_CELL = 100
@@ -54,6 +55,8 @@ def search(
 
 class _Walk:
     def __init__(self, grid: Grid, words: Spellings) -> None:
+        if words.lengths.max(initial=0) > MAX_LETTERS:
+            raise InputError(f"a word may have {MAX_LETTERS:,} letters")
         self.grid, self.words, self.palindromes = grid, words, words.palindromes()
         self.work_left = _MAX_WORK + _WORK_PER_CELL * grid.height * grid.width
         self.matches_left = MAX_MATCHES

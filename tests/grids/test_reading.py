@@ -83,6 +83,8 @@ def test_titles_keys_and_words_that_touch_the_grid(grid):
     assert contents(f"Zoo animals\n\n{grid}") == (ROWS, [])
     assert contents(f"Zoo animals\n\n{BANKS['lines']}\n\n{grid}") == (ROWS, WORDS)
     assert contents(f"{BANKS['commas']}\n{grid}") == (ROWS, WORDS)
+    assert contents(f"Zoo\nBy Ann\n{BANKS['commas']}\n{grid}") == (ROWS, WORDS)
+    assert contents(f"yak\ngnu\ntiger\n\n{grid}") == (ROWS, ["yak", "gnu", "tiger"])
     for key in KEYS:
         assert contents(f"{grid}\n\n{BANKS['lines']}\n\n{key}") == (ROWS, WORDS)
     assert contents(f"{grid}\n\n{BANKS['lines']}".replace("\n", "\n\n")) == (ROWS, WORDS)
