@@ -61,8 +61,8 @@ class Board:
             raise InputError(f"the board {self.pattern!r} holds a control character")
         if "*" in self.pattern:
             raise InputError("a blank is written _ here; Board.parse reads the other forms")
-        if BLANK in self.hidden or " " in self.hidden:
-            raise InputError("blanks and spaces cannot be hidden")
+        if BLANK in self.hidden or " " in self.hidden or not self.hidden.isprintable():
+            raise InputError("blanks, spaces and control characters cannot be hidden")
         if self.lives is not None and self.lives < 0:
             raise InputError(f"lives cannot be negative, as {self.lives} is")
         for letter in self.missed:

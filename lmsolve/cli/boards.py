@@ -33,7 +33,9 @@ Partial = Annotated[
 Hidden = Annotated[str, Option(help="Symbols that are called like letters, such as '.")]
 Blank = Annotated[str, Option(help="A symbol that marks a blank, besides _ and *.")]
 Plan = Annotated[bool, Option("--plan", help="Look ahead, to win with the lives that are left.")]
-Top = Annotated[int, Option("--top", "-k", min=1, help="How many letters and answers to show.")]
+Top = Annotated[
+    int, Option("--top", "-k", min=1, max=1000, help="How many letters and answers to show.")
+]
 Consonants = Annotated[int, Option(min=0, help="How many the bonus round allows.")]
 Vowels = Annotated[int, Option(min=0, help="How many the bonus round allows.")]
 
@@ -110,8 +112,6 @@ def assist(
     """Help with a game as it is played: enter the board, then what each letter showed."""
     from lmsolve.games.notepad import HELP, Notepad
 
-    if lives is not None and lives < 1:
-        raise InputError("a game needs at least one life")
     guesser = _guesser(chosen_model(model, words, novelty, encoding), plan, lives)
     pad = Notepad(
         guesser.alphabet, blank, category=category, lives=lives, partial=partial, hidden=hidden
@@ -146,7 +146,7 @@ def chosen_model(
 def percent(probability: float) -> str:
     """Only what is certain shows as 0% or 100%."""
     text = f"{probability:.1%}"
-    if not 1e-9 < probability < 1 - 1e-9:
+    if not 0 < probability < 1 - 1e-9:
         return f"{probability:.0%}"
     return {"0.0%": "<0.1%", "100.0%": ">99.9%"}.get(text, text)
 
@@ -167,6 +167,8 @@ def _advice(
     from lmsolve.guessers.bonus import pick
     from lmsolve.inference.posterior import Posterior
 
+    if not board.uncalled(guesser.alphabet):
+        raise InputError("every letter has been called")
     posterior = Posterior(guesser.model, board)
     if not posterior.possible:
         log.warning("no listed word fits, so there are no answers; letters go by spelling alone")
@@ -198,7 +200,7 @@ def _entries(first: str) -> Iterator[str]:
         import readline  # noqa: F401
     if first:
         yield first
-    while True:
+    while sys.stdin:
         try:
             line = input("> " if sys.stdin.isatty() else "").strip()
         except UnicodeError:

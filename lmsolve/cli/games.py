@@ -119,7 +119,7 @@ def hangman(
     from lmsolve.guessers import registry
 
     if trace_file:
-        files.protect(trace_file, dictionary)
+        files.protect(trace_file, *corpus.paths(dictionary))
     listed = corpus.read(dictionary, encoding=encoding)
     if strategy == Strategy.wheel:
         model = lmsolve.train(listed, base=lmsolve.load(), weight=DICTIONARY_WEIGHT)

@@ -24,6 +24,8 @@ class Notepad:
     """The boards of a game so far, in `alphabet`. `fields` are those that a game starts with."""
 
     def __init__(self, alphabet: str, blank: str = "", **fields: Any) -> None:
+        if Board(BLANK, **fields).lives == 0:
+            raise InputError("a game needs at least one life")
         self.alphabet, self.blank, self.fields = alphabet, blank, fields
         self.history: list[Board] = []
 

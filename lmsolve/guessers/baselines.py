@@ -50,6 +50,8 @@ class DictionaryGuesser:
     """
 
     def __init__(self, words: Iterable[str], confidence: float | None = None) -> None:
+        if confidence is not None and not 0 <= confidence <= 1:
+            raise InputError(f"confidence lies between 0 and 1, and {confidence} does not")
         self.words = WordList(words)
         self.alphabet, self.confidence = self.words.alphabet, confidence
         self._guesses: dict[str, str] = {}

@@ -13,6 +13,7 @@ from lmsolve.inference.posterior import Letter, Posterior
 from lmsolve.lm.symbols import FIRST, Codes, Floats
 from lmsolve.text import BLANK, BOARD_TOKEN
 
+FULL_WIDTH = 26  # even where a few accented letters swell the alphabet
 PHRASES = 300  # that are planned over, where several words are open
 COVERED = 0.99  # the part of the posterior that the answers planned over must hold
 CACHED_PLANS = 2**15
@@ -27,7 +28,7 @@ class Plan(NamedTuple):
 class PlanningGuesser(EntropyGuesser):
     """Searches the game to its end, trying the `width` likeliest letters at each board.
 
-    At full width (None, or the size of the alphabet) it takes as long as it needs, and on a known
+    At full width (None, 26, or all the alphabet) it takes as long as it needs, and on a known
     list its play is the best there is. It plays as `EntropyGuesser` where lives have no limit, the
     board is partial, the answers cannot be listed, or the search is too long.
     """
@@ -77,7 +78,8 @@ class PlanningGuesser(EntropyGuesser):
         if len(fillings) <= board.lives:
             return Plan(None, covered)
         weights = np.ceil(probabilities / probabilities.max() * 2**32).astype(np.int64)
-        width = self.width if self.width and self.width < len(self.alphabet) else None
+        narrow = self.width and self.width < min(FULL_WIDTH, len(self.alphabet))
+        width = self.width if narrow else None
         if (found := lookahead.best_play(fillings, weights, board.lives, width)) is None:
             return None
         code, lost = found
