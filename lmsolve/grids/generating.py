@@ -55,7 +55,7 @@ def generate(
     letters = Counter(cell for word in spelled for cell in word)
     if size is None:
         size = max(*map(len, spelled), math.isqrt(2 * letters.total() + len(hidden)) + 2)
-    height, width = (size, size) if isinstance(size, int) else size
+    height, width = size if isinstance(size, Sequence) else (size, size)
     check_size(height, width)
     if height * width > MAX_CELLS:
         raise InputError(f"a generated grid may have {MAX_CELLS:,} cells")

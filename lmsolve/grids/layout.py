@@ -4,6 +4,7 @@ Rows with nothing between their letters look just like words. Where neither stat
 layout settles it, the grid is the run of equal lines in which the other lines can be found.
 """
 
+import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -21,6 +22,8 @@ _ADVICE = "; if there are words too, part them by a blank line or give them with
 
 Rows = list[tuple[Line, Sequence[str]]]
 
+log = logging.getLogger("lmsolve")
+
 
 def found_in(grid: Grid, paths: str, words: Iterable[str]) -> set[str]:
     matches = search(grid, (word for word in words if len(word) <= _WIDER_THAN_WORDS), paths)
@@ -32,7 +35,7 @@ class Layout:
 
     def __init__(self, lines: list[Line], paths: str) -> None:
         self.lines, self.paths = lines, paths
-        self.areas = {block: sum(map(self._width, block)) for block in self._blocks()}
+        self.areas = {block: self._area(block) for block in self._blocks()}
         if not self.areas:
             raise InputError("no grid found: it needs rows of letters")
 
@@ -56,6 +59,10 @@ class Layout:
 
     def _width(self, index: int) -> int:
         return len(self.lines[index].cells)
+
+    def _area(self, block: range) -> int:
+        """The cells of the largest rectangle that the block's lines could make."""
+        return max(width * n for width, n in Counter(map(self._width, block)).items())
 
     def _holds(self, run: range, others: Iterable[int]) -> list[int]:
         """Those of the `others` lines that occur as words in the run."""
@@ -127,7 +134,7 @@ class Layout:
             for run in runs
         }
         best = max(runs, key=merits.__getitem__)
-        self._check_neighbours(best, blocks[best])
+        self._check_neighbours(best, blocks[best], alone=len(self.areas) == 1 and not given)
         for rival in runs:
             as_large = 2 * self.areas[blocks[rival]] > self.areas[blocks[best]]
             if blocks[rival] != blocks[best] and merits[rival] == merits[best] and as_large:
@@ -149,22 +156,30 @@ class Layout:
         words = found(read_bank([*near, *given[:_LINES_TRIED]], found))
         return sum(len(bare(word)) > 1 for word in words)
 
-    def _check_neighbours(self, run: range, block: range) -> None:
+    def _check_neighbours(self, run: range, block: range, alone: bool) -> None:
         """Lines that touch the grid must be words or a title, and not rows of the wrong length."""
-        lines, width = self.lines, self._width(run.start)
+        lines, width, top = self.lines, self._width(run.start), block.start
         strays = {i for i in block if i not in run and lines[i].lettered}
-        named = lines[block.start].text.istitle() and not lines[run.start].text.istitle()
-        if (named and len(run) > 1) or (len(run) > 3 and abs(self._width(block.start) - width) > 1):
-            strays.discard(block.start)
-        if not strays:
-            return
-        lost = strays.difference(self._holds(run, strays))
-        if 2 * len(lost) > len(strays) or any(abs(self._width(i) - width) < 2 for i in lost):
+        lost = strays.difference(self._holds(run, strays)) if strays else set()
+        if top in strays and len(run) > 1 and all(line.blank for line in lines[:top]):
+            if lines[top].text.istitle() and not lines[run.start].text.istitle():
+                lost.discard(top)
+            elif top in lost and len(run) > 3 and abs(self._width(top) - width) > 2:
+                log.info("line %d is not as long as the rows, so is not one", lines[top].number)
+                lost.discard(top)
+        rowlike = any(i in (run.start - 1, run.stop) or self._width(i) == width for i in lost)
+        if rowlike or 2 * len(lost) > len(strays):
             _check_widths(self._rows(block), _ADVICE)
-        # A word as long as the rows would pass for one, but is also found among the rest.
-        edge, rest = (run[-1], run[:-1]) if run.stop < block.stop else (run[0], run[1:])
-        if rest and self._holds(rest, [edge]):
-            raise InputError(f"line {lines[edge].number} could be a row or a word{_ADVICE}")
+
+        # A word as long as the rows would pass for one, but for its case or being found too.
+        if (strays or alone) and len(run) > 2 and 2 < width <= _WIDER_THAN_WORDS:
+            cases = [
+                b for a, b in pairwise(run) if lines[a].text.isupper() != lines[b].text.isupper()
+            ]
+            ends = self._holds(run[1:], run[:1]) + self._holds(run[:-1], run[-1:])
+            if doubtful := cases if len(cases) == 1 else ends:
+                number = lines[doubtful[0]].number
+                raise InputError(f"line {number} could be a row or a word{_ADVICE}")
 
     def _check_whole(self, run: range) -> None:
         """No other block may look like more of the grid."""

@@ -94,6 +94,6 @@ def _read(number: int, text: str) -> Line:
         joined = "".join(cells)
         return Line(number, text, joined if joined.isascii() else cells, True, (before, after))
     filled = [token for token in tokens if token]
-    if len(filled) == 1 and all(c in ".*#" or bare(c) for c in set(filled[0])):
+    if len(filled) == 1 and all(c in ".*#'" or bare(c) for c in set(filled[0])):
         return Line(number, text, split_cells(filled[0]), False, (before, after))
     return Line(number, text)

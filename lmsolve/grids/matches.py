@@ -89,11 +89,12 @@ class Matches(Sequence[Match]):
                 left, at = left[longer], at[longer]
         return self.grid.view(used)
 
-    @property
+    @cached_property
     def leftover(self) -> str:
         """The letters that no match uses, in reading order."""
-        codes = self.grid.view(self.grid.flat)[~self.covered()]
-        return "".join(self.grid.alphabet[code] for code in codes.tolist())
+        rows, letter = self.grid.view(self.grid.flat.copy()), self.grid.alphabet.__getitem__
+        rows[self.covered()] = 0
+        return "".join("".join(map(letter, row.tolist())) for row in rows)
 
 
 def runs(starts: Indices, lengths: Indices) -> Indices:

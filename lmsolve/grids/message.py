@@ -30,7 +30,7 @@ def filler_bits(letters: str | list[str], alphabet: str | list[str]) -> dict[str
 
 def read_message(letters: str, model: Model) -> str:
     """The words that the letters start with, or "" if they read like filler from the start."""
-    return Reader(model).read(bare(letters))[0]
+    return Reader(model).read(bare(letters[: 2 * MAX_LETTERS]))[0]
 
 
 class Reader:

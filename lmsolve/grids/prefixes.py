@@ -12,7 +12,7 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from lmsolve.grids.grid import MARGIN, Grid, Indices, Spellings
+from lmsolve.grids.grid import MARGIN, Codes, Grid, Indices, Spellings
 from lmsolve.grids.paths import Paths
 
 _MAX_KEYS = 2**20
@@ -22,22 +22,22 @@ _BLOCK = 2**17  # cells at a time, so that the temporaries stay near the cache
 class PrefixFilter:
     def __init__(self, grid: Grid, words: Spellings, chosen: Indices, paths: Paths) -> None:
         self.grid, self.headings = grid, list(paths.turns)
-        self.base = min(len(grid.alphabet) + 1, 32)  # the letters of a large alphabet share digits
+        self.base = min(len(grid.alphabet), 32)  # the letters of a large alphabet share digits
         keys = min(_MAX_KEYS, 16 * grid.height * grid.width)
         # Only the first step of a winding path is known: a key of one letter, and the mask.
         sizes = [size for size in range(2, MARGIN) if self.base**size <= keys and not paths.winds]
         self.size = max(sizes, default=1)
 
-        onward = np.zeros(self.base**self.size, np.uint16)
+        onward = np.zeros(self.base**self.size, np.uint8)
         starts, lengths = words.starts[chosen], words.lengths[chosen]
         key = np.zeros(len(starts), np.intp)
         for depth in range(1, self.size + 1):
-            key = key * self.base + (words.letters[starts + depth - 1] & 31)
+            key = key * self.base + words.letters[starts + depth - 1] % self.base
             if (ended := lengths == depth).any():  # anything may follow a whole word
-                onward.reshape(self.base**depth, -1)[key[ended]] = 0xFF
+                onward.reshape(self.base**depth, -1)[key[ended]] = 0xF
                 key, starts, lengths = key[~ended], starts[~ended], lengths[~ended]
         np.bitwise_or.at(onward, key, _bit(words.letters[starts + self.size]))
-        self.masks = onward | onward.reshape([self.base] * self.size).T.ravel() << 8
+        self.masks = onward | onward.reshape([self.base] * self.size).T.ravel() << 4
 
     def starts(self, begin: int, end: int) -> tuple[Indices, Indices]:
         """The positions and headings worth following, of the keys that begin in a range."""
@@ -55,10 +55,10 @@ class PrefixFilter:
     def _scan(self, first: int, count: int) -> Iterator[tuple[Indices, int]]:
         base, size, pad = self.base, self.size, self.grid.pitch + 1
         letters = self.grid.flat[first - pad : first + count + size * pad]
-        digits = letters & 31
-        places = [digits.astype(np.min_scalar_type(base ** (p + 1))) * base**p for p in range(size)]
+        digits = (letters & 31).astype(np.uint16)
+        places = [digits * np.min_scalar_type(base ** (p + 1)).type(base**p) for p in range(size)]
         after = _bit(letters)
-        before = after << 8
+        before = after << 4
         for axis in sorted({heading % 4 for heading in self.headings}):
             stride = int(self.grid.strides[axis])
             at = {n: slice(pad + n * stride, pad + n * stride + count) for n in range(-1, size + 1)}
@@ -67,9 +67,10 @@ class PrefixFilter:
             masks &= after[at[size]] | before[at[-1]]
             passed = np.flatnonzero(masks != 0)
             masks = masks[passed]
-            yield first + passed[masks & 0xFF > 0], axis
-            yield first + passed[masks > 0xFF] + (size - 1) * stride, axis + 4
+            yield first + passed[masks & 0xF > 0], axis
+            yield first + passed[masks > 0xF] + (size - 1) * stride, axis + 4
 
 
-def _bit(letters: NDArray[np.unsignedinteger]) -> NDArray[np.uint16]:
-    return (1 << (letters & 7)).astype(np.uint16)
+def _bit(letters: Codes) -> NDArray[np.uint8]:
+    """Four classes of letters: masks of a byte keep the table in the cache."""
+    return (1 << (letters & 3)).astype(np.uint8)

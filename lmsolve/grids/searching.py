@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from lmsolve.errors import InputError
-from lmsolve.grids.grid import Grid, Indices, Spellings
+from lmsolve.grids.grid import MARGIN, Grid, Indices, Spellings
 from lmsolve.grids.matches import Match, Matches, runs
 from lmsolve.grids.paths import Paths, parse_paths
 from lmsolve.grids.prefixes import PrefixFilter
@@ -23,7 +23,8 @@ _MAX_TRAILS = 2**25  # steps remembered by the winding paths that are followed a
 _BAND = 2**20  # cells whose straight paths are followed at one time
 _MAX_TABLE = 2**22
 
-Found = tuple[Indices, Indices, Indices]  # as in Matches: ids, starts, headings
+# Some matches: a key for each (word << 32 | start << 3 | first heading), and its trail.
+Found = tuple[Indices, Indices]
 
 
 def search(
@@ -40,17 +41,22 @@ def search(
     grid = grid if isinstance(grid, Grid) else Grid(grid)
     words = [words] if isinstance(words, str) else list(words)
     walk = _Walk(grid, grid.encode(words))
-    found = [(np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros((0, 1), np.int8))]
-    found += [part for kind in kinds for part in walk.find(kind)]
-    ids, starts, headings = zip(*found, strict=True)
-    steps = np.arange(max(part.shape[1] for part in headings))
-    headings = tuple(part.take(steps, axis=1, mode="clip") for part in headings)
-    matches = Matches(
-        grid, words, walk.words.lengths, *map(np.concatenate, (ids, starts, headings))
-    )
-    del found, ids, starts, headings
-    order = (matches.ids.astype(np.int64) * len(grid.flat) + matches.starts) * 8
-    return matches[np.argsort(order + matches.headings[:, 0], kind="stable")]
+    found = [part for kind in kinds for part in walk.find(kind)]
+    return Matches(grid, words, walk.words.lengths, *_in_order(found))
+
+
+def _in_order(found: list[Found]) -> tuple[Indices, Indices, Indices]:
+    """The ids, starts and headings of the matches, by word and then in reading order."""
+    keys = np.concatenate([np.zeros(0, np.int64), *(keys for keys, _ in found)])
+    steps = np.arange(max((trail.shape[1] for _, trail in found), default=1))
+    if len(steps) == 1:  # the key is the whole of a straight match, and values sort fastest
+        keys.sort()
+        headings = (keys & 7).astype(np.int8)[:, None]
+    else:
+        order = np.argsort(keys, kind="stable")
+        trails = [trail.take(steps, axis=1, mode="clip") for _, trail in found]
+        keys, headings = keys[order], np.concatenate(trails)[order]
+    return (keys >> 32).astype(np.int32), keys.astype(np.int32) >> 3, headings
 
 
 class _Walk:
@@ -83,13 +89,18 @@ class _Walk:
         word_node, path_node, nodes = np.zeros_like(ids), np.zeros_like(at), 1
         read = 0
         while len(ids) and len(at):
-            self._spend(work=trail.size)
-            word_node, path_node, nodes = _meet(
-                word_node * size + words.letters[words.starts[ids] + read],
-                path_node * size + grid.flat[at],
-                nodes * size,
-            )
-            read += 1
+            # Until a word may end or a path turn, several letters can be read into one key.
+            most = 1 if paths.winds else min(MARGIN, words.lengths[ids].min() - read)
+            for ahead in range(most):
+                if ahead and nodes * size > _MAX_TABLE // 4:
+                    break
+                if read:
+                    at = at + grid.strides.take(trail[:, -1])
+                self._spend(work=trail.size)
+                word_node = word_node * size + words.letters.take(words.starts[ids] + read)
+                path_node = path_node * size + grid.flat.take(at)
+                nodes, read = nodes * size, read + 1
+            word_node, path_node, nodes = _meet(word_node, path_node, nodes)
             alive = path_node >= 0
             if paths.winds and read > 3:  # the way back to an earlier cell adds up to nothing
                 alive[alive] = grid.strides[trail[alive, ::-1]].cumsum(axis=1).all(axis=1)
@@ -100,7 +111,7 @@ class _Walk:
             met, whole = word_node >= 0, words.lengths[ids] == read
             if (ended := met & whole).any():
                 word, path = self._pair(word_node[ended], path_node, nodes)
-                yield self._report(paths, ids[ended][word], at[path], trail[path], read)
+                yield self._report(paths, ids[ended][word], at[path], trail.take(path, 0), read)
             kept = np.flatnonzero(met & ~whole)
             ids, word_node = ids[kept], word_node[kept]
 
@@ -109,25 +120,28 @@ class _Walk:
                 path, turn = np.nonzero(paths.follows[trail[:, -1]])
                 at, path_node = at[path], path_node[path]
                 trail = np.column_stack([trail[path], turn.astype(np.int8)])
-            at = at + grid.strides.take(trail[:, -1])
 
     def _pair(self, word_node: Indices, path_node: Indices, nodes: int) -> tuple[Indices, Indices]:
         """Each word with each path at its node. Words that are spelled alike share one."""
         counts = np.bincount(word_node, minlength=nodes)
         path = np.flatnonzero((counts > 0)[path_node])
-        node = path_node[path]
-        self._spend(matches=int(counts[node].sum()))
-        word = np.argsort(word_node)[runs((np.cumsum(counts) - counts)[node], counts[node])]
-        return word, np.repeat(path, counts[node])
+        node, order = path_node[path], np.argsort(word_node)
+        first, sharing = (np.cumsum(counts) - counts)[node], counts[node]
+        self._spend(matches=(total := int(sharing.sum())))
+        if total > len(path):
+            first, path = runs(first, sharing), np.repeat(path, sharing)
+        return order[first], path
 
     def _report(self, paths: Paths, ids: Indices, ends: Indices, trail: Indices, n: int) -> Found:
         """The matches of `n` letters that end at `ends`, a palindrome only once."""
-        strides = self.grid.strides[trail]
+        strides = self.grid.strides.take(trail)
         starts = ends - (strides.sum(axis=1) if paths.winds else strides[:, 0] * (n - 1))
+        keys = ids << 32 | starts << 3 | trail[:, 0]
         two_way = np.array([heading ^ 4 in paths.turns for heading in range(8)])
-        echo = self.palindromes[ids] & (ends < starts) & two_way[trail].all(axis=1)
-        self._spend(matches=-int(echo.sum()))
-        return ids[~echo].astype(np.int32), starts[~echo].astype(np.int32), trail[~echo]
+        echoes = np.flatnonzero(self.palindromes[ids] & (ends < starts))
+        echoes = echoes[two_way[trail[echoes]].all(axis=1)]
+        self._spend(matches=-len(echoes))
+        return np.delete(keys, echoes), np.delete(trail, echoes, axis=0)
 
     def _spend(self, work: int = 0, trails: int = 0, matches: int = 0) -> None:
         self.work_left -= work
