@@ -147,7 +147,7 @@ def info(
 def export_arpa(
     output: Output,
     model: ModelName = ENGLISH,
-    part: Annotated[str, Option(help="letters, words, or a component that info lists.")] = "words",
+    part: Annotated[str, Option(help="letters, words, or a component's name or number.")] = "words",
 ) -> None:
     """Write one of a model's n-grams as an ARPA file."""
     from lmsolve.lm.arpa import export_arpa

@@ -62,7 +62,7 @@ class _Section(NamedTuple):
 
 
 def export_arpa(model: Model, path: StrPath, part: str = "words") -> None:
-    """Write `letters`, `words`, or the word component of that name. A .gz name packs the file.
+    """Write `letters`, `words`, or a word component by name or number. A .gz name packs it.
 
     Words are written as at novelty 0, since the format has no place for unlisted spellings.
     """
@@ -113,9 +113,9 @@ def import_arpa(path: StrPath, base: Model | None = None, novelty: float | None 
 
 def _word_ngram(model: Model, part: str) -> tuple[list[str], NGram]:
     components = model.words.components
-    chosen = [c for c in components if part in (c.name, "words")]
+    chosen = [c for i, c in enumerate(components, 1) if part in (c.name, str(i), "words")]
     if len(chosen) != 1:
-        names = ", ".join(component.name for component in components)
+        names = ", ".join(f"{i} ({c.name})" for i, c in enumerate(components, 1))
         raise InputError(f"an ARPA file holds one n-gram: choose a part from letters, {names}")
     component = chosen[0]
     ids = np.flatnonzero((component.tokens != UNKNOWN) | (np.arange(len(component.tokens)) < FIRST))

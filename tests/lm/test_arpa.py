@@ -98,10 +98,10 @@ def test_a_gz_name_packs_the_file(path):
 
 def test_a_mixture_goes_out_a_component_at_a_time(path):
     base = lmsolve.train(TEXTS, novelty=0)
-    mixed = lmsolve.train(["a new cat", "new dog"], base=base)
-    with pytest.raises(InputError, match="choose a part from letters, corpus, "):
+    mixed = lmsolve.train(["a new cat", "new dog"], base=base, weight=0.5)
+    with pytest.raises(InputError, match=r"choose a part from letters, 1 \(corpus\), 2"):
         export_arpa(mixed, path)
-    export_arpa(mixed, path, "corpus")
+    export_arpa(mixed, path, "1")
     assert import_arpa(path, novelty=0).scores(ASKED) == pytest.approx(base.scores(ASKED), abs=1e-5)
 
 
