@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from string import ascii_lowercase
-from typing import Any, Protocol, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 from lmsolve.errors import InputError
 from lmsolve.text import BLANK, BOARD_TOKEN, is_letter, normalise, spell
@@ -169,6 +169,13 @@ class Board:
 
     def _one_life_less(self) -> int | None:
         return self.lives and self.lives - 1
+
+
+class Answer(NamedTuple):
+    """A whole phrase, in lower case and punctuated as the board is."""
+
+    text: str
+    probability: float
 
 
 class Guesser(Protocol):

@@ -3,6 +3,7 @@
 Each command imports the library inside its function, so that `--help` answers at once.
 """
 
+import io
 import logging
 import sys
 from typing import Annotated
@@ -63,6 +64,8 @@ def main() -> None:
     handler.setFormatter(_Notice())
     log.handlers = [handler]
     log.setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack a letter of the alphabet
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="lmsolve")
     except InputError as error:

@@ -11,7 +11,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from lmsolve.cli.models import ENGLISH, Encoding, Json, ModelName, Novelty, _load
+from lmsolve.cli.options import (
+    ENGLISH,
+    Category,
+    Consonants,
+    Encoding,
+    Hidden,
+    Json,
+    ModelName,
+    Novelty,
+    Vowels,
+    Words,
+    chosen_model,
+)
 from lmsolve.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,22 +34,15 @@ if TYPE_CHECKING:
 Squares = Annotated[
     list[str] | None, Argument(metavar="BOARD", help='As in "_hee_ __ ___t_ne", or lengths: 5 2 7.')
 ]
-Words = Annotated[
-    str | None, Option("--words", "-w", metavar="FILE", help="A word list, in place of a model.")
-]
-Category = Annotated[str | None, Option(help="The show's hint, such as Title.")]
 Lives = Annotated[int | None, Option(help="The misses that would lose the game.")]
 Partial = Annotated[
     bool, Option("--partial", help="A shown letter may be under a blank too, as in a toss-up.")
 ]
-Hidden = Annotated[str, Option(help="Symbols that are called like letters, such as '.")]
 Blank = Annotated[str, Option(help="A symbol that marks a blank, besides _ and *.")]
 Plan = Annotated[bool, Option("--plan", help="Look ahead, to win with the lives that are left.")]
 Top = Annotated[
     int, Option("--top", "-k", min=1, max=1000, help="How many letters and answers to show.")
 ]
-Consonants = Annotated[int, Option(min=0, help="How many the bonus round allows.")]
-Vowels = Annotated[int, Option(min=0, help="How many the bonus round allows.")]
 
 ENDS = "pick           letters for the bonus round\nquit           leave, as Ctrl-C and Ctrl-D do"
 
@@ -130,19 +135,6 @@ def assist(
             log.error(error)
 
 
-def chosen_model(
-    name: str, words: str | None, novelty: float | None, encoding: str | None
-) -> "Model":
-    """The model that the options name. A word list is taken to hold the secret."""
-    if words is None:
-        return _load(name) if novelty is None else _load(name).replace(novelty=novelty)
-    if name != ENGLISH:
-        raise InputError("give --model or --words, not both")
-    from lmsolve.training import train
-
-    return train(words, novelty=novelty or 0, encoding=encoding)
-
-
 def percent(probability: float) -> str:
     """Only what is certain shows as 0% or 100%."""
     text = f"{probability:.1%}"
@@ -164,19 +156,15 @@ def _guesser(
 def _advice(
     guesser: "EntropyGuesser", board: "Board", top: int, picks: tuple[int, int] | None
 ) -> dict[str, Any]:
-    from lmsolve.guessers.bonus import pick
-    from lmsolve.inference.posterior import Posterior
-
     if not board.uncalled(guesser.alphabet):
         raise InputError("every letter has been called")
-    posterior = Posterior(guesser.model, board)
-    if not posterior.possible:
+    if not (answers := guesser.answers(board, top)):
         log.warning("no listed word fits, so there are no answers; letters go by spelling alone")
     return {
-        "board": asdict(posterior.board),
-        "letters": [letter._asdict() for letter in guesser.rank(posterior)],
-        "answers": [answer._asdict() for answer in posterior.answers(top)],
-    } | ({"picks": pick(posterior, *picks)} if picks else {})
+        "board": asdict(board),
+        "letters": [letter._asdict() for letter in guesser.letters(board)],
+        "answers": [answer._asdict() for answer in answers],
+    } | ({"picks": guesser.pick(board, *picks)} if picks else {})
 
 
 def _lines(advice: dict[str, Any], top: int) -> Iterator[str]:

@@ -13,8 +13,20 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from lmsolve.cli.boards import Category, Consonants, Hidden, Vowels, Words, chosen_model, percent
-from lmsolve.cli.models import ENGLISH, Encoding, Json, ModelName, Novelty
+from lmsolve.cli.boards import percent
+from lmsolve.cli.options import (
+    ENGLISH,
+    Category,
+    Consonants,
+    Encoding,
+    Hidden,
+    Json,
+    ModelName,
+    Novelty,
+    Vowels,
+    Words,
+    chosen_model,
+)
 from lmsolve.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,7 +34,6 @@ if TYPE_CHECKING:
     from lmsolve.games import Move, Record
 
 LIVES = 6
-TOSS_UP_CONFIDENCE = 0.9
 DICTIONARY_WEIGHT = 0.25  # beside the English model, in the course's wheel strategy
 
 log = logging.getLogger("lmsolve")
@@ -86,7 +97,7 @@ def play(
     sys.path.append(os.getcwd())  # where a guesser of one's own is likeliest to be
     takes = registry.parameters(guesser)
     if toss_up and confidence is None and "confidence" in takes:
-        confidence = TOSS_UP_CONFIDENCE
+        confidence = games.TOSS_UP_CONFIDENCE
     given = {"confidence": confidence, "objective": objective, "width": width}
     options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     known = chosen_model(model, words, novelty, encoding)

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from lmsolve.cli.options import Encoding
 from lmsolve.errors import InputError
 
 
@@ -26,7 +27,6 @@ Paths = Annotated[
         help="Comma-parted: compass directions (E,S,SE), forward, all, bent, snake4, snake8.",
     ),
 ]
-Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Of the files that are read.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, with cells counted from 0.")]
 Svg = Annotated[str | None, _file(help="Also draw the grid, with each word ringed.")]
 

@@ -12,21 +12,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from lmsolve.cli.options import ENGLISH, Encoding, Json, ModelName, Novelty, chosen_model
 from lmsolve.errors import InputError
 
 if TYPE_CHECKING:
     from lmsolve.lm.model import Model
 
-ModelName = Annotated[
-    str, Option("--model", "-m", metavar="FILE", help="A model file, or the English model.")
-]
 Output = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The file to write.")]
-Encoding = Annotated[str | None, Option(help="The files' encoding, if it is misjudged.")]
 Column = Annotated[str | None, Option(help="A table's text column, by name or number from 1.")]
-Novelty = Annotated[float | None, Option(help="The probability that a word is unlisted.")]
-Json = Annotated[bool, Option("--json", help="Write JSON.")]
-
-ENGLISH = "english"
 
 arpa = typer.Typer(help="Move n-grams to and from KenLM and SRILM.", no_args_is_help=True)
 log = logging.getLogger("lmsolve")
@@ -45,6 +38,9 @@ def train(
     smoothing: Annotated[str, Option(help="kneser-ney, witten-bell or add-k.")] = "kneser-ney",
     k: Annotated[float, Option("--k", help="What add-k adds to each count.")] = 1.0,
     novelty: Novelty = None,
+    derive: Annotated[
+        bool, Option(help="Favour unlisted words that are likely relatives of listed ones.")
+    ] = True,
     base: Annotated[
         str | None, Option(metavar="FILE", help=f"A model to adapt, or '{ENGLISH}'.")
     ] = None,
@@ -60,7 +56,7 @@ def train(
     from lmsolve import corpus, training
 
     _check_output(output, base, *(path for source in sources for path in corpus.paths(source)))
-    adapted = _load(base) if base else None
+    adapted = chosen_model(base) if base else None
     progress = sys.stderr.isatty()
     read = corpus.read(
         sources[0] if len(sources) == 1 else [Path(source) for source in sources],
@@ -78,6 +74,7 @@ def train(
         smoothing=smoothing,
         k=k,
         novelty=novelty,
+        derive=derive,
         base=adapted,
         weight=weight,
         progress=progress,
@@ -114,7 +111,7 @@ def score(
     ]
     if not texts:
         raise InputError("there is nothing to score: give some texts, or a --file that has some")
-    scorer = _load(model) if novelty is None else _load(model).replace(novelty=novelty)
+    scorer = chosen_model(model, novelty=novelty)
     if category and not scorer.knows_category(category):
         log.warning("the model has no category %r, so the whole model answers", category)
 
@@ -140,7 +137,7 @@ def info(
     as_json: Json = False,
 ) -> None:
     """Show what a model is, and what it was trained on."""
-    _show(_load(model), as_json)
+    _show(chosen_model(model), as_json)
 
 
 @arpa.command("export")
@@ -153,7 +150,7 @@ def export_arpa(
     from lmsolve.lm.arpa import export_arpa
 
     _check_output(output, model)
-    export_arpa(_load(model), output, part)
+    export_arpa(chosen_model(model), output, part)
 
 
 @arpa.command("import")
@@ -170,15 +167,9 @@ def import_arpa(
     from lmsolve.lm.arpa import import_arpa
 
     _check_output(output, file, base)
-    model = import_arpa(file, _load(base) if base else None, novelty)
+    model = import_arpa(file, chosen_model(base) if base else None, novelty)
     model.save(output)
     _show(model, as_json)
-
-
-def _load(name: str) -> "Model":
-    from lmsolve.lm.model import load
-
-    return load(None if name == ENGLISH else name)
 
 
 def _check_output(output: Path, *inputs: str | os.PathLike[str] | None) -> None:

@@ -12,6 +12,7 @@ from lmsolve.games.rules import Game
 from lmsolve.text import APOSTROPHE, BLANK, is_vowel, normalise
 
 BONUS_LETTERS = "rstlne"
+TOSS_UP_CONFIDENCE = 0.9  # at which to answer, unless the user says otherwise
 
 
 def play(

@@ -4,21 +4,15 @@ import random
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice, product
-from typing import NamedTuple
 
 import numpy as np
 
-from lmsolve.board import Board
+from lmsolve.board import Answer, Board
 from lmsolve.errors import InputError
 from lmsolve.guessers.wordlist import ENGLISH_ORDER, Shelf, WordList, code_points
 from lmsolve.text import BLANK, BOARD_TOKEN
 
 CACHED_BOARDS = 2**18  # 30 MB at most
-
-
-class Answer(NamedTuple):
-    text: str
-    probability: float
 
 
 class RandomGuesser:

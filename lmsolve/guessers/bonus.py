@@ -7,7 +7,7 @@ import numpy as np
 
 from lmsolve.errors import InputError
 from lmsolve.inference.posterior import Posterior
-from lmsolve.inference.reveals import reveals, solvable
+from lmsolve.inference.reveals import solvable
 from lmsolve.lm.symbols import Codes, Floats
 from lmsolve.text import BLANK, BOARD_TOKEN, is_vowel
 
@@ -33,9 +33,7 @@ def pick(posterior: Posterior, consonants: int, vowels: int) -> list[str]:
     codes = np.array([[codec.code(letter) for letter in letters] for letters in sets], np.intp)
     chances = np.ones(len(sets))
     for fillings, probabilities in _unknowns(posterior):
-        fillings = np.ascontiguousarray(fillings)
-        keys = reveals(fillings, np.arange(fillings.shape[1]), codec.size)
-        chances *= solvable(keys, probabilities, codes) + 1e-300
+        chances *= solvable(fillings.copy(), probabilities, codes, codec.size) + 1e-30
     # Sets come likeliest letters first, so ties go to those.
     return sets[int(np.argmax(chances >= chances.max() * (1 - 1e-9)))]
 

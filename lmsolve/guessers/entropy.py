@@ -2,14 +2,18 @@
 
 from dataclasses import dataclass
 
-from lmsolve.board import Board
+import numpy as np
+from numpy.typing import NDArray
+
+from lmsolve.board import Answer, Board
 from lmsolve.errors import InputError
 from lmsolve.guessers import bonus
-from lmsolve.inference.posterior import Answer, Letter, Posterior
+from lmsolve.inference.posterior import Letter, Posterior
 from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import Floats
 
 OBJECTIVES = ("misses", "bits")
+LETTER_WIDTH = 400  # a letter depends far less on the rare words than an answer's probability does
 _CERTAIN = 1 - 1e-9
 
 
@@ -39,25 +43,30 @@ class EntropyGuesser:
         """The best letter not yet called."""
         if board.solved:
             raise InputError("the board has no blanks left")
-        if not (letters := self.letters(board)):
+        posterior = self._quick(board)
+        if not posterior.uncalled:
             raise InputError("every letter has been called")
-        return letters[0].letter
+        return posterior.uncalled[self._order(posterior)[0]]
 
     def letters(self, board: Board) -> list[Letter]:
         """Every letter not yet called, best first."""
-        return self.rank(Posterior(self.model, board))
+        posterior = self._quick(board)
+        letters = posterior.letters()
+        return [letters[i] for i in self._order(posterior)]
 
-    def rank(self, posterior: Posterior) -> list[Letter]:
-        """The same, from a posterior that is already at hand."""
+    def _quick(self, board: Board) -> Posterior:
+        return Posterior(self.model, board, LETTER_WIDTH)
+
+    def _order(self, posterior: Posterior) -> NDArray[np.intp]:
+        """Places in `posterior.uncalled`, best first."""
         last_life = posterior.board.lives == 1
-
-        def merit(option: Letter) -> tuple[float, float]:
-            _, hit, bits = option
-            if self.objective == "misses":
-                bits = float("inf") if hit > _CERTAIN else hit if last_life else bits / (1 - hit)
-            return round(bits, 9), round(hit, 12)  # so that rounding errors break no ties
-
-        return sorted(posterior.letters(), key=merit, reverse=True)
+        hit, merit = posterior.worth()
+        if self.objective == "misses":
+            merit = (
+                hit if last_life else merit / np.maximum(1 - hit, 1e-12) + 1e15 * (hit > _CERTAIN)
+            )
+        # Ties go to the likelier letter. In single precision, rounding errors break none.
+        return np.lexsort((-hit.astype(np.float32), -(merit + 1e-3).astype(np.float32)))
 
     def blanks(self, board: Board) -> Floats:
         """Blanks × the model's alphabet: the probability that each blank holds each letter."""

@@ -4,12 +4,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lmsolve.board import Board
 from lmsolve.errors import InputError
 from lmsolve.guessers import lookahead
 from lmsolve.guessers.entropy import EntropyGuesser
-from lmsolve.inference.posterior import Letter, Posterior
+from lmsolve.inference.posterior import Posterior
 from lmsolve.lm.symbols import FIRST, Codes, Floats
 from lmsolve.text import BLANK, BOARD_TOKEN
 
@@ -44,16 +45,16 @@ class PlanningGuesser(EntropyGuesser):
         if self.width is not None and not (isinstance(self.width, int) and self.width >= 1):
             raise InputError(f"the width is a whole number from 1, not {self.width!r}")
 
-    def rank(self, posterior: Posterior) -> list[Letter]:
+    def _order(self, posterior: Posterior) -> NDArray[np.intp]:
         """The planned letter, then the rest as `EntropyGuesser` has them."""
-        planned = (plan := self._plan(posterior)) and plan.letter
-        return sorted(super().rank(posterior), key=lambda option: option.letter != planned)
+        planned, order = (plan := self._plan(posterior)) and plan.letter, super()._order(posterior)
+        return np.array(sorted(order, key=lambda i: posterior.uncalled[i] != planned), np.intp)
 
     def win_rate(self, board: Board) -> float:
         """The chance of winning from here as planned: at full width, the best that is possible."""
         if board.solved:
             return 1.0
-        if (plan := self._plan(Posterior(self.model, board))) is None:
+        if (plan := self._plan(self._quick(board))) is None:
             raise InputError("this board is beyond the planner's reach")
         return plan.wins
 

@@ -5,8 +5,6 @@ by backing off: a light history is merged into its shorter suffix. No spelling i
 and the narrower the lattice, the lower the order with which its unlikely spellings are scored.
 """
 
-from functools import cached_property
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -25,8 +23,7 @@ class Lattice:
 
     def __init__(self, letters: LetterModel, cells: Cells, width: int) -> None:
         self._shown = cells.codes
-        allowed = cells.allowed(letters.codec.size)
-        built = _build(letters.automaton, self._shown, allowed, width)
+        built = _build(letters.automaton, self._shown, cells.allowed, width)
         self.step, self.to, self.layers, self.ahead, self.behind = built
         self.mass = float(self.behind[0])
 
@@ -34,7 +31,6 @@ class Lattice:
         """What the lattice holds of each spelling, all of which must fit."""
         return _walk(self.step, self.to, self.behind, spellings)
 
-    @cached_property
     def avoiding(self) -> Floats:
         """For each code, the mass of the spellings that have it under no blank."""
         return _avoiding(self.step, self.to, self.layers, self.behind, self._shown)
@@ -113,7 +109,7 @@ def _build(
     history[0], ahead[0], layers[1] = state[1 + START], 1.0, 1
     for cell in range(length + 1):
         low, high = layers[cell], layers[cell + 1]
-        wanted = allowed
+        wanted = allowed.copy()
         if cell == length or shown[cell] != END:
             wanted = np.arange(size) == (shown[cell] if cell < length else END)
         codes = np.flatnonzero(wanted)

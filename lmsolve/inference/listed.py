@@ -1,5 +1,6 @@
-"""Finding the likeliest listed words that fit some cells."""
+"""Finding the likeliest words of a list that fit some cells."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,6 @@ from lmsolve.inference.cells import Cells
 from lmsolve.kernels import kernel
 from lmsolve.lm.symbols import END, Codes, Floats, Ints
 from lmsolve.lm.vocabulary import Vocabulary
-from lmsolve.lm.words import WordModel
 
 _BLOCK = 1024
 
@@ -23,22 +23,32 @@ class Listed(NamedTuple):
 
 
 class WordIndex:
-    """The vocabulary's words of one length, laid out to be matched a column at a time."""
+    """A vocabulary's words by length, likeliest first, to be matched a column at a time.
 
-    def __init__(self, vocabulary: Vocabulary, words: WordModel, length: int) -> None:
-        ids = vocabulary.ids(length)
-        prior = words.prior(slice(ids.start, ids.stop))
-        order = np.argsort(-prior, kind="stable")[: np.count_nonzero(prior)]
-        spellings = vocabulary.matrix(length)[order]
-        self._words = Listed((ids.start + order).astype(np.int32), spellings, prior[order])
-        self._columns = np.ascontiguousarray(spellings.T)
-        self._size = vocabulary.codec.size
+    `prior` gives the probabilities of a slice of word ids.
+    """
+
+    def __init__(self, vocabulary: Vocabulary, prior: Callable[[slice], Floats]) -> None:
+        self._vocabulary, self._prior = vocabulary, prior
+        self._by_length: dict[int, tuple[Listed, Codes]] = {}
 
     def fitting(self, cells: Cells, limit: int) -> Listed:
         """The `limit` likeliest words that fit, and any that tie with the last of them."""
-        ids, spellings, prior = self._words
-        rows = _match(self._columns, prior, cells.codes, cells.allowed(self._size), limit)
+        length = len(cells.shown)
+        words, columns = self._by_length.get(length) or self._index(length)
+        if not len(words.ids):
+            return words
+        ids, spellings, prior = words
+        rows = _match(columns, prior, cells.codes, cells.allowed, limit)
         return Listed(ids[rows], spellings.take(rows, axis=0), prior[rows])
+
+    def _index(self, length: int) -> tuple[Listed, Codes]:
+        ids = self._vocabulary.ids(length)
+        prior = self._prior(slice(ids.start, ids.stop))
+        order = np.argsort(-prior, kind="stable")[: np.count_nonzero(prior)]
+        spellings = self._vocabulary.matrix(length)[order]
+        words = Listed((ids.start + order).astype(np.int32), spellings, prior[order])
+        return self._by_length.setdefault(length, (words, spellings.T.copy()))
 
 
 @kernel

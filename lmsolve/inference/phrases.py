@@ -27,8 +27,8 @@ def options(slot: Slot, probabilities: Floats, count: int) -> Options:
     listed = len(slot.spellings)
     spellings, candidates, parts = slot.spellings, np.arange(listed), np.ones(listed)
     to_beat = np.partition(probabilities[:listed], -count)[-count] if listed >= count else 0
-    if slot.unlisted_share(probabilities) > to_beat:
-        unlisted, unlisted_parts = slot.best_unlisted(count)
+    if slot.unlisted and probabilities[-1] > to_beat:
+        unlisted, unlisted_parts = slot.unlisted.best(count)
         spellings, parts = np.concatenate([spellings, unlisted]), np.append(parts, unlisted_parts)
         candidates = np.append(candidates, np.full(len(unlisted), listed))
     weights = probabilities[candidates] * parts

@@ -1,22 +1,22 @@
 """What a model believes about a board. Every question about a game is asked of this."""
 
 import logging
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from lmsolve.board import Board
+from lmsolve.board import Answer, Board
 from lmsolve.errors import InputError
 from lmsolve.inference import phrases
 from lmsolve.inference.cells import cells_of
 from lmsolve.inference.chain import Chain, Independent
-from lmsolve.inference.slot import Tally, slot_for
+from lmsolve.inference.slot import Slots, Tally
 from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import Codes, Floats
 from lmsolve.text import BLANK
 
-WIDTH = 400
+WIDTH = 4000
 MAX_ANSWERS = 2000
 _BEAM = 100
 
@@ -25,11 +25,6 @@ class Letter(NamedTuple):
     letter: str
     hit: float  # the probability that some blank holds it
     bits: float  # the entropy of where it would show, summed over the words
-
-
-class Answer(NamedTuple):
-    text: str
-    probability: float
 
 
 class Posterior:
@@ -47,9 +42,10 @@ class Posterior:
         self.model, self.board = model, board.spelled(model.alphabet)
         if board.category and not model.knows_category(board.category):
             _notice_unknown(board.category)
-        self._uncalled = self.board.uncalled(model.alphabet)
-        cells = cells_of(self.board, model.codec, self._uncalled)
-        self._slots = [slot_for(model, word, width) for word in cells]
+        self.uncalled = self.board.uncalled(model.alphabet)
+        self._codes = model.codec.encode("".join(self.uncalled)).astype(np.intp)
+        slots = Slots.of(model)
+        self._slots = [slots.get(w, width) for w in cells_of(self.board, model.codec, self._codes)]
         mixture = model.words.mixture(board.category)
         self._chain = (
             Independent(mixture, self._slots)
@@ -57,26 +53,30 @@ class Posterior:
             else Chain(mixture, self._slots, 1 + width // 4)
         )
         self._wrong, self._wrong_mass = self._rejected()
-        self._left = 1 - float(self._wrong_mass.sum())
+        self._left = 1 - sum(self._wrong_mass.tolist())
         self.possible = self._left > 1e-13 and all(slot.possible for slot in self._slots)
         if not self.possible:
             self._wrong, self._wrong_mass, self._left = self._wrong[:0], self._wrong_mass[:0], 1
 
     def letters(self) -> list[Letter]:
         """Every letter not yet called, in the alphabet's order."""
-        codes = np.array([self.model.codec.code(letter) for letter in self._uncalled], np.intp)
+        hit, bits = self.worth()
+        return list(map(Letter, self.uncalled, hit.tolist(), bits.tolist()))
+
+    def worth(self) -> tuple[Floats, Floats]:
+        """The same as two arrays, which run over `uncalled`: hits and bits."""
+        codes = self._codes
         tallies = [self._tally(i) for i in range(len(self._slots))]
-        if isinstance(self._chain, Independent) or len(tallies) == 1:
-            miss = np.multiply.reduce([tally.miss for tally in tallies])[codes]
+        if self.model.words.context_free and not len(self._wrong):
+            miss = reduce(np.multiply, [tally.miss for tally in tallies])[codes]
         else:
-            miss = self._chain.expect([slot.absences()[:, codes] for slot in self._slots])
+            miss = self._chain.expect([slot.absences(codes) for slot in self._slots])
         if len(self._wrong):
-            miss = self._chain.expect([slot.absences()[:, codes] for slot in self._slots])
             absent = (self._wrong[:, :, None] != codes).all(axis=1)
             miss = (miss - self._wrong_mass @ absent) / self._left
-        hit = np.clip(1 - miss, 0, 1)
-        bits = np.add.reduce([tally.bits for tally in tallies])[codes]
-        return list(map(Letter, self._uncalled, hit.tolist(), bits.tolist()))
+        hit = np.maximum(1 - np.maximum(miss, 0), 0)
+        bits = reduce(np.add, [tally.bits for tally in tallies])[codes]
+        return hit, bits
 
     def blanks(self) -> Floats:
         """Blanks × the model's alphabet: the probability that each blank holds each letter."""
@@ -129,40 +129,34 @@ class Posterior:
     def _tally(self, i: int) -> Tally:
         slot, marginal = self._slots[i], self._chain.marginals[i]
         if len(self._wrong):
-            wrong = self._indicators(self._wrong)[i] @ self._wrong_mass
+            wrong = slot.indicators(self._split(self._wrong)[i]) @ self._wrong_mass
             listed = len(slot.spellings)
             wrong[listed:] = self._wrong_mass.sum() - wrong[:listed].sum()
             return slot.tally(np.maximum(marginal - wrong, 0) / self._left)
-        return slot.tally_alone if marginal is slot.alone else slot.tally(marginal)
+        return slot.tally(marginal)
 
     def _rejected(self) -> tuple[Codes, Floats]:
         """The rejected answers that would otherwise fit, as fillings, and their probabilities."""
         board = self.board
+        if not board.rejected:
+            return np.empty((0, board.pattern.count(BLANK)), np.uint8), np.empty(0)
         blanks = [i for i, square in enumerate(board.pattern) if square == BLANK]
         fitting = [
             "".join(answer[i] for i in blanks)
             for answer in board.rejected
             if len(answer) == len(board.pattern)
             and all(
-                c in self._uncalled if square == BLANK else c == square
+                c in self.uncalled if square == BLANK else c == square
                 for square, c in zip(board.pattern, answer, strict=True)
             )
         ]
-        if not fitting:
-            return np.empty((0, len(blanks)), np.uint8), np.empty(0)
         wrong = self.model.codec.encode("".join(fitting)).reshape(len(fitting), len(blanks))
-        return wrong, self._chain.expect(self._indicators(wrong))
+        parts = zip(self._slots, self._split(wrong), strict=True)
+        return wrong, self._chain.expect([slot.indicators(part) for slot, part in parts])
 
     def _split(self, fillings: Codes) -> list[Codes]:
         """Fillings cut into each slot's blanks."""
         return np.split(fillings, np.cumsum([len(slot.blanks) for slot in self._slots])[:-1], 1)
-
-    def _indicators(self, fillings: Codes) -> list[Floats]:
-        """For each slot, candidates × fillings: how much of the one is the other's word."""
-        return [
-            slot.indicators(part)
-            for slot, part in zip(self._slots, self._split(fillings), strict=True)
-        ]
 
 
 @lru_cache(maxsize=256)

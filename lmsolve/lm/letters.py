@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from lmsolve.kernels import inlined, kernel
+from lmsolve.lm.counting import count
 from lmsolve.lm.ngram import NGram
-from lmsolve.lm.symbols import END, MARKERS, START, Codec, Codes, Floats, Ints
+from lmsolve.lm.smoothing import Smoother
+from lmsolve.lm.symbols import END, MARKERS, START, Codec, Codes, Floats, Ints, padded
 from lmsolve.text import normalise
 
 
@@ -28,6 +30,12 @@ class LetterModel:
 
     def __init__(self, codec: Codec, ngram: NGram) -> None:
         self.codec, self.ngram = codec, ngram
+
+    @classmethod
+    def fit(cls, codec: Codec, codes: Codes, lengths: Ints, order: int, smoother: Smoother) -> Self:
+        """From words whose codes are run together."""
+        levels = count(padded(codes, lengths), codec.size, order)
+        return cls(codec, smoother.fit(levels, open_ended=True))
 
     def __reduce__(self) -> tuple[type, tuple[Codec, NGram]]:
         return LetterModel, (self.codec, self.ngram)

@@ -1,4 +1,4 @@
-"""The model of phrases: listed words from the word model, all others from the letter model."""
+"""The model of phrases: listed words from the word model, all others by their spelling."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,11 +14,12 @@ from lmsolve.errors import InputError
 from lmsolve.files import StrPath
 from lmsolve.lm import storage
 from lmsolve.lm.letters import LetterModel
+from lmsolve.lm.spelling import SpellingModel
 from lmsolve.lm.symbols import END, MARKERS, START, UNKNOWN, Codec, Floats, Ints, padded
 from lmsolve.lm.vocabulary import Vocabulary
 from lmsolve.lm.words import WordModel, trigrams_of
 
-MAX_DRAWS = 1000  # words in a sampled phrase, and tries at one unlisted spelling
+MAX_SAMPLED_WORDS = 1000
 
 
 class Perplexity(NamedTuple):
@@ -35,9 +36,9 @@ class Model:
     After a history h the phrase ends with P(end | h). Otherwise the next word comes from
 
         (1 - novelty) · P_words(word | h)   if it is listed, or
-        novelty · P_letters(word) / (1 - Z)   if it is not,
+        novelty · P_spelling(word)          if it is not.
 
-    where Z is the letter model's mass on the listed words and the empty string.
+    `derives` says whether P_spelling favours the likely relatives of listed words.
     """
 
     vocabulary: Vocabulary
@@ -45,6 +46,7 @@ class Model:
     letters: LetterModel
     novelty: float
     provenance: Mapping[str, Any] = field(default_factory=dict)
+    derives: bool = False
 
     def __post_init__(self) -> None:
         if not 0 <= self.novelty <= 1:
@@ -72,14 +74,14 @@ class Model:
         return self.words.mixture(name) is not self.words.mixture()
 
     @cached_property
-    def unlisted_mass(self) -> float:
-        """1 - Z."""
-        lengths = np.append(self.vocabulary.lengths(), np.int32(0))
-        listed = np.exp2(self.letters.code_scores(self.vocabulary.codes, lengths)).sum()
-        return max(1 - float(listed), 1e-12)
+    def spelling(self) -> SpellingModel:
+        return SpellingModel(self.vocabulary, self.letters, self.derives)
 
     def replace(self, *, novelty: float) -> Self:
-        return replace(self, novelty=novelty)
+        """The same model with another novelty."""
+        model = replace(self, novelty=novelty)
+        vars(model)["spelling"] = self.spelling
+        return model
 
     def score(self, phrase: str, category: str | None = None) -> float:
         """The log2 probability of a phrase."""
@@ -164,8 +166,10 @@ class Model:
         novel = [words[i] for i in np.flatnonzero(ids == UNKNOWN)]
         spelled = np.zeros(len(trigrams))
         if novel:
-            with np.errstate(divide="ignore"):
-                scores = self.letters.scores(novel) + np.log2(self.novelty / self.unlisted_mass)
+            scores = np.full(len(novel), -np.inf)
+            if self.novelty:
+                codes = self.codec.encode_all(novel)
+                scores = self.spelling.code_scores(*codes) + np.log2(self.novelty)
             numbers = np.array([word == text.NUMBER for word in novel])  # given, so they are free
             spelled[trigrams[:, 2] == UNKNOWN] = np.where(numbers, 0, scores)
         steps = self.step_scores(trigrams, spelled, category)
@@ -186,22 +190,13 @@ class Model:
     def _draw_phrase(self, rng: np.random.Generator, category: str | None) -> str:
         older, last = END, START
         words: list[str] = []
-        while len(words) < MAX_DRAWS:
+        while len(words) < MAX_SAMPLED_WORDS:
             row = self._following(older, last, category)
             older, last = last, int(rng.choice(len(row), p=row))
             if last == END:
                 break
-            words.append(
-                self._draw_unlisted(rng) if last == UNKNOWN else self.vocabulary.word(last)
-            )
+            words.append(self.spelling.draw(rng) if last == UNKNOWN else self.vocabulary.word(last))
         return " ".join(words)
-
-    def _draw_unlisted(self, rng: np.random.Generator) -> str:
-        for _ in range(MAX_DRAWS):
-            word = self.codec.decode(self.letters.draw(rng))
-            if text.words(word) == [word] and word not in self.vocabulary:
-                return word
-        raise InputError("the letter model spells hardly anything but listed words")
 
     @cached_property
     def fingerprint(self) -> str:
@@ -223,6 +218,7 @@ class Model:
             "fingerprint": self.fingerprint,
             "alphabet": self.alphabet,
             "words": len(self.vocabulary),
+            "derived_words": len(self.spelling.derived.vocabulary),
             "novelty": self.novelty,
             "letter_order": self.letters.order,
             "word_order": self.words.order,
@@ -233,10 +229,10 @@ class Model:
 
     def save(self, path: StrPath) -> None:
         """Write the model. A file already at `path` stays whole until the new one is."""
-        storage.write(path, self._parts(), self.provenance, self.unlisted_mass)
+        storage.write(path, self._parts(), self.provenance)
 
     def _parts(self) -> storage.Parts:
-        return storage.Parts(self.vocabulary, self.words, self.letters, float(self.novelty))
+        return storage.Parts(self.words, self.spelling, float(self.novelty))
 
 
 def load(path: StrPath | None = None) -> Model:
@@ -244,7 +240,8 @@ def load(path: StrPath | None = None) -> Model:
     if path is None:
         with resources.as_file(resources.files("lmsolve.models") / "english.npz") as english:
             return load(english)
-    parts, provenance, derived = storage.read(path)
-    model = Model(*parts, provenance)
-    vars(model).update(derived)  # cached properties that would be slow to work out again
+    (words, spelling, novelty), provenance, fingerprint = storage.read(path)
+    derives = len(spelling.derived.vocabulary) > 0
+    model = Model(spelling.vocabulary, words, spelling.letters, novelty, provenance, derives)
+    vars(model).update(spelling=spelling, fingerprint=fingerprint)  # slow to work out again
     return model

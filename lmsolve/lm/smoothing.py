@@ -30,7 +30,7 @@ class Smoother:
     def fit(self, levels: list[Counts], open_ended: bool = False) -> NGram:
         """An `open_ended` n-gram counts the UNKNOWN symbol once, and so keeps some mass for it."""
         unigram = self._counts(levels[0]).copy()
-        unigram[UNKNOWN] = 1
+        unigram[UNKNOWN] = self.method != "add-k"
         unigram += self.k * (self.method == "add-k")
         unigram[START] = 0
         unigram[UNKNOWN] *= open_ended

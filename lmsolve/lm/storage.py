@@ -15,6 +15,7 @@ from lmsolve.errors import InputError
 from lmsolve.files import StrPath, replacing
 from lmsolve.lm.letters import LetterModel
 from lmsolve.lm.ngram import NGram
+from lmsolve.lm.spelling import Derived, SpellingModel
 from lmsolve.lm.symbols import Codec, Floats, Ints
 from lmsolve.lm.vocabulary import Vocabulary
 from lmsolve.lm.words import Component, WordModel
@@ -28,9 +29,8 @@ _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, SyntaxError, T
 
 
 class Parts(NamedTuple):
-    vocabulary: Vocabulary
     words: WordModel
-    letters: LetterModel
+    spelling: SpellingModel
     novelty: float
 
 
@@ -38,7 +38,7 @@ def fingerprint(parts: Parts) -> str:
     return _digest(*_pack(parts))
 
 
-def write(path: StrPath, parts: Parts, provenance: Mapping[str, Any], unlisted_mass: float) -> None:
+def write(path: StrPath, parts: Parts, provenance: Mapping[str, Any]) -> None:
     layout, arrays = _pack(parts)
     if sum(array.nbytes for array in arrays.values()) > MAX_BYTES - 2**24:
         raise InputError(f"the model is over the limit of {MAX_BYTES // 2**30} GB")
@@ -47,7 +47,7 @@ def write(path: StrPath, parts: Parts, provenance: Mapping[str, Any], unlisted_m
         "layout": layout,
         "provenance": provenance,
         "fingerprint": _digest(layout, arrays),
-        "unlisted_mass": unlisted_mass,
+        "unlisted_mass": parts.spelling.unlisted_mass,
     }
     header["checksum"] = _digest(header, {})
     arrays["header"] = np.frombuffer(json.dumps(header, sort_keys=True).encode(), np.uint8)
@@ -55,8 +55,8 @@ def write(path: StrPath, parts: Parts, provenance: Mapping[str, Any], unlisted_m
         np.savez_compressed(file, **arrays)  # type: ignore[arg-type]
 
 
-def read(path: StrPath) -> tuple[Parts, dict[str, Any], dict[str, Any]]:
-    """A model's parts, its provenance, and the figures derived from them."""
+def read(path: StrPath) -> tuple[Parts, dict[str, Any], str]:
+    """A model's parts, provenance and fingerprint."""
     arrays = _read_arrays(path)
     try:
         header = json.loads(arrays.pop("header").tobytes())
@@ -72,8 +72,9 @@ def read(path: StrPath) -> tuple[Parts, dict[str, Any], dict[str, Any]]:
             raise InputError("its contents do not match its fingerprint")
         if not 0 < header["unlisted_mass"] <= 1 or not 0 <= header["layout"]["novelty"] <= 1:
             raise InputError("a probability is out of range")
-        derived = {name: header[name] for name in ("fingerprint", "unlisted_mass")}
-        return _unpack(header["layout"], arrays), dict(header["provenance"]), derived
+        parts = _unpack(header["layout"], arrays)
+        parts.spelling.unlisted_mass = header["unlisted_mass"]
+        return parts, dict(header["provenance"]), header["fingerprint"]
     except _MALFORMED as error:
         raise InputError(f"{path} has been altered or damaged: {error}") from error
 
@@ -115,16 +116,19 @@ def _pack(parts: Parts) -> tuple[dict[str, Any], Arrays]:
     def put(name: str, array: NDArray[Any]) -> None:
         if array.dtype.kind == "f":  # few distinct values, as a rule: store each once
             arrays[f"{name}.values"], array = np.unique(array, return_inverse=True)
-        arrays[name] = array.astype(np.min_scalar_type(array.max()))
+        arrays[name] = array.astype(np.min_scalar_type(array.max(initial=0)))
 
     def put_ngram(name: str, ngram: NGram) -> None:
         put(f"{name}.children", np.diff(ngram.first[: ngram.levels[-1].start + 1]))
         put(f"{name}.symbol", ngram.symbol)
         put(f"{name}.share", ngram.share)
 
-    put("vocabulary.codes", parts.vocabulary.codes)
-    put("vocabulary.counts", parts.vocabulary.counts)
-    put_ngram("letters", parts.letters.ngram)
+    listed, derived = parts.spelling.vocabulary, parts.spelling.derived
+    for name, vocabulary in (("vocabulary", listed), ("derived", derived.vocabulary)):
+        put(f"{name}.codes", vocabulary.codes)
+        put(f"{name}.counts", vocabulary.counts)
+    put("derived.probability", derived.probability)
+    put_ngram("letters", parts.spelling.letters.ngram)
     components = parts.words.components
     for k, component in enumerate(components):
         put_ngram(f"words{k}", component.ngram)
@@ -133,7 +137,7 @@ def _pack(parts: Parts) -> tuple[dict[str, Any], Arrays]:
         for i, ngram in enumerate(component.by_category.values()):
             put_ngram(f"words{k}.category{i}", ngram)
     layout = {
-        "symbols": parts.vocabulary.codec.symbols,
+        "symbols": listed.codec.symbols,
         "novelty": parts.novelty,
         "components": [{"name": c.name, "categories": list(c.by_category)} for c in components],
     }
@@ -160,10 +164,15 @@ def _unpack(layout: Mapping[str, Any], arrays: Arrays) -> Parts:
         first[0], first[1 : len(children) + 1] = 1, children
         return NGram(np.cumsum(first, out=first), symbol, floats(f"{name}.share"))
 
+    def words(name: str) -> Vocabulary:
+        vocabulary = Vocabulary(
+            codec, take(f"{name}.codes").astype(np.uint8), ints(f"{name}.counts")
+        )
+        vocabulary.check()
+        return vocabulary
+
     codec = Codec(str(layout["symbols"]))
-    codes = take("vocabulary.codes").astype(np.uint8)
-    vocabulary = Vocabulary(codec, codes, ints("vocabulary.counts"))
-    vocabulary.check()
+    vocabulary = words("vocabulary")
     letters = LetterModel(codec, ngram("letters"))
     letters.ngram.check()
     if letters.ngram.size != codec.size:
@@ -181,4 +190,7 @@ def _unpack(layout: Mapping[str, Any], arrays: Arrays) -> Parts:
     ]
     for component in components:
         component.check(vocabulary.size)
-    return Parts(vocabulary, WordModel(components), letters, layout["novelty"])
+    spelling = SpellingModel(vocabulary, letters, derives=False)
+    spelling.derived = Derived(words("derived"), floats("derived.probability"))
+    spelling.derived.check(vocabulary)
+    return Parts(WordModel(components), spelling, layout["novelty"])

@@ -37,7 +37,7 @@ class Vocabulary:
     def check(self) -> None:
         if self.counts[0] or self.counts.min() < 0 or self._first_code[-1] != len(self.codes):
             raise InputError("the word lengths do not add up")
-        if self.codes.min() < FIRST or self.codes.max() >= self.codec.size:
+        if self.codes.min(initial=FIRST) < FIRST or self.codes.max(initial=0) >= self.codec.size:
             raise InputError("a word has a letter outside the alphabet")
         for length in np.flatnonzero(self.counts):
             spellings = _as_strings(self.matrix(int(length)))
@@ -77,8 +77,12 @@ class Vocabulary:
 
     def find(self, words: Sequence[str]) -> Ints:
         """The id of each word, or UNKNOWN."""
-        found = np.full(len(words), UNKNOWN, np.int32)
-        for rows, matrix in _by_length(*self.codec.encode_all(words)):
+        return self.find_codes(*self.codec.encode_all(words))
+
+    def find_codes(self, codes: Codes, lengths: Ints) -> Ints:
+        """The same for words whose codes are run together."""
+        found = np.full(len(lengths), UNKNOWN, np.int32)
+        for rows, matrix in _by_length(codes, lengths):
             found[rows] = self.find_spellings(matrix)
         return found
 

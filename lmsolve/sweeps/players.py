@@ -15,6 +15,7 @@ from lmsolve.board import Guesser
 from lmsolve.corpus import Corpus
 from lmsolve.corpus.records import Entries, collect
 from lmsolve.errors import InputError
+from lmsolve.games import TOSS_UP_CONFIDENCE
 from lmsolve.guessers import registry
 from lmsolve.lm.model import Model, load
 from lmsolve.sweeps.plan import Player, Recipe, Sweep, check_names
@@ -22,7 +23,6 @@ from lmsolve.sweeps.splits import Split, digest
 from lmsolve.training import train
 
 ENGLISH = "english"
-TOSS_UP_CONFIDENCE = 0.9
 _HANDED = ("model", "words", "alphabet", "seed", "training")
 
 

@@ -14,7 +14,7 @@ from lmsolve.lm.vocabulary import Vocabulary
 from lmsolve.lm.words import MAX_WORD_ORDER, WordModel
 from lmsolve.training import fitting
 
-LETTER_ORDER = 6
+LETTER_ORDER = 8
 
 
 def train(
@@ -26,6 +26,7 @@ def train(
     smoothing: str = "kneser-ney",
     k: float = 1.0,
     novelty: float | None = None,
+    derive: bool = True,
     base: Model | None = None,
     weight: float | None = None,
     encoding: str | None = None,
@@ -39,6 +40,7 @@ def train(
     word_order:   1 to 3; by default 1 for a list of words and 3 otherwise
     smoothing:    kneser-ney, witten-bell, or add-k with its `k`
     novelty:      the probability that a word is unlisted; estimated unless given
+    derive:       favour unlisted words that are likely relatives of listed ones
     base:         a model to mix the corpus into
     weight:       the corpus's part of that mixture; fitted unless given
     """
@@ -62,28 +64,36 @@ def train(
         progress=progress,
     )
     word_order = int(word_order or (1 if corpus.kind in ("words", "counts") else MAX_WORD_ORDER))
-    with tqdm(total=2, desc="training", disable=None if progress else True, leave=False) as bar:
-        vocabulary = Vocabulary.of(fitting.codec_for(corpus.words), corpus.words)
-        letters = fitting.letter_model(
-            vocabulary, int(letter_order or LETTER_ORDER), letter_smoother
-        )
-        bar.update()
-        phrases = fitting.Phrases.of(corpus, vocabulary.find(corpus.words))
-        words = WordModel(
-            [fitting.component("corpus", phrases, vocabulary.size, word_order, word_smoother)]
-        )
-        bar.update()
     provenance: dict[str, Any] = {
         "kind": corpus.kind,
         "records": len(corpus.weights),
         "digest": corpus.digest,
         "sources": [asdict(each) for each in corpus.sources],
         "smoothing": smoothing,
+        # The orders whose discounts could not be estimated; the smoothers fill these lists in.
         "fixed_discounts": {
             "letters": letter_smoother.fixed_orders,
             "words": word_smoother.fixed_orders,
         },
     }
-    if novelty is None:
-        novelty = fitting.novelty(corpus)
-    return Model(vocabulary, words, letters, novelty, provenance)
+    with tqdm(total=2, desc="training", disable=not progress, leave=False) as bar:
+        if base is None:
+            vocabulary = Vocabulary.of(fitting.codec_for(corpus.words), corpus.words)
+            phrases = fitting.Phrases.of(corpus, vocabulary.find(corpus.words))
+            own = fitting.component("corpus", phrases, vocabulary.size, word_order, word_smoother)
+            words, estimate = WordModel([own]), fitting.novelty(corpus)
+        else:
+            from lmsolve.training.adapting import adapt  # SciPy is slow to import
+
+            vocabulary, words, estimate = adapt(base, corpus, word_order, word_smoother, weight)
+            provenance["base"] = {"fingerprint": base.fingerprint, **base.provenance}
+        bar.update()
+        if base is None or letter_order:
+            order = int(letter_order or LETTER_ORDER)
+            letters = fitting.letter_model(vocabulary, order, letter_smoother)
+        else:
+            letters = base.letters
+        bar.update()
+    novelty = estimate if novelty is None else novelty
+    derive = derive and (base is None or base.derives)
+    return Model(vocabulary, words, letters, novelty, provenance, derive)

@@ -74,9 +74,8 @@ def codec_for(words: Sequence[str]) -> Codec:
 
 def letter_model(vocabulary: Vocabulary, order: int, smoother: Smoother) -> LetterModel:
     """Each word counts once, however common: unlisted words are spelled as rare ones are."""
-    stream = padded(vocabulary.codes, vocabulary.lengths())
-    levels = count(stream, vocabulary.codec.size, order)
-    return LetterModel(vocabulary.codec, smoother.fit(levels, open_ended=True))
+    codes, lengths = vocabulary.codes, vocabulary.lengths()
+    return LetterModel.fit(vocabulary.codec, codes, lengths, order, smoother)
 
 
 def component(name: str, phrases: Phrases, size: int, order: int, smoother: Smoother) -> Component:

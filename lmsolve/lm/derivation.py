@@ -1,0 +1,170 @@
+"""Guessing unlisted words by analogy: if `bake` and `baking` are listed, `raking` suggests `rake`.
+
+A rule swaps one ending for another, or one beginning for another. It is as reliable as the list
+bears it out. Applied to the list, the rules propose spellings, some of which are listed already;
+a logistic regression learns from those which proposals are real words.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.special import expit
+
+from lmsolve.lm.letters import LetterModel
+from lmsolve.lm.smoothing import Smoother
+from lmsolve.lm.symbols import FIRST, Codes, Floats, Ints
+from lmsolve.lm.vocabulary import Vocabulary
+
+Strings = NDArray[np.bytes_]
+Indices = NDArray[np.intp]
+
+LONGEST = 24  # letters in a word that takes part
+AFFIX, STEM = 6, 3  # the most letters in the one, and the fewest in the other
+EVIDENCE = 4  # stems that must bear a rule out
+PROPOSED, KEPT = 12, 4  # spellings for each listed word: from each end, and in the result
+MOST_PROPOSED = 2_000_000
+FOLDS, ORDER = 3, 5  # of the letter n-grams that judge proposals
+
+
+def derive(vocabulary: Vocabulary) -> tuple[Vocabulary, Floats]:
+    """The likeliest unlisted relatives of the listed words, and their probabilities by id."""
+    budget = min(PROPOSED * len(vocabulary), MOST_PROPOSED)
+    ends, fronts = (_propose(vocabulary, at_end, budget) for at_end in (True, False))
+    proposals = np.concatenate([ends[0], fronts[0]])
+    keys, first, place = _distinct(proposals)
+    proposals = proposals[first]
+    listed = np.concatenate([_strings(m) for m in _matrices(vocabulary)] or [proposals[:0]])
+    real = np.isin(keys, _keys(listed))
+    if min(real.sum(), (~real).sum()) < 200:  # too few to learn from
+        return Vocabulary.of(vocabulary.codec, []), np.zeros(FIRST)
+    sides = zip(np.split(place, [len(ends[0])]), (ends[1], fronts[1]), strict=True)
+    traits = [np.log(1e-3 + np.bincount(at, e, len(keys))) for at, side in sides for e in side]
+    traits += [np.log(np.strings.str_len(proposals)), _fluency(vocabulary, listed, proposals, keys)]
+    odds = np.exp(_log_odds(np.column_stack(traits), real).clip(-30, 30))
+    best = np.flatnonzero(~real)[np.argsort(-odds[~real], kind="stable")[: KEPT * len(vocabulary)]]
+    # Together they get about the share of listed words that would have been found so. A list that
+    # already holds most of the best proposals is near complete, and what it lacks is less like it.
+    found = np.count_nonzero(odds[real] >= odds[best[-1]]) / len(vocabulary)
+    complete = real[np.argsort(-odds, kind="stable")[: len(vocabulary) // 2]].mean()
+    share = min(0.9 * found, max(1.1 * (1 - complete), 0.2), 0.6)
+    best = best[np.lexsort((proposals[best], np.strings.str_len(proposals[best])))]
+    codes, lengths = _codes(proposals[best])
+    words = Vocabulary(vocabulary.codec, codes, np.bincount(lengths).astype(np.int32))
+    probability = np.zeros(words.size)
+    probability[-len(best) :] = np.exp(np.log(odds[best]).clip(max=2).round(1))  # to store small
+    return words, probability * (share / probability.sum())
+
+
+def _propose(vocabulary: Vocabulary, at_end: bool, budget: int) -> tuple[Strings, list[Floats]]:
+    """What the most reliable rules make of the list, and the evidence for each spelling."""
+    stems, affixes = [np.empty(0, f"S{LONGEST}")], [np.empty(0, f"S{LONGEST}")]
+    for matrix in _matrices(vocabulary):
+        length = matrix.shape[1]
+        for size in range(min(AFFIX, length - STEM) + 1):
+            # An ending comes with the letter before it, on which its spelling often depends.
+            stems.append(_strings(matrix[:, : length - size] if at_end else matrix[:, size:]))
+            affixes.append(_strings(matrix[:, length - size - 1 :] if at_end else matrix[:, :size]))
+    stem, affix = np.concatenate(stems), np.concatenate(affixes)
+    (_, first_stem, row), (_, first_affix, column) = _distinct(stem), _distinct(affix)
+    stem, affix = stem[first_stem], _matrix(affix[first_affix])[:, int(at_end) :]
+    uses, family = np.bincount(column), np.bincount(row)
+    kept = (uses[column] >= EVIDENCE) & (family[row] <= 40)
+    has = sparse.csr_array(
+        (np.ones(kept.sum()), (row[kept], column[kept])), (len(stem), len(affix))
+    )
+
+    pairs = sparse.coo_array(has.T @ has)
+    (old, new), together = pairs.coords, pairs.data
+    sizes = np.count_nonzero(affix, axis=1)
+    inner = affix[:, 0] if at_end else affix[np.arange(len(affix)), sizes - 1]
+    reliability = (together - 1.5) / (uses[old] + 10)
+    # Affixes that agree next to the stem are a shorter pair, with a longer stem.
+    rules = np.flatnonzero((together >= EVIDENCE) & (inner[old] != inner[new]))
+    rules = rules[np.argsort(-reliability[rules], kind="stable")]
+    rules = rules[np.cumsum(uses[old[rules]]) <= budget]
+
+    def applied(power: int) -> sparse.coo_array:
+        table = reliability[rules] ** power, (old[rules], new[rules])
+        made = has @ sparse.csr_array(table, pairs.shape)
+        made.sort_indices()
+        return sparse.coo_array(made)
+
+    made = applied(1)
+    (row, column), stem_lengths = made.coords, np.strings.str_len(stem)
+    fits = stem_lengths[row] + sizes[column] <= LONGEST
+    parts = stem[row[fits]], _strings(affix)[column[fits]]
+    others = np.maximum(family[row] - has[row, column], 1) if len(row) else row
+    evidence = made.data, applied(2).data, made.data * stem_lengths[row], made.data / others
+    spellings = np.strings.add(*(parts if at_end else parts[::-1])).astype(f"S{LONGEST}")
+    return spellings, [column[fits] for column in evidence]
+
+
+def _fluency(
+    vocabulary: Vocabulary, listed: Strings, proposals: Strings, keys: NDArray[np.uint64]
+) -> Floats:
+    """Each proposal's score under a letter n-gram that has not seen it."""
+    scores = np.empty(len(proposals))
+    folds, listed_folds = keys % FOLDS, _keys(listed) % FOLDS
+    for fold in range(FOLDS):
+        letters = LetterModel.fit(
+            vocabulary.codec, *_codes(listed[listed_folds != fold]), ORDER, Smoother()
+        )
+        scores[folds == fold] = letters.code_scores(*_codes(proposals[folds == fold]))
+    return scores
+
+
+def _log_odds(traits: Floats, real: NDArray[np.bool_]) -> Floats:
+    """Logistic regression on the traits and their products, fitted by Newton's method."""
+    traits = (traits - traits.mean(axis=0)) / (traits.std(axis=0) + 1e-9)
+    traits = np.column_stack([np.ones(len(traits)), traits])
+    left, right = np.triu_indices(traits.shape[1])
+    classes = [np.flatnonzero(real == label) for label in (False, True)]
+    steps = [1 + len(rows) // 40_000 for rows in classes]
+    sample = np.concatenate([rows[::step] for rows, step in zip(classes, steps, strict=True)])
+    terms = traits[sample][:, left] * traits[sample][:, right]
+    coefficients, prior = np.zeros(len(left)), 3 * np.eye(len(left))
+    for _ in range(7):
+        p = expit(terms @ coefficients)
+        slope = terms.T @ (p - real[sample]) + prior @ coefficients
+        coefficients -= np.linalg.solve((terms.T * (p * (1 - p))) @ terms + prior, slope)
+    form = np.zeros((traits.shape[1],) * 2)
+    form[left, right] = coefficients
+    log_odds: Floats = np.einsum("ij,ij->i", traits @ form, traits) + np.log(steps[1] / steps[0])
+    return log_odds
+
+
+def _matrices(vocabulary: Vocabulary) -> Iterator[Codes]:
+    return (vocabulary.matrix(n) for n in range(STEM, LONGEST + 1) if vocabulary.ids(n))
+
+
+def _strings(matrix: Codes) -> Strings:
+    wide = np.zeros((len(matrix), LONGEST), np.uint8)
+    wide[:, : matrix.shape[1]] = matrix
+    return wide.view(f"S{LONGEST}")[:, 0]
+
+
+def _matrix(strings: Strings) -> Codes:
+    return strings.view(np.uint8).reshape(-1, LONGEST)
+
+
+def _codes(strings: Strings) -> tuple[Codes, Ints]:
+    return _matrix(strings)[_matrix(strings) > 0], np.strings.str_len(strings).astype(np.int32)
+
+
+def _keys(strings: Strings) -> NDArray[np.uint64]:
+    """A 64-bit hash of each, which sorts far faster than the strings would."""
+    keys = np.zeros(len(strings), np.uint64)
+    for eight in _matrix(strings).view("<u8").T:
+        keys = (keys + eight) * np.uint64(0x9E3779B97F4A7C15)
+        keys ^= keys >> np.uint64(31)
+    return keys
+
+
+def _distinct(strings: Strings) -> tuple[NDArray[np.uint64], Indices, Indices]:
+    """The distinct keys, one string's position for each, and each string's place among them."""
+    keys, place = np.unique(_keys(strings), return_inverse=True)
+    first = np.empty(len(keys), np.intp)
+    first[place] = np.arange(len(strings))
+    return keys, first, place

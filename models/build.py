@@ -1,0 +1,109 @@
+"""The recipe of the English model. From a clone: `python -m lmsolve.models.build`."""
+
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from lmsolve.models import classes, sources
+from lmsolve.models.lexicon import Lexicon
+from scipy.special import logit, softmax
+
+from lmsolve.lm.model import Model, load
+from lmsolve.lm.ngram import NGram
+from lmsolve.lm.smoothing import Smoother
+from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Floats
+from lmsolve.lm.words import Component, WordModel
+from lmsolve.training.fitting import letter_model
+from lmsolve.training.tilting import compact, rounded, tilt
+
+HERE = Path(__file__).parent
+NOVELTY = 0.003
+LETTER_ORDER = 5
+GATE_TRAITS = ("spoken", "adjective", "verb", "-ing", "-s")
+
+
+def target_of(lexicon: Lexicon, coefficients: dict[str, float]) -> Floats:
+    """How likely each word is in a puzzle, judged from its traits alone."""
+    scores = np.sum([c * lexicon.traits[name] for name, c in coefficients.items()], axis=0)
+    target = np.append(np.zeros(FIRST), rounded(softmax(scores[FIRST:])))
+    return target / float(target.sum())
+
+
+def components_of(lexicon: Lexicon, target: Floats) -> list[Component]:
+    size = lexicon.vocabulary.size
+    written = sum(np.bincount(p.ids, minlength=size) for p in lexicon.phrases.values()) + 0.5
+    spoken = lexicon.speech.ngram.unigram[lexicon.speech.tokens] + 1e-7
+    by_class = classes.component(lexicon, target)
+    # All but certain of the end, so that its weight after a word sets how often a phrase ends.
+    ending = np.append([0.999, 0, 0], by_class.ngram.unigram[FIRST:])
+    ending[FIRST:] *= 0.001 / ending[FIRST:].sum()
+    return [
+        _retargeted(_sharpened(lexicon.speech), target, (target / spoken) ** 0.85),
+        _retargeted(lexicon.glosses, target, (target / written * written.sum()) ** 0.6),
+        by_class,
+        replace(by_class, name="ending", ngram=NGram.of(ending)),
+    ]
+
+
+def _sharpened(speech: Component) -> Component:
+    """Puzzles have more set phrases than speech and no stutters: trust trigrams, drop repeats."""
+    ngram = speech.ngram
+    parents, share = ngram.parents(), ngram.share**0.85
+    kept = 1 - ngram.rest
+    stutters = (ngram.symbol == ngram.symbol[parents]) & (parents > 0)
+    kept -= np.bincount(parents, ngram.share * stutters, len(share))
+    share[stutters] = 0
+    contexts = slice(ngram.levels[2].start, ngram.levels[2].stop)
+    kept[contexts] *= 2 / (1 + kept[contexts])
+    share *= (kept / np.maximum(np.bincount(parents, share, len(share)), 1e-300))[parents]
+    return replace(speech, ngram=NGram(ngram.first, ngram.symbol, share))
+
+
+def _retargeted(words: Component, target: Floats, lean: Floats) -> Component:
+    """Tilted by `lean`, and backing off to the target."""
+    lean[[END, START]] = 1
+    tilted = tilt(words, lean).ngram
+    unigram = np.bincount(words.tokens, target * words.emission)
+    unigram[END] = 0.05 * unigram.sum()
+    tilted.unigram[:] = unigram / unigram.sum()
+    return replace(words, ngram=compact(tilted))
+
+
+def gate_traits(lexicon: Lexicon) -> dict[str, Floats]:
+    """What decides the weights of the components after each word."""
+    size = lexicon.vocabulary.size
+    traits = {"constant": np.ones(size), "start": 1.0 * (np.arange(size) == START)}
+    before_end = np.tile(np.array([END, END, END], np.int32), (size, 1))
+    before_end[:, 1] = np.arange(size)
+    for source in (lexicon.speech, lexicon.glosses):
+        ends = logit(WordModel([source]).probabilities(before_end).clip(1e-4, 1 - 1e-4))
+        traits[f"ends_in_{source.name}"] = (ends - ends[UNKNOWN]) * (1 - traits["start"])
+    return traits | {name: lexicon.traits[name] for name in GATE_TRAITS}
+
+
+def build(lexicon: Lexicon, settings: dict[str, Any], provenance: dict[str, Any]) -> Model:
+    components = components_of(lexicon, target_of(lexicon, settings["target"]))
+    traits = gate_traits(lexicon)
+    scores = np.sum([np.outer(traits[name], c) for name, c in settings["gates"].items()], axis=0)
+    weights = softmax(np.round(4 * scores) / 4, axis=1)  # rounded, to store small
+    words = WordModel([replace(c, weight=w) for c, w in zip(components, weights.T, strict=True)])
+    letters = letter_model(lexicon.common, LETTER_ORDER, Smoother())
+    return Model(lexicon.vocabulary, words, letters, NOVELTY, provenance)
+
+
+def main() -> None:
+    files = sources.fetch(HERE.parent / "corpora")
+    settings = tomllib.loads((HERE / "settings.toml").read_text("utf-8"))
+    model = build(Lexicon.of(files), settings, {"sources": sources.describe(files)})
+    path = HERE / "english.npz"
+    if path.exists() and load(path).info() == model.info():
+        print(f"{path} is unchanged")
+    else:
+        model.save(path)
+        print(f"wrote {path}: {model}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,115 @@
+"""The English vocabulary, and what the sources tell of each word in it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from string import ascii_lowercase
+from typing import Self
+
+import numpy as np
+from lmsolve.models import sphinx, wordnet
+
+from lmsolve import corpus
+from lmsolve.lm.smoothing import Smoother
+from lmsolve.lm.symbols import FIRST, MARKERS, Codec, Floats
+from lmsolve.lm.vocabulary import Vocabulary
+from lmsolve.lm.words import Component
+from lmsolve.text import APOSTROPHE, fold, words
+from lmsolve.training.fitting import Phrases, component
+
+FIELDS = 45  # WordNet's lexicographer files
+VERBS = range(29, 44)
+KINDS = {
+    "adjective": [0],
+    "activity": [4, 11],
+    "creature": [5, 20],
+    "artifact": [6],
+    "food": [13],
+    "place": [15, 17, 19],
+    "motion": [34, 38],
+    "verb": list(VERBS),
+}
+ENDINGS = ("'s", "ing", "ed", "ly", "ss", "s", "er", "y")
+# An ending and what stands for it in the lemma. Those of the second row are only of verbs.
+_INFLECTIONS = (("", ""), ("s", ""), ("es", ""), ("ies", "y"), ("'s", ""))
+_VERB_FORMS = (("ing", "e"), ("ing", ""), ("ed", "e"), ("ed", ""), ("ied", "y"))
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """Arrays run over the vocabulary's ids."""
+
+    vocabulary: Vocabulary
+    common: Vocabulary  # the smallest of the SCOWL lists
+    speech: Component  # Sphinx's trigram
+    glosses: Component  # a trigram of WordNet's collocations, examples and definitions
+    phrases: dict[str, Phrases]  # those three, and the collocations that are not names
+    fields: Floats  # words × FIELDS: the part of a word's senses that is in each
+    traits: dict[str, Floats]
+
+    @classmethod
+    def of(cls, files: dict[str, bytes]) -> Self:
+        spoken, trigram = sphinx.read(files["en-us.lm.bin"])
+        lists = [
+            fold(files[f"american-english{size}"].decode()).split()
+            for size in ("", "-large", "-huge")
+        ]
+        lower = [[word.lower() for word in each] for each in lists]
+        synsets = list(wordnet.synsets(files))
+        collocations = {lemma for s in synsets for lemma in s.lemmas if len(words(lemma)) > 1}
+        texts = {
+            "collocations": list({lemma.lower() for lemma in collocations}),
+            "examples": [example for s in synsets for example in s.examples],
+            "definitions": [definition for s in synsets for definition in s.definitions],
+            "compounds": [lemma for lemma in collocations if lemma.islower()],
+        }
+        read = {name: corpus.read(each, kind="phrases") for name, each in texts.items()}
+        codec = Codec(APOSTROPHE + ascii_lowercase)
+        written = [word for each in read.values() for word in each.words]
+        vocabulary = Vocabulary.of(codec, spoken + lower[-1] + written)
+        size, spellings = vocabulary.size, [*MARKERS, *vocabulary]
+
+        def member(listed: Iterable[str]) -> Floats:
+            return np.isin(np.arange(size), vocabulary.find(list(listed))).astype(np.float64)
+
+        phrases = {name: Phrases.of(c, vocabulary.find(c.words)) for name, c in read.items()}
+        speech = Component.over("speech", trigram, vocabulary.find(spoken), size)
+        # The compounds come twice over, as they are what puzzles are most like.
+        glosses = component("wordnet", Phrases.join(phrases.values()), size, 3, Smoother())
+        fields = _fields(spellings, synsets)
+        traits = {
+            "spoken": np.log1p(1e8 * trigram.unigram[speech.tokens]),
+            **{name: np.log1p(np.bincount(p.ids, minlength=size)) for name, p in phrases.items()},
+            "common": member(lower[0]),
+            "known": member(lower[1]),
+            "lower_case": member(filter(str.islower, lists[-1])),
+            "length": np.log([len(word) for word in spellings]),
+            **{f"-{e}": np.array([float(w.endswith(e)) for w in spellings]) for e in ENDINGS},
+            **{kind: fields[:, chosen].sum(axis=1) for kind, chosen in KINDS.items()},
+        }
+        for values in traits.values():
+            values[:FIRST] = 0
+        return cls(
+            vocabulary, Vocabulary.of(codec, lower[0]), speech, glosses, phrases, fields, traits
+        )
+
+
+def _fields(spellings: list[str], synsets: list[wordnet.Synset]) -> Floats:
+    senses = defaultdict(list)
+    for synset in synsets:
+        for lemma in synset.lemmas:
+            senses[lemma.lower()].append(synset.field)
+    fields = np.zeros((len(spellings), FIELDS))
+    for i, word in enumerate(spellings):
+        for rule in (*_INFLECTIONS, *_VERB_FORMS):
+            stem = word.removesuffix(rule[0])
+            if not word.endswith(rule[0]) or len(stem) < 2:
+                continue
+            found = senses.get(stem + rule[1], [])
+            if rule in _VERB_FORMS:
+                found = found or (senses.get(stem[:-1], []) if stem[-1] == stem[-2] else [])
+                found = [field for field in found if field in VERBS]
+            if found:
+                fields[i] = np.bincount(found, minlength=FIELDS) / len(found)
+                break
+    return fields

@@ -1,0 +1,60 @@
+"""Fit the recipe's settings to a file of phrases: `python -m lmsolve.models.tune PHRASES`.
+
+It prints a new settings.toml. Only those few dozen coefficients come from the phrases.
+"""
+
+import sys
+
+import numpy as np
+from lmsolve.models import build, sources
+from lmsolve.models.lexicon import Lexicon
+from scipy.optimize import minimize
+from scipy.special import logsumexp
+
+from lmsolve import corpus
+from lmsolve.lm.symbols import FIRST, UNKNOWN, Floats, padded
+from lmsolve.lm.words import WordModel, trigrams_of
+from lmsolve.training.fitting import Phrases
+from lmsolve.training.mixing import fit_gates
+
+
+def fit_target(lexicon: Lexicon, phrases: Phrases) -> dict[str, float]:
+    """A log-linear unigram, by maximum likelihood."""
+    traits = np.column_stack(list(lexicon.traits.values()))[FIRST:]
+    observed = traits[phrases.ids[phrases.ids >= FIRST] - FIRST].mean(axis=0)
+
+    def loss(coefficients: Floats) -> tuple[float, Floats]:
+        scores = traits @ coefficients
+        total = float(logsumexp(scores))
+        return total - observed @ coefficients, np.exp(scores - total) @ traits - observed
+
+    fitted = minimize(loss, np.zeros(len(observed)), jac=True, method="L-BFGS-B")
+    return dict(zip(lexicon.traits, fitted.x.round(2).tolist(), strict=True))
+
+
+def tune(lexicon: Lexicon, path: str) -> str:
+    read = corpus.read(path, kind="phrases")
+    phrases = Phrases.of(read, lexicon.vocabulary.find(read.words))
+    target = fit_target(lexicon, phrases)
+    components = build.components_of(lexicon, build.target_of(lexicon, target))
+    trigrams = trigrams_of(padded(phrases.ids, phrases.lengths))
+    trigrams = trigrams[trigrams[:, 2] != UNKNOWN]
+    traits = build.gate_traits(lexicon)
+    predictions = WordModel(components).predictions(trigrams)
+    before = np.column_stack(list(traits.values()))[trigrams[:, 1]]
+    gates = fit_gates(predictions, before, np.ones(len(trigrams)), np.zeros(len(components)))
+    rows = zip(traits, gates.round(2).tolist(), strict=True)
+    lines = [
+        "# A word's log frequency in puzzles, up to a constant, is the sum of its traits times these.",
+        "[target]",
+        *(f'"{name}" = {value}' for name, value in target.items()),
+        "",
+        f"# The log weights of {', '.join(c.name for c in components)}, from the word before.",
+        "[gates]",
+        *(f'"{name}" = {row}' for name, row in rows),
+    ]
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    print(tune(Lexicon.of(sources.fetch(build.HERE.parent / "corpora")), sys.argv[1]))
