@@ -6,8 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from lmsolve.models import classes, sources
-from lmsolve.models.lexicon import Lexicon
 from scipy.special import logit, softmax
 
 from lmsolve.lm.model import Model, load
@@ -15,8 +13,11 @@ from lmsolve.lm.ngram import NGram
 from lmsolve.lm.smoothing import Smoother
 from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Floats
 from lmsolve.lm.words import Component, WordModel
-from lmsolve.training.fitting import letter_model
+from lmsolve.training.fitting import Phrases, letter_model
 from lmsolve.training.tilting import compact, rounded, tilt
+
+from . import classes, sources
+from .lexicon import Lexicon
 
 HERE = Path(__file__).parent
 NOVELTY = 0.003
@@ -33,7 +34,7 @@ def target_of(lexicon: Lexicon, coefficients: dict[str, float]) -> Floats:
 
 def components_of(lexicon: Lexicon, target: Floats) -> list[Component]:
     size = lexicon.vocabulary.size
-    written = sum(np.bincount(p.ids, minlength=size) for p in lexicon.phrases.values()) + 0.5
+    read = np.bincount(Phrases.join(lexicon.phrases.values()).ids, minlength=size) + 0.5
     spoken = lexicon.speech.ngram.unigram[lexicon.speech.tokens] + 1e-7
     by_class = classes.component(lexicon, target)
     # All but certain of the end, so that its weight after a word sets how often a phrase ends.
@@ -41,7 +42,7 @@ def components_of(lexicon: Lexicon, target: Floats) -> list[Component]:
     ending[FIRST:] *= 0.001 / ending[FIRST:].sum()
     return [
         _retargeted(_sharpened(lexicon.speech), target, (target / spoken) ** 0.85),
-        _retargeted(lexicon.glosses, target, (target / written * written.sum()) ** 0.6),
+        _retargeted(lexicon.written, target, (target / read * read.sum()) ** 0.6),
         by_class,
         replace(by_class, name="ending", ngram=NGram.of(ending)),
     ]
@@ -77,7 +78,7 @@ def gate_traits(lexicon: Lexicon) -> dict[str, Floats]:
     traits = {"constant": np.ones(size), "start": 1.0 * (np.arange(size) == START)}
     before_end = np.tile(np.array([END, END, END], np.int32), (size, 1))
     before_end[:, 1] = np.arange(size)
-    for source in (lexicon.speech, lexicon.glosses):
+    for source in (lexicon.speech, lexicon.written):
         ends = logit(WordModel([source]).probabilities(before_end).clip(1e-4, 1 - 1e-4))
         traits[f"ends_in_{source.name}"] = (ends - ends[UNKNOWN]) * (1 - traits["start"])
     return traits | {name: lexicon.traits[name] for name in GATE_TRAITS}

@@ -1,7 +1,6 @@
 """Word classes: a bigram over them knows that an adjective leads to a noun, whatever the two."""
 
 import numpy as np
-from lmsolve.models.lexicon import ENDINGS, Lexicon
 from scipy import sparse
 
 from lmsolve.lm.ngram import NGram
@@ -9,6 +8,8 @@ from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Floats, Ints, padded
 from lmsolve.lm.words import Component
 from lmsolve.training.fitting import Phrases
 from lmsolve.training.tilting import compact
+
+from .lexicon import ENDINGS, Lexicon
 
 CLASSES = 160
 ROUNDS = 12
@@ -26,7 +27,7 @@ def component(lexicon: Lexicon, target: Floats) -> Component:
     members = _one_hot(tokens)
     pairs = written["compounds"] + 0.3 * written["examples"] + 0.02 * spoken
     counts = (members.T @ pairs @ members).toarray()
-    unigram = np.bincount(tokens, target)
+    unigram = np.bincount(tokens, target).astype(np.float64)
     emission = target / np.maximum(unigram[tokens], 1e-300)
     emission[[END, START]] = 1
     unigram[END] = 0.1

@@ -7,7 +7,6 @@ from string import ascii_lowercase
 from typing import Self
 
 import numpy as np
-from lmsolve.models import sphinx, wordnet
 
 from lmsolve import corpus
 from lmsolve.lm.smoothing import Smoother
@@ -16,6 +15,8 @@ from lmsolve.lm.vocabulary import Vocabulary
 from lmsolve.lm.words import Component
 from lmsolve.text import APOSTROPHE, fold, words
 from lmsolve.training.fitting import Phrases, component
+
+from . import sphinx, wordnet
 
 FIELDS = 45  # WordNet's lexicographer files
 VERBS = range(29, 44)
@@ -42,8 +43,8 @@ class Lexicon:
     vocabulary: Vocabulary
     common: Vocabulary  # the smallest of the SCOWL lists
     speech: Component  # Sphinx's trigram
-    glosses: Component  # a trigram of WordNet's collocations, examples and definitions
-    phrases: dict[str, Phrases]  # those three, and the collocations that are not names
+    written: Component  # a trigram of WordNet's collocations and examples
+    phrases: dict[str, Phrases]  # those two, definitions, and the collocations that are not names
     fields: Floats  # words × FIELDS: the part of a word's senses that is in each
     traits: dict[str, Floats]
 
@@ -65,8 +66,8 @@ class Lexicon:
         }
         read = {name: corpus.read(each, kind="phrases") for name, each in texts.items()}
         codec = Codec(APOSTROPHE + ascii_lowercase)
-        written = [word for each in read.values() for word in each.words]
-        vocabulary = Vocabulary.of(codec, spoken + lower[-1] + written)
+        glossed = [word for each in read.values() for word in each.words]
+        vocabulary = Vocabulary.of(codec, spoken + lower[-1] + glossed)
         size, spellings = vocabulary.size, [*MARKERS, *vocabulary]
 
         def member(listed: Iterable[str]) -> Floats:
@@ -74,8 +75,9 @@ class Lexicon:
 
         phrases = {name: Phrases.of(c, vocabulary.find(c.words)) for name, c in read.items()}
         speech = Component.over("speech", trigram, vocabulary.find(spoken), size)
-        # The compounds come twice over, as they are what puzzles are most like.
-        glosses = component("wordnet", Phrases.join(phrases.values()), size, 3, Smoother())
+        # Compounds come twice over, as puzzles are most like them. Definitions would gain little.
+        sayings = Phrases.join(phrases[name] for name in ("collocations", "compounds", "examples"))
+        written = component("wordnet", sayings, size, 3, Smoother())
         fields = _fields(spellings, synsets)
         traits = {
             "spoken": np.log1p(1e8 * trigram.unigram[speech.tokens]),
@@ -90,7 +92,7 @@ class Lexicon:
         for values in traits.values():
             values[:FIRST] = 0
         return cls(
-            vocabulary, Vocabulary.of(codec, lower[0]), speech, glosses, phrases, fields, traits
+            vocabulary, Vocabulary.of(codec, lower[0]), speech, written, phrases, fields, traits
         )
 
 

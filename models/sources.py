@@ -19,6 +19,8 @@ def fetch(corpora: Path) -> dict[str, bytes]:
     downloads.mkdir(exist_ok=True)
     files = {}
     for source in tomllib.loads((corpora / "manifest.toml").read_text("utf-8")).values():
+        if "files" not in source:  # bundled for the sweeps, and no source of the model
+            continue
         if not all((downloads / Path(member).name).exists() for member in source["files"]):
             _download(source, downloads)
         for member, checksum in source["files"].items():

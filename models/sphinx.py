@@ -40,8 +40,8 @@ def read(data: bytes) -> tuple[list[str], NGram]:
 
     p1, backoff1 = _linear(unigrams["p"][:-1]), _linear(unigrams["backoff"][:-1])
     last = np.repeat(np.arange(counts[0]), np.diff(unigrams["first"]))
-    before, backoff2, p2 = (column[: len(last)] for column in bigrams[:3])
-    backoff2, p2 = bigram_backoff[backoff2], bigram_p[p2]
+    before, backoff_code, p_code = (column[: len(last)] for column in bigrams[:3])
+    backoff2, p2 = bigram_backoff[backoff_code], bigram_p[p_code]
     suffix = np.repeat(np.arange(len(last)), np.diff(bigrams[3][: len(last) + 1]))
     oldest, p3 = trigrams[0][: len(suffix)], trigram_p[trigrams[1][: len(suffix)]]
     keys = last * counts[0] + before
@@ -70,7 +70,7 @@ def read(data: bytes) -> tuple[list[str], NGram]:
 
 
 def _linear(logs: NDArray[Any]) -> Floats:
-    return np.exp(logs.astype(np.float64) * np.log(1.0001))
+    return np.asarray(1.0001 ** logs.astype(np.float64))
 
 
 def _unpack(data: bytes, at: int, rows: int, widths: tuple[int, ...]) -> tuple[list[Longs], int]:

@@ -6,8 +6,6 @@ It prints a new settings.toml. Only those few dozen coefficients come from the p
 import sys
 
 import numpy as np
-from lmsolve.models import build, sources
-from lmsolve.models.lexicon import Lexicon
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
@@ -16,6 +14,9 @@ from lmsolve.lm.symbols import FIRST, UNKNOWN, Floats, padded
 from lmsolve.lm.words import WordModel, trigrams_of
 from lmsolve.training.fitting import Phrases
 from lmsolve.training.mixing import fit_gates
+
+from . import build, sources
+from .lexicon import Lexicon
 
 
 def fit_target(lexicon: Lexicon, phrases: Phrases) -> dict[str, float]:
@@ -45,7 +46,7 @@ def tune(lexicon: Lexicon, path: str) -> str:
     gates = fit_gates(predictions, before, np.ones(len(trigrams)), np.zeros(len(components)))
     rows = zip(traits, gates.round(2).tolist(), strict=True)
     lines = [
-        "# A word's log frequency in puzzles, up to a constant, is the sum of its traits times these.",
+        "# A word's log frequency, up to a constant, is the sum of its traits times these.",
         "[target]",
         *(f'"{name}" = {value}' for name, value in target.items()),
         "",

@@ -46,7 +46,7 @@ class EntropyGuesser:
         posterior = self._quick(board)
         if not posterior.uncalled:
             raise InputError("every letter has been called")
-        return posterior.uncalled[self._order(posterior)[0]]
+        return posterior.uncalled[int(self._order(posterior)[0])]
 
     def letters(self, board: Board) -> list[Letter]:
         """Every letter not yet called, best first."""

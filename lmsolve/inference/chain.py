@@ -7,16 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from lmsolve.inference.links import ARC, Arcs, choose_pairs, link
+from lmsolve.inference.reveals import Indices
 from lmsolve.inference.slot import Slot
 from lmsolve.kernels import kernel
-from lmsolve.lm.symbols import END, START, Floats, Ints
+from lmsolve.lm.symbols import END, START, Floats
 from lmsolve.lm.words import Mixture
 
 
 class _Step(NamedTuple):
     arcs: Arcs
     nodes: int
-    words: Ints  # for each node that goes out, the candidate that it ends in
+    words: Indices  # for each node that goes out, the candidate that it ends in
     ahead: Floats  # of those nodes, scaled so that the candidates' sum to 1
     total: float  # by which they were divided
 
@@ -73,7 +74,7 @@ class Chain:
         values = np.ones((1, factors[0].shape[1]))
         for step, factor in zip(self._steps, (*factors, values), strict=True):
             values = _push(step.arcs, step.nodes, values, factor / step.total, step.words)
-        return values[0]
+        return values.ravel()
 
 
 class Independent:
@@ -92,7 +93,7 @@ class Independent:
 
     def expect(self, factors: Sequence[Floats]) -> Floats:
         means = [marginal @ f for marginal, f in zip(self.marginals, factors, strict=True)]
-        return np.prod(means, axis=0)
+        return np.asarray(np.prod(means, axis=0))
 
 
 @kernel
@@ -114,7 +115,7 @@ def _backward(arcs: Arcs, nodes: int, going: Floats, coming: int) -> Floats:
 
 
 @kernel
-def _push(arcs: Arcs, nodes: int, coming: Floats, factor: Floats, words: Ints) -> Floats:
+def _push(arcs: Arcs, nodes: int, coming: Floats, factor: Floats, words: Indices) -> Floats:
     """`_forward` for many columns at once, each weighed by its factor on the way out."""
     start, columns = coming.shape
     values = np.zeros((nodes, columns))

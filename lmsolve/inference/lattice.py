@@ -170,7 +170,7 @@ def _avoiding(step: Floats, to: Ints, layers: Ints, behind: Floats, shown: Codes
                         here[other] += p * onward[other]
                     if shown[cell] == END:
                         here[code] = without
-    return avoiding[0].copy()
+    return avoiding[:1].ravel().copy()
 
 
 @kernel

@@ -32,7 +32,7 @@ def _arc(arcs: Arcs, count: int, tail: int, head: int, weight: float) -> int:
 
 
 @inlined
-def _bisect(symbol: Ints, low: int, high: int, sought: int) -> int:
+def _bisect(symbol: NDArray[np.integer], low: int, high: int, sought: int) -> int:
     while low < high:
         middle = (low + high) >> 1
         below = symbol[middle] < sought

@@ -63,13 +63,13 @@ def _match(
         # Shown letters are compared in whole blocks, which vectorises; few words get further.
         block = min(_BLOCK, len(prior) - start)
         fits[:block], fits[block:] = 1, 0
-        for cell, code in enumerate(shown):
+        for at, code in enumerate(shown):
             if code != END:
-                column = columns[cell, start : start + block]
+                column = columns[at, start : start + block]
                 for i in range(block):
                     fits[i] &= column[i] == code
         for eight in range(len(eights)):
-            for i in range(8 * eight, 8 * eight + 8 * (eights[eight] != 0)):
+            for i in range(8 * eight, 8 * eight + (8 if eights[eight] else 0)):
                 if not fits[i]:
                     continue
                 row, fit = start + i, True
@@ -78,5 +78,5 @@ def _match(
                 for cell in blanks:
                     fit &= allowed[columns[cell, row]]
                 rows[found] = row
-                found += fit
+                found += int(fit)
     return rows[:found]

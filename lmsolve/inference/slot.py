@@ -1,5 +1,6 @@
 """All that one word of a board could be, before its neighbours have their say."""
 
+from math import isqrt
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -52,7 +53,7 @@ class Slot:
 
     def indicators(self, fillings: Codes) -> Floats:
         """For each candidate and each way to fill the blanks, how much of the one is the other."""
-        same = (self.spellings[:, None, self.blanks] == fillings).all(axis=2).astype(np.float64)
+        same: Floats = 1.0 * np.all(self.spellings[:, None, self.blanks] == fillings, axis=2)
         if not self.unlisted:
             return same
         spellings = np.tile(self.cells.codes, (len(fillings), 1))
@@ -129,7 +130,7 @@ class Slots:
         possible = bool(unlisted or len(words.ids))
         if not possible:  # the model allows nothing here, so let the letter model spell anything
             unlisted = Unlisted(
-                self._anything, self._nothing, cells, words.spellings, 1 + width // 4
+                self._anything, self._nothing, cells, words.spellings, _histories(width)
             )
         if unlisted:
             ids = np.append(words.ids, np.int32(UNKNOWN))
@@ -146,11 +147,16 @@ class Slots:
         if not self._novelty or (len(fitting.ids) and END not in cells.shown):
             return None
         listed = (1 - self._novelty) * float(fitting.prior.sum())
-        for histories in (1 + width // 32, 1 + width // 4)[not listed :]:
+        for histories in (1 + isqrt(width) // 2, _histories(width))[not listed :]:
             unlisted = Unlisted(self._spelling, self._derived, cells, fitting.spellings, histories)
             if self._novelty * unlisted.mass < SLIGHT * listed:
                 break
         return unlisted if unlisted.mass else None
+
+
+def _histories(width: int) -> int:
+    """How wide a lattice is when it matters. Its error falls faster than that of the word list."""
+    return 20 * isqrt(width)
 
 
 _SLOTS: WeakKeyDictionary[Model, Slots] = WeakKeyDictionary()

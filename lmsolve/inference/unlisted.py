@@ -10,7 +10,7 @@ from lmsolve.lm.spelling import SpellingModel
 from lmsolve.lm.symbols import UNKNOWN, Codes, Floats
 
 SAMPLE = 300  # spellings that stand for the lattice's
-DERIVED = 100  # words kept, for each history in a layer of the lattice
+DERIVED = 25  # words kept, for each history in a layer of the lattice
 
 
 class Unlisted:
@@ -43,7 +43,7 @@ class Unlisted:
         return contents / max(self.mass, 1e-300)
 
     def sample(self) -> tuple[Codes, Floats]:
-        """A bounded set of spellings that stands for them all, and the part that each stands for."""
+        """A bounded set of spellings that stands for them all, and the part that each takes."""
         _, derived, probability = self._derived()
         spread = self._unlisted(self._lattice().spread(SAMPLE))
         parts = probability / max(self.mass, 1e-300)
@@ -86,4 +86,4 @@ class Unlisted:
         return np.concatenate([self._listed, derived]), np.concatenate([taken, probability])
 
     def _unlisted(self, spellings: Codes) -> Codes:
-        return spellings[self._model.vocabulary.find_spellings(spellings) == UNKNOWN]
+        return spellings.compress(self._model.vocabulary.find_spellings(spellings) == UNKNOWN, 0)

@@ -92,13 +92,14 @@ def _propose(vocabulary: Vocabulary, at_end: bool, budget: int) -> tuple[Strings
         return sparse.coo_array(made)
 
     made = applied(1)
-    (row, column), stem_lengths = made.coords, np.strings.str_len(stem)
+    row, column = np.array(made.coords, np.intp)
+    stem_lengths = np.strings.str_len(stem)
     fits = stem_lengths[row] + sizes[column] <= LONGEST
     parts = stem[row[fits]], _strings(affix)[column[fits]]
     others = np.maximum(family[row] - has[row, column], 1) if len(row) else row
     evidence = made.data, applied(2).data, made.data * stem_lengths[row], made.data / others
     spellings = np.strings.add(*(parts if at_end else parts[::-1])).astype(f"S{LONGEST}")
-    return spellings, [column[fits] for column in evidence]
+    return spellings, [each[fits] for each in evidence]
 
 
 def _fluency(

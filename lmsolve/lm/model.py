@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from importlib import resources
 from itertools import chain
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -237,9 +237,9 @@ class Model:
 
 def load(path: StrPath | None = None) -> Model:
     """The model saved at `path`, or the English one."""
-    if path is None:
-        with resources.as_file(resources.files("lmsolve.models") / "english.npz") as english:
-            return load(english)
+    if path is None:  # models/ is installed inside the package, and in a clone lies beside it
+        package = Path(__file__).parents[1]
+        path = (package if (package / "models").exists() else package.parent) / "models/english.npz"
     (words, spelling, novelty), provenance, fingerprint = storage.read(path)
     derives = len(spelling.derived.vocabulary) > 0
     model = Model(spelling.vocabulary, words, spelling.letters, novelty, provenance, derives)

@@ -27,6 +27,10 @@ class Smoother:
         if not 1e-9 <= self.k <= 1e9:
             raise InputError(f"k lies between 1e-9 and 1e9, and {self.k} does not")
 
+    def anew(self) -> "Smoother":
+        """The same method, with notes of its own."""
+        return Smoother(self.method, self.k)
+
     def fit(self, levels: list[Counts], open_ended: bool = False) -> NGram:
         """An `open_ended` n-gram counts the UNKNOWN symbol once, and so keeps some mass for it."""
         unigram = self._counts(levels[0]).copy()
@@ -34,8 +38,9 @@ class Smoother:
         unigram += self.k * (self.method == "add-k")
         unigram[START] = 0
         unigram[UNKNOWN] *= open_ended
+        symbols = int(np.count_nonzero(unigram))
         higher = [
-            (level.parent, level.symbol, self._shares(level, order, np.count_nonzero(unigram)))
+            (level.parent, level.symbol, self._shares(level, order, symbols))
             for order, level in enumerate(levels[1:], 2)
         ]
         return NGram.of(unigram / unigram.sum(), *higher)

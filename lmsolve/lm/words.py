@@ -40,6 +40,12 @@ class Component:
         tokens[ids] = FIRST + np.arange(len(ids))
         return cls(name, ngram, tokens, (tokens != UNKNOWN).astype(np.float64), np.ones(size))
 
+    def prior(self, ids: slice = slice(None)) -> Floats:
+        """This component's part of each word's probability where there is no context."""
+        return (
+            float(self.weight[UNKNOWN]) * self.ngram.unigram[self.tokens[ids]] * self.emission[ids]
+        )
+
     def check(self, size: int) -> None:
         tokens, symbols = self.tokens, self.ngram.size
         for ngram in (self.ngram, *self.by_category.values()):
@@ -137,11 +143,7 @@ class WordModel:
 
     def prior(self, ids: slice = slice(None)) -> Floats:
         """The probability of each word id when nothing is known of the words before."""
-        parts = (
-            c.weight[UNKNOWN] * c.ngram.unigram[c.tokens[ids]] * c.emission[ids]
-            for c in self.components
-        )
-        return np.add.reduce(list(parts))
+        return np.asarray(sum(component.prior(ids) for component in self.components))
 
     def predictions(self, trigrams: Ints, category: str | None = None) -> Floats:
         """For rows of three word ids, each component's probability of the last after the others."""
@@ -157,7 +159,7 @@ class WordModel:
 def trigrams_of(stream: Ints) -> Ints:
     """A row for each word and each end in a padded stream: the two ids before it, then its own."""
     rows = np.lib.stride_tricks.sliding_window_view(np.append([END, END], stream), 3)
-    return rows[stream != START].astype(np.int32)
+    return np.array(rows[stream != START], np.int32)
 
 
 @inlined

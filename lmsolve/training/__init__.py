@@ -5,16 +5,18 @@ from typing import Any
 
 from tqdm import tqdm
 
-from lmsolve.corpus import CorpusSource, read
+from lmsolve.corpus import Corpus, CorpusSource, read
 from lmsolve.errors import InputError
 from lmsolve.lm.model import Model
 from lmsolve.lm.ngram import MAX_ORDER
 from lmsolve.lm.smoothing import Smoother
 from lmsolve.lm.vocabulary import Vocabulary
-from lmsolve.lm.words import MAX_WORD_ORDER, WordModel
+from lmsolve.lm.words import MAX_WORD_ORDER, Component, WordModel
 from lmsolve.training import fitting
+from lmsolve.training.fitting import Phrases
 
 LETTER_ORDER = 8
+BASE_NOVELTY_WORDS = 1000  # held-out words that a base model's novelty counts for
 
 
 def train(
@@ -76,20 +78,13 @@ def train(
             "words": word_smoother.fixed_orders,
         },
     }
+    if base is not None:
+        provenance["base"] = {"fingerprint": base.fingerprint, **base.provenance}
     with tqdm(total=2, desc="training", disable=not progress, leave=False) as bar:
-        if base is None:
-            vocabulary = Vocabulary.of(fitting.codec_for(corpus.words), corpus.words)
-            phrases = fitting.Phrases.of(corpus, vocabulary.find(corpus.words))
-            own = fitting.component("corpus", phrases, vocabulary.size, word_order, word_smoother)
-            words, estimate = WordModel([own]), fitting.novelty(corpus)
-        else:
-            from lmsolve.training.adapting import adapt  # SciPy is slow to import
-
-            vocabulary, words, estimate = adapt(base, corpus, word_order, word_smoother, weight)
-            provenance["base"] = {"fingerprint": base.fingerprint, **base.provenance}
+        vocabulary, words, estimate = _words(corpus, word_order, word_smoother, base, weight)
         bar.update()
-        if base is None or letter_order:
-            order = int(letter_order or LETTER_ORDER)
+        if base is None or letter_order or base.codec.symbols != vocabulary.codec.symbols:
+            order = int(letter_order or (base.letters.order if base else LETTER_ORDER))
             letters = fitting.letter_model(vocabulary, order, letter_smoother)
         else:
             letters = base.letters
@@ -97,3 +92,30 @@ def train(
     novelty = estimate if novelty is None else novelty
     derive = derive and (base is None or base.derives)
     return Model(vocabulary, words, letters, novelty, provenance, derive)
+
+
+def _words(
+    corpus: Corpus, order: int, smoother: Smoother, base: Model | None, weight: float | None
+) -> tuple[Vocabulary, WordModel, float]:
+    """The vocabulary, the word model and the estimated novelty."""
+    if base is None:
+        vocabulary = Vocabulary.of(fitting.codec_for(corpus.words), corpus.words)
+        ids, novelty = vocabulary.find(corpus.words), fitting.novelty(corpus)
+        if not corpus.categories:
+            own = fitting.component(
+                "corpus", Phrases.of(corpus, ids), vocabulary.size, order, smoother
+            )
+            return vocabulary, WordModel([own]), novelty
+    from lmsolve.training import adapting  # only now, as SciPy is slow to import
+
+    components: list[Component] = []
+    if base is not None:
+        vocabulary, ids, components = adapting.widen(base, corpus)
+    mixer = adapting.Mixer(components, corpus, vocabulary.size, order, smoother)
+    words, unlisted = mixer.mix(Phrases.of(corpus, ids), weight)
+    if base is not None:
+        novelty = base.novelty
+        if 0 < novelty < 1:
+            total = float(unlisted.sum()) + BASE_NOVELTY_WORDS * novelty
+            novelty = total / (len(unlisted) + BASE_NOVELTY_WORDS)
+    return vocabulary, words, novelty

@@ -1,10 +1,9 @@
-"""Mixing a small corpus into a large model.
+"""Word models of several components: a corpus mixed into a base model, and its categories.
 
-The base model's components lean towards the corpus's words. Beside them go an n-gram of the
-corpus and, for each category, an n-gram of its words and a bigram of the base's word classes.
+The base's components lean towards the corpus's words. Beside them go an n-gram of the corpus
+and, for each category, an n-gram of its words and a bigram of the base's word classes.
 """
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -29,38 +28,65 @@ DEFAULT_WEIGHT = 0.3  # where nothing can be held out: a list of words, or very 
 FEWEST_RECORDS = 20
 FOLDS = 5
 HELD_OUT = 50_000  # words, after which no more folds are needed
-MAX_CATEGORY_WORDS = 20_000_000  # categories times distinct words
 LEAN = 0.75  # the power of a word's surplus in the corpus by which the base leans to it
 PRIOR = 0.02  # words for each token, by which a category's unigram is drawn to the corpus's
+MAX_CATEGORY_WORDS = 20_000_000  # categories times distinct words
+
+
+def widen(base: Model, corpus: Corpus) -> tuple[Vocabulary, Ints, list[Component]]:
+    """A vocabulary of both, the ids of the corpus's words, and the base's components over it."""
+    listed, spellings = list(base.vocabulary), [fold(w, keep=base.alphabet) for w in corpus.words]
+    vocabulary = Vocabulary.of(fitting.codec_for(spellings, base.codec.symbols), listed + spellings)
+    old = np.full(vocabulary.size, UNKNOWN)
+    old[[END, START, *vocabulary.find(listed)]] = [END, START, *range(FIRST, base.vocabulary.size)]
+    components = [
+        replace(c, tokens=c.tokens[old], emission=c.emission[old], weight=c.weight[old])
+        for c in base.words.components
+    ]
+    return vocabulary, vocabulary.find(spellings), components
 
 
 @dataclass(frozen=True)
-class _Recipe:
-    """How components are made from phrases, for each fold and then for the whole corpus."""
+class Mixer:
+    """Mixes a corpus with `base`, which may be empty, over a vocabulary of `size` ids."""
 
     base: Sequence[Component]
-    categories: Sequence[str]
+    corpus: Corpus
+    size: int
     order: int
     smoother: Smoother
-    lean: bool
 
-    def components(self, phrases: Phrases, category: Ints) -> list[Component]:
-        size = len(self.base[0].tokens)
-        own = fitting.component("adaptation", phrases, size, self.order, self.smoother)
-        base = self._leaning(phrases) if self.lean else list(self.base)
+    def mix(self, phrases: Phrases, weight: float | None) -> tuple[WordModel, Floats]:
+        """The word model, and for each held-out word whether it was unlisted, weighted."""
+        if len(self.corpus.categories) * len(self.corpus.words) > MAX_CATEGORY_WORDS:
+            raise InputError(f"categories times distinct words is over {MAX_CATEGORY_WORDS:,}")
+        fitted = weight is None and self.corpus.kind in ("phrases", "text")
+        fitted &= len(phrases.lengths) >= FEWEST_RECORDS
+        components = self._components(phrases, self.corpus.category, self.smoother, fitted)
+        added, weight = len(components) - len(self.base), weight or DEFAULT_WEIGHT
+        parts = [(1 - weight) * c.weight for c in self.base]
+        weights = np.column_stack(parts + [np.full(self.size, weight / added)] * added)
+        weights, unlisted = self._fit(phrases, weights) if fitted else (weights, np.empty(0))
+        weighted = [replace(c, weight=w) for c, w in zip(components, weights.T, strict=True)]
+        return WordModel(weighted), unlisted
+
+    def _components(
+        self, phrases: Phrases, category: Ints, smoother: Smoother, lean: bool
+    ) -> list[Component]:
+        name = "adaptation" if self.base else "corpus"
+        own = fitting.component(name, phrases, self.size, self.order, smoother)
+        base = self._leaning(phrases) if lean and self.base else list(self.base)
         added = [own]
-        if self.categories:
+        if self.corpus.categories:
             added.append(self._by_category("category", own, phrases, category, self.order))
-        for classes in [c for c in base if c.name == "classes" and self.lean][:1]:
+        for classes in [c for c in base if lean and c.name == "classes"]:
             added.append(self._by_category("category classes", classes, phrases, category, 2))
         return base + added
 
     def _leaning(self, phrases: Phrases) -> list[Component]:
-        """Each word's probability is multiplied by how much oftener than expected it came."""
-        expected = np.sum(
-            [c.weight[UNKNOWN] * c.ngram.unigram[c.tokens] * c.emission for c in self.base], axis=0
-        )
-        seen = np.bincount(phrases.ids, np.repeat(phrases.weights, phrases.lengths), len(expected))
+        """The base, with each word weighed by how much oftener than expected it came."""
+        expected = np.sum([c.prior() for c in self.base], axis=0)
+        seen = np.bincount(phrases.ids, np.repeat(phrases.weights, phrases.lengths), self.size)
         expected *= seen[FIRST:].sum() / expected[FIRST:].sum()
         lean = ((seen + 0.5) / (expected + 0.5)) ** LEAN
         lean[:FIRST] = 1
@@ -72,106 +98,53 @@ class _Recipe:
         """N-grams over the tokens of `like`: one for all the phrases, and one for each category."""
 
         def ngram(part: Phrases, wider: Floats) -> NGram:
-            fitted = part.ngram(
-                like.tokens, min(order, self.order), Smoother(self.smoother.method, self.smoother.k)
-            )
+            fitted = part.ngram(like.tokens, min(order, self.order), self.smoother.anew())
             # The fewer the phrases, the more of the unigram is that of the wider set.
-            trust = part.lengths.sum() / (part.lengths.sum() + PRIOR * len(wider))
+            words = np.count_nonzero(like.tokens[part.ids] != UNKNOWN)
+            trust = words / (words + PRIOR * len(wider))
             fitted.unigram[:] = trust * fitted.unigram + (1 - trust) * wider
             return fitted
 
         whole = ngram(phrases, like.ngram.unigram)
         each = {
             label: ngram(phrases.where(category == i), whole.unigram)
-            for i, label in enumerate(self.categories)
+            for i, label in enumerate(self.corpus.categories)
             if (category == i).any()
         }
         return replace(like, name=name, ngram=whole, by_category=each)
 
-
-def adapt(
-    base: Model, corpus: Corpus, order: int, smoother: Smoother, weight: float | None
-) -> tuple[Vocabulary, WordModel, float]:
-    """The vocabulary, word model and novelty of the mixture. The letter model stays the base's."""
-    if len(corpus.categories) * len(corpus.words) > MAX_CATEGORY_WORDS:
-        raise InputError(f"categories times distinct words is over {MAX_CATEGORY_WORDS:,}")
-    spellings = [fold(word, keep=base.alphabet) for word in corpus.words]
-    listed = list(base.vocabulary)
-    vocabulary = Vocabulary.of(base.codec, listed + spellings)
-    ids = vocabulary.find(spellings)
-    if np.mean(ids == UNKNOWN) > 0.5:
-        raise InputError("most of the corpus's words have letters that the base model lacks")
-    if foreign := np.count_nonzero(ids == UNKNOWN):
-        notice = "words with letters that the base model lacks are left unlisted: %d"
-        logging.getLogger("lmsolve").warning(notice, foreign)
-    phrases = Phrases.of(corpus, ids)
-    old = np.full(vocabulary.size, UNKNOWN)
-    old[[END, START, *vocabulary.find(listed)]] = [END, START, *range(FIRST, base.vocabulary.size)]
-    widened = [
-        replace(c, tokens=c.tokens[old], emission=c.emission[old], weight=c.weight[old])
-        for c in base.words.components
-    ]
-    fitted = (
-        weight is None
-        and corpus.kind in ("phrases", "text")
-        and len(phrases.lengths) >= FEWEST_RECORDS
-    )
-    recipe = _Recipe(widened, corpus.categories, order, smoother, lean=fitted)
-    components = recipe.components(phrases, corpus.category)
-    added = len(components) - len(widened)
-    weight = weight or DEFAULT_WEIGHT
-    parts = [(1 - weight) * c.weight for c in widened] + [np.full(len(old), weight / added)] * added
-    weights, novelty = np.column_stack(parts), base.novelty
-    if fitted:
-        weights, novelty = _fit(recipe, phrases, corpus.category, weights, base.novelty)
-    weighted = [replace(c, weight=w) for c, w in zip(components, weights.T, strict=True)]
-    return vocabulary, WordModel(weighted), novelty
-
-
-def _fit(
-    recipe: _Recipe, phrases: Phrases, category: Ints, weights: Floats, novelty: float
-) -> tuple[Floats, float]:
-    """Weights and novelty under which each fold is best predicted from the others."""
-    offsets = np.log(np.maximum(weights, 1e-9))
-    folds = np.random.default_rng(0).permutation(len(category)) % FOLDS
-    rows = []
-    for fold_ in range(min(FOLDS, 1 + HELD_OUT * FOLDS // len(phrases.ids))):
-        rest = phrases.where(folds != fold_)
-        if rest.ids.max() < FIRST:
-            continue
-        words = WordModel(recipe.components(rest, category[folds != fold_]))
-        traits = _traits(rest, offsets)
-        for i, name in enumerate(("", *recipe.categories), -1):
-            held = phrases.where((folds == fold_) & (category == i))
-            if len(held.lengths):
-                trigrams = trigrams_of(padded(held.ids, held.lengths))
-                spelled, before = trigrams[:, 2] != UNKNOWN, trigrams[:, 1]
-                weight = np.repeat(held.weights, held.lengths + 1)
-                row = words.predictions(trigrams, name), traits[before], weight, offsets[before]
-                rows.append([part[spelled] for part in row])
-    predictions, traits, weight, offset = map(np.concatenate, zip(*rows, strict=True))
-    known = predictions.any(axis=1)
-    chosen = np.flatnonzero(known)[:: 1 + known.sum() // (2 * HELD_OUT)]
-    gates = fit_gates(predictions[chosen], traits[chosen], weight[chosen], offset[chosen])
-    # The base's novelty counts for as much as a thousand words.
-    unknown = np.average(~known, weights=weight) * len(known)
-    novelty = float((unknown + 1000 * novelty) / (len(known) + 1000)) if novelty else 0.0
-    return softmax(offsets + _traits(phrases, offsets) @ gates, axis=1), novelty
+    def _fit(self, phrases: Phrases, weights: Floats) -> tuple[Floats, Floats]:
+        """The weights under which each fold is best predicted from the others."""
+        offsets, category = np.log(np.maximum(weights, 1e-9)), self.corpus.category
+        folds = np.random.default_rng(0).permutation(len(category)) % FOLDS
+        rows: list[tuple[Floats, ...]] = []
+        for out in range(FOLDS):
+            rest = phrases.where(folds != out)
+            if rest.ids.max() < FIRST or sum(len(row[0]) for row in rows) > HELD_OUT:
+                continue
+            parts = self._components(rest, category[folds != out], self.smoother.anew(), lean=True)
+            words, traits = WordModel(parts), _traits(rest, offsets)
+            for i, name in enumerate(("", *self.corpus.categories), -1):
+                held = phrases.where((folds == out) & (category == i))
+                if len(held.lengths):
+                    trigrams = trigrams_of(padded(held.ids, held.lengths))
+                    weight = np.repeat(held.weights, held.lengths + 1)
+                    kept = np.flatnonzero(trigrams[:, 2] != UNKNOWN)
+                    kept = kept[:: 1 + len(phrases.ids) // (2 * FOLDS * HELD_OUT)]
+                    predictions, before = words.predictions(trigrams[kept], name), trigrams[kept, 1]
+                    rows.append((predictions, traits[before], weight[kept], offsets[before]))
+        predictions, traits, weight, offset = map(np.concatenate, zip(*rows, strict=True))
+        known = predictions.sum(axis=1) > 0
+        gates = fit_gates(predictions[known], traits[known], weight[known], offset[known])
+        weights = softmax(offsets + _traits(phrases, offsets) @ gates, axis=1)
+        return weights, ~known * weight / weight.mean()
 
 
 def _traits(phrases: Phrases, offsets: Floats) -> Floats:
-    """What the weights after a word depend on: the base's weights, and how the corpus used it."""
+    """What the weights after a word depend on: how the corpus used it, and the base's weights."""
     size = len(offsets)
     seen = np.bincount(phrases.ids, minlength=size)
     last = np.bincount(phrases.ids[np.cumsum(phrases.lengths) - 1], minlength=size)
     seen[UNKNOWN] = last[UNKNOWN] = 0
-    start = np.arange(size) == START
-    return np.column_stack(
-        [
-            np.ones(size),
-            start,
-            np.log1p(seen - last),
-            np.log1p(last),
-            offsets - offsets.mean(axis=0),
-        ]
-    )
+    used = np.ones(size), np.arange(size) == START, np.log1p(seen - last), np.log1p(last)
+    return np.column_stack([*used, offsets - offsets.mean(axis=0)])

@@ -57,12 +57,13 @@ class Phrases:
         return smoother.fit(count(stream, int(tokens.max()) + 1, order, weights))
 
 
-def codec_for(words: Sequence[str]) -> Codec:
-    """Every letter of the words or, if there are too many, the commonest."""
-    counts = np.bincount(np.frombuffer("".join(words).encode("utf-32-le"), "<u4"))
+def codec_for(words: Sequence[str], required: str = "") -> Codec:
+    """The required letters and all those of the words or, if there are too many, the commonest."""
+    counts = np.bincount(np.frombuffer("".join([required, *words]).encode("utf-32-le"), "<u4"))
     points = np.flatnonzero(counts)
     if len(points) > MAX_SYMBOLS:
-        commonest = points[np.argsort(-counts[points], kind="stable")[:MAX_SYMBOLS]]
+        optional = ~np.isin(points, list(map(ord, required)))
+        commonest = points[np.lexsort((-counts[points], optional))[:MAX_SYMBOLS]]
         if counts[commonest].sum() < (1 - FOREIGN) * counts.sum():
             raise InputError(f"the corpus has {len(points)} letters; the limit is {MAX_SYMBOLS}")
         logging.getLogger("lmsolve").warning(
@@ -81,7 +82,8 @@ def letter_model(vocabulary: Vocabulary, order: int, smoother: Smoother) -> Lett
 def component(name: str, phrases: Phrases, size: int, order: int, smoother: Smoother) -> Component:
     """An n-gram over the words of some phrases, within a vocabulary of `size` ids."""
     ids = (FIRST + np.flatnonzero(np.bincount(phrases.ids)[FIRST:])).astype(np.int32)
-    tokens = Component.over(name, NGram.of(np.ones(FIRST)), ids, size).tokens
+    tokens = np.full(size, UNKNOWN, np.int32)
+    tokens[ids] = FIRST + np.arange(len(ids))
     return Component.over(name, phrases.ngram(tokens, order, smoother), ids, size)
 
 

@@ -19,7 +19,7 @@ def tilt(component: Component, lean: Floats) -> Component:
     """
     size = component.ngram.size
     leaning = component.emission * lean
-    by_token = np.bincount(component.tokens, leaning, size)
+    by_token = np.bincount(component.tokens, leaning, size).astype(np.float64)
     return replace(
         component,
         ngram=_tilt(component.ngram, by_token),

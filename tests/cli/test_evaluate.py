@@ -1,28 +1,15 @@
 import json
-import logging
-import sys
 from pathlib import Path
 
 import pytest
 
 import lmsolve
-from lmsolve.cli import main
 
 
 @pytest.fixture
-def evaluate(tmp_path, monkeypatch, capsys):
-    """Run the command on one worker, beside a word list; give its status, stdout and stderr."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(logging.getLogger("lmsolve"), "handlers", [])  # the command sets its own
+def evaluate(command):
     Path("words.txt").write_text("cab cad fad bad bed fed deaf face cafe bead".replace(" ", "\n"))
-
-    def run(line):
-        monkeypatch.setattr(sys, "argv", ["lmsolve", "evaluate", "--workers", "1", *line.split()])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return run
+    return lambda line: command("evaluate", "--workers", "1", *line.split())
 
 
 def test_options_alone_make_a_sweep(evaluate):

@@ -1,10 +1,6 @@
 """guess, play, assist and hangman, as a person runs them."""
 
-import io
 import json
-import logging
-import sys
-from functools import cache
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -12,30 +8,14 @@ import pytest
 
 import lmsolve
 from lmsolve import Board
-from lmsolve.cli import main
-from lmsolve.lm import model
 
 WORDS = ["aha", "ant", "are", "axe's", "bee", "cat", "colour"]
-english = cache(model.load)
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """Run a command beside a word list; give its status, stdout and stderr."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(logging.getLogger("lmsolve"), "handlers", [])  # the command sets its own
-    monkeypatch.setattr(model, "load", english)
-    monkeypatch.setattr(sys, "path", list(sys.path))
+def run(command):
     Path("words.txt").write_bytes("\r\n".join(WORDS).encode())
-
-    def run(*arguments, typed=""):
-        monkeypatch.setattr(sys, "argv", ["lmsolve", *arguments])
-        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return run
+    return command
 
 
 @pytest.fixture
@@ -268,7 +248,7 @@ def test_the_course_plays_a_word_that_its_dictionary_lacks(run):
     assert status == 0 and "well done" in out and "lacks hello" in err
 
 
-def test_the_courses_wheel_wins_on_words_that_are_listed_nowhere(run):
-    assert "unfriendable" not in english().vocabulary
+def test_the_courses_wheel_wins_on_words_that_are_listed_nowhere(run, english):
+    assert "unfriendable" not in english.vocabulary
     status, out, err = run("hangman", "wheel", "words.txt", "4", "it's an unfriendable colour")
     assert status == 0 and "well done" in out and "lacks" not in err

@@ -1,8 +1,6 @@
 """The search and generate commands, with the course presets and the picture."""
 
-import io
 import json
-import logging
 import shlex
 import subprocess
 import sys
@@ -10,8 +8,6 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-
-from lmsolve.cli import main
 
 PUZZLE = "Farm\n\nC A T S\nO X O .\nW E D A\n\ncow, ox, cats, bed, llama\n"
 REPORT = """\
@@ -36,20 +32,9 @@ llama is missing.
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """Run a command beside puzzle.txt; give its status, stdout and stderr."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(logging.getLogger("lmsolve"), "handlers", [])  # the command sets its own
+def run(command):
     Path("puzzle.txt").write_text(PUZZLE)
-
-    def run(line, stdin=""):
-        monkeypatch.setattr(sys, "argv", ["lmsolve", *shlex.split(line)])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return run
+    return lambda line, stdin="": command(*shlex.split(line), typed=stdin)
 
 
 def test_a_file_or_standard_input_gives_the_report(run):

@@ -4,35 +4,21 @@ import csv
 import hashlib
 import io
 import json
-import logging
 import shlex
-import sys
 from pathlib import Path
 
 import pytest
 
 import lmsolve
-from lmsolve.cli import main
 
 PHRASES = "the cat sat\nthe dog sat\nthe cat ran\na café\n"
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """Run a command beside phrases.txt and its model.npz; give its status, stdout and stderr."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(logging.getLogger("lmsolve"), "handlers", [])  # the command sets its own
+def run(command):
     Path("phrases.txt").write_bytes(PHRASES.encode())
     lmsolve.train("phrases.txt").save("model.npz")
-
-    def run(line, stdin=""):
-        monkeypatch.setattr(sys, "argv", ["lmsolve", *shlex.split(line)])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return run
+    return lambda line, stdin="": command(*shlex.split(line), typed=stdin)
 
 
 def test_train_says_how_it_read_the_input(run):

@@ -174,7 +174,7 @@ def test_a_flipped_bit_is_refused_or_changes_nothing(model, path):
 def test_a_sealed_but_mangled_file_is_refused_or_usable(path):
     (header, arrays), draw, refused = opened(path), random.Random(0), 0
     for _ in range(200):
-        name = draw.choice(sorted(arrays))
+        name = draw.choice(sorted(name for name in arrays if len(arrays[name])))
         array = arrays[name].astype(float if name.endswith("values") else np.uint64)
         odd = (
             [-1.0, 0.0, 1.0, 7.0, np.inf, np.nan]

@@ -1,0 +1,175 @@
+"""Every question that a posterior answers, against brute force."""
+
+import csv
+import pickle
+import random
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from math import log2
+
+import numpy as np
+import pytest
+
+import lmsolve
+from lmsolve import Board, Posterior
+from lmsolve.inference import slot
+from lmsolve.lm.spelling import Derived
+from lmsolve.lm.vocabulary import Vocabulary
+
+
+def boards(texts, seed, count=12, **fields):
+    """Boards of a few blanks: after a called letter, part turned, and with answers rejected."""
+    draw = random.Random(seed)
+    for secret in draw.sample([text for text in texts if len(text) <= 9], count):
+        board = Board.hide(secret, **fields).after(draw.choice("abcd"), secret)
+        turned = "".join(c if c == " " or draw.random() < 0.4 else "_" for c in secret)
+        for each in (board, board.reject(secret), Board(turned, partial=True, **fields)):
+            if 0 < each.pattern.count("_") <= 6:
+                yield each
+
+
+def check(model, board, truth):
+    posterior = Posterior(model, board)
+    assert posterior.possible == bool(truth)
+    if not truth:
+        assert posterior.answers() == []
+        return
+    blanks = [i for i, square in enumerate(board.pattern) if square == "_"]
+    for letter, hit, bits in posterior.letters():
+        shows = sum(p for text, p in truth.items() if any(text[i] == letter for i in blanks))
+        assert hit == pytest.approx(shows, abs=1e-9)
+        if not model.novelty:
+            outcomes = Counter()
+            for text, p in truth.items():
+                for i, word in enumerate(text.split()):
+                    outcomes[i, tuple(c == letter for c in word)] += p
+            assert bits == pytest.approx(-sum(p * log2(p) for p in outcomes.values()), abs=1e-7)
+    held = [
+        [sum(p for text, p in truth.items() if text[i] == letter) for letter in model.alphabet]
+        for i in blanks
+    ]
+    assert posterior.blanks() == pytest.approx(np.array(held), abs=1e-9)
+    answers = posterior.answers(4)
+    assert [a.probability for a in answers] == pytest.approx(sorted(truth.values())[::-1][:4])
+    assert [a.probability for a in answers] == pytest.approx([truth[a.text] for a in answers])
+    assert len({a.text for a in answers}) == len(answers)
+
+
+@pytest.mark.parametrize("order", [1, 2, 3])
+@pytest.mark.parametrize("novelty", [0, 0.3, 1])
+def test_one_component(language, enumerated, novelty, order):
+    texts = language(order)
+    model = lmsolve.train(texts, kind="phrases", letter_order=3, word_order=order, novelty=novelty)
+    for board in boards(texts, order):
+        check(model, board, enumerated(model, board))
+
+
+@pytest.mark.parametrize("smoothing", ["witten-bell", "add-k"])
+def test_other_smoothers(language, enumerated, smoothing):
+    texts = language(4)
+    model = lmsolve.train(texts, kind="phrases", smoothing=smoothing, novelty=0.2)
+    for board in boards(texts, 4, count=5):
+        check(model, board, enumerated(model, board))
+
+
+@pytest.mark.parametrize("category", [None, "odd"])
+def test_a_sum_of_trigrams_with_categories(language, enumerated, tmp_path, category):
+    texts = language(6)
+    with open(tmp_path / "more.csv", "w", newline="") as file:
+        rows = [(text, "odd" if len(text) % 2 else "even") for text in texts]
+        csv.writer(file).writerows([("phrase", "category"), *rows])
+    base = lmsolve.train(language(5), kind="phrases", letter_order=3)
+    model = lmsolve.train(tmp_path / "more.csv", base=base, novelty=0.1)
+    assert len(model.words.components) == 3
+    for board in boards(texts, 6, category=category):
+        check(model, board, enumerated(model, board))
+
+
+def test_derived_words(language, enumerated):
+    texts = language(7)
+    model = lmsolve.train(texts, kind="phrases", letter_order=3, novelty=0.4)
+    unlisted = [w for w in ("aa", "cb", "dd", "abd", "cab", "dad") if w not in model.vocabulary]
+    derived = Vocabulary.of(model.codec, unlisted)
+    weights = np.append([0, 0, 0], np.linspace(0.02, 0.15, len(derived)))
+    model.spelling.derived = Derived(derived, weights)
+    for board in boards(texts + unlisted * 20, 7, count=20):
+        check(model, board, enumerated(model, board))
+
+
+@pytest.mark.parametrize(
+    "board",
+    [
+        Board("__ 66 _", missed="d"),
+        Board("_ & __!", missed="b"),
+        Board("_-__", rejected=("a-bc", "no such thing")),
+        Board("___ _", hidden="'", missed="c"),
+        Board("_'_ 7", rejected=("b'b 7",)),
+    ],
+)
+def test_numbers_and_punctuation(language, enumerated, board):
+    texts = [*language(8), "a'b and c", "b'a 12 ab", "a and ab"] * 2
+    model = lmsolve.train(texts, kind="phrases", letter_order=3, novelty=0.2)
+    truth = enumerated(model, board)
+    if board.hidden:  # a run of bare apostrophes is no word to the scorer
+        texts = [a.text for a in Posterior(model, board).answers(3)]
+        assert (
+            texts
+            == sorted((t for t in truth if len(lmsolve.text.words(t)) == 2), key=truth.get)[::-1][
+                :3
+            ]
+        )
+    else:
+        check(model, board, truth)
+
+
+@pytest.mark.parametrize("pattern", ["ice cre__", "_og _ark", "ne_ yor_ _ity", "snicker_oo_les"])
+def test_english_is_all_but_exact_on_a_few_blanks(english, enumerated, pattern):
+    board = Board(pattern)
+    truth = enumerated(english, board)
+    for letter, hit, _ in Posterior(english, board).letters():
+        assert hit == pytest.approx(sum(p for t, p in truth.items() if letter in t), abs=1e-4)
+    for text, probability in Posterior(english, board).answers(3):
+        assert probability == pytest.approx(truth[text], rel=1e-2)
+
+
+def test_a_narrow_posterior_is_still_a_distribution(english):
+    board = Board("____ __ ___ _____")
+    for width in (1, 10, 100):
+        posterior = Posterior(english, board, width)
+        assert posterior.blanks().sum(axis=1) == pytest.approx(1)
+        assert all(0 <= option.hit <= 1 for option in posterior.letters())
+        assert sum(answer.probability for answer in posterior.answers(50)) <= 1 + 1e-9
+
+
+def test_where_nothing_fits_the_letter_model_guesses():
+    model = lmsolve.train(["cat", "cot", "dog"], novelty=0)
+    posterior = Posterior(model, Board("c_t __"))
+    assert not posterior.possible and posterior.answers() == []
+    assert posterior.blanks().sum(axis=1) == pytest.approx(1)
+    everything_tried = Board("c_t", rejected=("cat", "cot"))
+    assert Posterior(model, everything_tried).answers() == []
+    assert lmsolve.EntropyGuesser(model).guess(everything_tried) in "ao"
+
+
+def test_the_longest_boards_do_not_underflow(english):
+    for pattern in ("_" * 100, "qzx_j " * 60, "x" * 99 + "_"):
+        posterior = Posterior(english, Board(pattern), 50)
+        assert np.isfinite(np.array(posterior.worth())).all()
+
+
+def test_threads_share_a_guesser_and_its_cache_is_bounded(language, monkeypatch):
+    texts = language(9)
+    model = lmsolve.train(texts, kind="phrases")
+    guesser, asked = lmsolve.EntropyGuesser(model), list(boards(texts, 9, count=40))
+    alone = list(map(pickle.loads(pickle.dumps(guesser)).letters, asked))
+    monkeypatch.setattr(slot, "CACHED", 1000)
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(guesser.letters, asked * 3)) == alone * 3
+    assert len(slot.Slots.of(model)._cache) < 20
+
+
+def test_an_unknown_category_is_the_whole_model(english):
+    board = Board("_ee_ __ ___e")
+    named = replace(board, category="No Such Thing")
+    assert Posterior(english, named).answers() == Posterior(english, board).answers()
