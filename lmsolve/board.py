@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from string import ascii_lowercase
 from typing import Any, NamedTuple, Protocol, Self
 
 from lmsolve.errors import InputError
-from lmsolve.text import BLANK, BOARD_TOKEN, is_letter, normalise, spell
+from lmsolve.text import BLANK, BOARD_TOKEN, fold, is_letter, normalise, spell
 
 MAX_SQUARES = 1000
 MAX_WORD = 100
@@ -81,8 +80,8 @@ class Board:
             text = re.sub(r"[0-9]+", _blanks, re.sub(r"[\s,/]+", " ", text))
         elif all(len(token) == 1 for token in text.replace("/", " ").split()):
             text = " ".join("".join(word.split()) for word in re.split(r"/|\s{2,}|\n", text))
-        if BLANK not in text and "?" in text:
-            raise InputError("the board has no _ or *; if ? marks a blank, pass --blank '?'")
+        if "?" in text and (BLANK not in text or re.search(r"\?\w", text)):
+            raise InputError("a blank is _ or *; if ? marks one, pass --blank '?'")
         return cls(text, re.sub(r"[\s,;]", "", normalise(missed)), **fields)
 
     @classmethod
@@ -159,10 +158,8 @@ class Board:
         if not any(map(is_letter, set("".join(letters)).difference(alphabet))):
             return self
         pattern = spell(self.pattern, alphabet)
-        # A short word list may lack a z, and a z can be missed all the same.
-        missed, called, *rejected = (
-            spell(text, alphabet + ascii_lowercase) for text in letters[1:]
-        )
+        # A short word list may lack a z or a ж, and it can be missed all the same.
+        missed, called, *rejected = (fold(text, keep=alphabet) for text in letters[1:])
         return replace(
             self, pattern=pattern, missed=missed, called=called, rejected=tuple(rejected)
         )

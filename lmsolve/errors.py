@@ -8,6 +8,13 @@ class InputError(ValueError):
     """A board, file or option that cannot be used. The message names the cause."""
 
 
+def interrupted(error: BaseException | None) -> bool:
+    """Did Ctrl-C cause this? If it comes as a compiled kernel returns, it becomes a SystemError."""
+    while isinstance(error, SystemError):
+        error = error.__cause__
+    return isinstance(error, KeyboardInterrupt)
+
+
 def extra(module: str, name: str) -> ModuleType:
     """Import a module that comes with the optional extra `name`, or say how to install it."""
     try:

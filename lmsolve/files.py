@@ -67,9 +67,10 @@ def read_text(path: StrPath, encoding: str | None = None, limit: int = MAX_BYTES
 
 
 def protect(output: StrPath, *inputs: StrPath | None) -> None:
-    """Refuse an output path that is one of the inputs."""
-    for source in filter(None, inputs):
-        if os.path.exists(source) and os.path.exists(output) and os.path.samefile(source, output):
+    """Refuse an output path that is one of the inputs, or the file behind standard input (`-`)."""
+    for named in filter(None, inputs):
+        source = 0 if named == "-" else named
+        if os.path.exists(source) and os.path.isfile(output) and os.path.samefile(source, output):
             raise InputError(f"{output} is an input, so it is not overwritten: name another file")
 
 

@@ -105,9 +105,9 @@ def test_free_letters_that_do_not_show_are_missed():
 def test_spelling_a_board():
     assert Board("c_fé", "ü").spelled(ascii_lowercase) == Board("c_fe", "u")
     assert Board("a__", "z").spelled("abc") == Board("a__", "z")
-    for board in Board("пр_вет"), Board("___", "я"):
-        with pytest.raises(InputError, match="no such letters"):
-            board.spelled(ascii_lowercase)
+    assert Board("м__", "ж").spelled("имр") == Board("м__", "ж")
+    with pytest.raises(InputError, match="no such letters"):
+        Board("пр_вет").spelled(ascii_lowercase)
 
 
 def test_any_text_is_a_board_or_a_message():

@@ -5,14 +5,16 @@ Each command imports the library inside its function, so that `--help` answers a
 
 import io
 import logging
+import os
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 from lmsolve import __version__
 from lmsolve.cli import boards, evaluate, games, grids, models
-from lmsolve.errors import InputError
+from lmsolve.errors import InputError, interrupted
 
 app = typer.Typer(
     add_completion=False,
@@ -57,8 +59,21 @@ class _Notice(logging.Formatter):
         return f"lmsolve: {printable(record.getMessage())}"
 
 
+def _flush() -> None:
+    """Write what is buffered, so that a failure is ours to report and not Python's as it exits."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with suppress(OSError):
+            sys.stdout.close()
+        raise
+
+
 def main() -> None:
     """Run a command. Notices and errors go to stderr, one line each."""
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:  # closed by whoever started us
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
     log = logging.getLogger("lmsolve")
     handler = logging.StreamHandler()
     handler.setFormatter(_Notice())
@@ -67,11 +82,22 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack a letter of the alphabet
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="lmsolve")
+        try:
+            app(prog_name="lmsolve")
+        finally:
+            _flush()
+    except BrokenPipeError:  # the reader has seen enough
+        pass
     except InputError as error:
         log.error(error)
     except OSError as error:
-        log.error(f"{error.filename}: {error.strerror}" if error.filename else error)
+        log.error(
+            f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error
+        )
     except MemoryError:
         log.error("out of memory")
+    except SystemError as error:
+        if not interrupted(error):
+            raise
+        sys.exit(130)  # as for any other Ctrl-C
     sys.exit(1)

@@ -188,7 +188,7 @@ def _entries(first: str) -> Iterator[str]:
         import readline  # noqa: F401
     if first:
         yield first
-    while sys.stdin:
+    while True:
         try:
             line = input("> " if sys.stdin.isatty() else "").strip()
         except UnicodeError:

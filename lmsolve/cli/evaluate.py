@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
+from lmsolve.cli.options import printing_to_stderr
+
 
 def _option(*names: str, metavar: str, help: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=help, show_default=False)
@@ -79,16 +81,17 @@ def evaluate(
         "rules.game": game,
         "rules.lives": lives and read_change(f"lives={lives}")[1],
     }
-    results = lmsolve.evaluate(
-        sweep or {"guessers": {"dictionary": {}, "entropy": {}}},
-        {key: value for key, value in options.items() if value is not None}
-        | dict(map(read_change, change or [])),
-        guessers=guesser,
-        out=out,
-        workers=workers,
-        cluster=cluster,
-        progress=sys.stderr.isatty(),
-    )
+    with printing_to_stderr():
+        results = lmsolve.evaluate(
+            sweep or {"guessers": {"dictionary": {}, "entropy": {}}},
+            {key: value for key, value in options.items() if value is not None}
+            | dict(map(read_change, change or [])),
+            guessers=guesser,
+            out=out,
+            workers=workers,
+            cluster=cluster,
+            progress=sys.stderr.isatty(),
+        )
     print(results.to_json() if as_json else results, flush=True)
     logging.getLogger("lmsolve").info("the report is %s", results.folder / REPORT)
     raise typer.Exit(any(row.failed for row in results.rows))

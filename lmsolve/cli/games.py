@@ -26,6 +26,7 @@ from lmsolve.cli.options import (
     Vowels,
     Words,
     chosen_model,
+    printing_to_stderr,
 )
 from lmsolve.errors import InputError
 
@@ -95,22 +96,25 @@ def play(
         return _show(games.replay(text, replay, lives, hidden=hidden), None, as_json)
 
     sys.path.append(os.getcwd())  # where a guesser of one's own is likeliest to be
-    takes = registry.parameters(guesser)
-    if toss_up and confidence is None and "confidence" in takes:
-        confidence = games.TOSS_UP_CONFIDENCE
-    given = {"confidence": confidence, "objective": objective, "width": width}
-    options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
-    known = chosen_model(model, words, novelty, encoding)
-    player = registry.make(guesser, known, seed=seed, **options)
-    if bonus:
-        record = games.bonus_round(
-            text, player, category=category, consonants=consonants, vowels=vowels
-        )
-    elif toss_up:
-        record = games.toss_up(text, player, category=category, seed=seed)
-    else:
-        swaps = known.vocabulary if evil else None
-        record = games.play(text, player, lives, category=category, hidden=hidden, evil=swaps)
+    with printing_to_stderr():
+        takes = registry.parameters(guesser)
+        if toss_up and confidence is None and "confidence" in takes:
+            confidence = games.TOSS_UP_CONFIDENCE
+        given = {"confidence": confidence, "objective": objective, "width": width}
+        options: dict[str, Any] = {
+            name: value for name, value in given.items() if value is not None
+        }
+        known = chosen_model(model, words, novelty, encoding)
+        player = registry.make(guesser, known, seed=seed, **options)
+        if bonus:
+            record = games.bonus_round(
+                text, player, category=category, consonants=consonants, vowels=vowels
+            )
+        elif toss_up:
+            record = games.toss_up(text, player, category=category, seed=seed)
+        else:
+            swaps = known.vocabulary if evil else None
+            record = games.play(text, player, lives, category=category, hidden=hidden, evil=swaps)
     _show(record, player, as_json)
 
 
@@ -151,10 +155,10 @@ def hangman(
 
 
 def _show(record: "Record", guesser: "Guesser | None", as_json: bool) -> None:
-    beliefs = (_belief(guesser, move) for move in record.moves)
+    with printing_to_stderr():
+        beliefs = [_belief(guesser, move) for move in record.moves]
     if not as_json:
-        for line in _lines(record, beliefs):
-            print(line)
+        print(*_lines(record, beliefs), sep="\n")
         return
     moves = [
         move._asdict() | {"board": asdict(move.board), "belief": belief}

@@ -1,6 +1,7 @@
 """`lmsolve search` and `lmsolve generate`: word-search grids."""
 
 import json
+import os
 import sys
 from enum import StrEnum
 from typing import Annotated, Any
@@ -103,7 +104,7 @@ def generate(
     from lmsolve import files
     from lmsolve.grids import drawing, generating, reading, report, solving
 
-    if key and key == svg:
+    if key and svg and os.path.realpath(key) == os.path.realpath(svg):
         raise InputError("--key and --svg name the same file")
     for output in filter(None, (svg, key)):
         files.protect(output, words)

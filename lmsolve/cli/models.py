@@ -179,6 +179,8 @@ def _check_output(output: Path, *inputs: str | os.PathLike[str] | None) -> None:
     protect(output, *inputs)
     if output.is_dir() or not output.parent.is_dir():
         raise InputError(f"{output} is a folder, or lies in one that does not exist")
+    if not output.exists() and not os.access(output.parent, os.W_OK):
+        raise InputError(f"{output} lies in a folder that cannot be written")
 
 
 def _show(model: "Model", as_json: bool) -> None:

@@ -1,5 +1,9 @@
-"""The options that several commands share, and the model that they name."""
+"""What several commands share: options, the model that they name, and a clean stdout."""
 
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -38,3 +42,16 @@ def chosen_model(
     if name != ENGLISH:
         raise InputError("give --model or --words, not both")
     return lmsolve.train(words, novelty=novelty or 0, encoding=encoding)
+
+
+@contextmanager
+def printing_to_stderr() -> Iterator[None]:
+    """Keep what a user's guesser prints out of the results. Workers inherit descriptor 1."""
+    stdout = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        os.dup2(stdout, 1)
+        os.close(stdout)

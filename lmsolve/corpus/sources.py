@@ -81,7 +81,7 @@ def paths(source: StrPath) -> list[StrPath]:
         and path.name.lower() not in ("desktop.ini", "thumbs.db")
     ]
     if not found:
-        raise InputError(f"{source} holds no files")
+        raise InputError(f"{source} holds no files that can be read")
     return found
 
 

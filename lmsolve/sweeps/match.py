@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 from lmsolve.board import Board, Guesser
+from lmsolve.errors import interrupted
 from lmsolve.games import IllegalGuess, Record, bonus_round, play, toss_up
 from lmsolve.sweeps.plan import Rules
 from lmsolve.text import BLANK
@@ -57,6 +58,8 @@ class Match:
             if self.rules.answers and hasattr(guesser, "answers"):
                 outcome |= self._top_answers(record, guesser)
         except (Exception, SystemExit) as error:  # anyone's code runs here
+            if interrupted(error):
+                raise KeyboardInterrupt from None
             board = error.board if isinstance(error, IllegalGuess) else guesser.last_board
             return outcome | {"error": f"{type(error).__name__}: {error}", "board": _source(board)}
         if self.rules.game == "tossup" and record.won:

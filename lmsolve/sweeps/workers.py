@@ -2,11 +2,13 @@
 
 import hashlib
 import os
+import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
-from threading import Lock
+from pickle import PicklingError
+from threading import Lock, current_thread, main_thread
 from typing import Any, TypeVar
 
 import cloudpickle
@@ -63,12 +65,32 @@ def spread(
     parcel = (hashlib.sha256(packed.data).hexdigest(), packed, os.path.abspath(folder))
     calls = (joblib.delayed(_call)(function, task, *parcel) for task in tasks)
     try:
-        yield from joblib.Parallel(return_as="generator", batch_size=1)(calls)
+        with _deaf_to_ctrl_c():
+            results = joblib.Parallel(return_as="generator", batch_size=1)(calls)
+        yield from results
     except BrokenExecutor as error:
         raise InputError("a worker died: it ran out of memory, or the guesser crashed") from error
+    except PicklingError as error:  # joblib's word for failing to write the array that it maps
+        raise InputError(
+            "the model cannot be written for the workers: free some space, or set "
+            "JOBLIB_TEMP_FOLDER, or use one worker"
+        ) from error
     finally:
         with _lock:
             _held.clear()
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Workers that start inside this leave Ctrl-C to us, and so print no tracebacks."""
+    if current_thread() is not main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 @contextmanager

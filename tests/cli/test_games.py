@@ -123,6 +123,7 @@ def test_wrong_answers_toss_ups_bonus_picks_and_plans(result):
     ("arguments", "cause"),
     [
         (["guess", "wh??l"], "--blank '?'"),
+        (["guess", "wh?_l"], "--blank '?'"),
         (["guess", "_e__", "--missed", "e"], "'e'"),
         (["guess", "wheel"], "no blanks left"),
         (["guess", "___", "--lives", "0"], "no lives left"),

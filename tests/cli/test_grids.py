@@ -150,7 +150,7 @@ def test_co1401_and_its_filtered_grid(run):
         ("search --preset cs190m", "1 3 ab 1 a", "3 columns"),
         ("generate", "", "no words"),
         ("generate cat --size big", "", "10x15"),
-        ("generate cat --key out --svg out", "", "same file"),
+        ("generate cat --key out --svg ./out", "", "same file"),
         ("generate --words puzzle.txt --key puzzle.txt", "", "is an input"),
     ],
 )

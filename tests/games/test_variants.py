@@ -4,7 +4,17 @@ from itertools import pairwise
 import pytest
 
 import lmsolve
-from lmsolve import Board, IllegalGuess, InputError, bonus_round, play, replay, toss_up
+from lmsolve import (
+    Board,
+    EntropyGuesser,
+    IllegalGuess,
+    InputError,
+    bonus_round,
+    play,
+    replay,
+    toss_up,
+    train,
+)
 from lmsolve.guessers import registry
 
 WORDS = [
@@ -141,6 +151,14 @@ def test_the_bonus_round_shows_rstlne_then_takes_picks_and_one_answer():
     assert [move.guess for move in record.moves] == [*"aczd", "manic wand"]
     assert not record.won
     assert bonus_round("magic wand", Scripted("aiczdmw", ["manic wand", "magic wand"]), tries=2).won
+
+
+@pytest.mark.parametrize(("words", "given"), [(["cab", "cad"], "rstlne"), (["мир", "пир"], "стлн")])
+def test_the_given_letters_need_not_be_in_the_models_alphabet(words, given):
+    guesser = EntropyGuesser(train(words, novelty=0.0))
+    record = bonus_round(words[0], guesser, given=given)
+    assert record.won
+    assert record.moves[0].board == Board("___", given)
 
 
 def test_too_many_vowels_are_no_picks():
