@@ -114,7 +114,10 @@ def assist(
     novelty: Novelty = None,
     encoding: Encoding = None,
 ) -> None:
-    """Help with a game as it is played: enter the board, then what each letter showed."""
+    """Help with a game as it is played.
+
+    Enter the board, then what each letter showed.
+    """
     from lmsolve.games.notepad import HELP, Notepad
 
     guesser = _guesser(chosen_model(model, words, novelty, encoding), plan, lives)

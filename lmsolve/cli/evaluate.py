@@ -1,13 +1,14 @@
 """`lmsolve evaluate`: run a sweep."""
 
 import logging
+import os
 import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from lmsolve.cli.options import printing_to_stderr
+from lmsolve.cli.options import ENGLISH, printing_to_stderr
 
 
 def _option(*names: str, metavar: str, help: str) -> Any:
@@ -17,12 +18,12 @@ def _option(*names: str, metavar: str, help: str) -> Any:
 def evaluate(
     sweep: Annotated[
         Path | None,
-        typer.Argument(metavar="[SWEEP.toml]", help="A sweep file. Options override what it says."),
+        typer.Argument(metavar="SWEEP.toml", help="A sweep file. Options override what it says."),
     ] = None,
     secrets: Annotated[
-        Path | None, _option(metavar="FILE", help="Words or phrases to play: a list or a table.")
+        str | None, _option(metavar="FILE", help="Words or phrases to play: a list or a table.")
     ] = None,
-    train: Annotated[Path | None, _option(metavar="FILE", help="A corpus to train on.")] = None,
+    train: Annotated[str | None, _option(metavar="FILE", help="A corpus to train on.")] = None,
     split: Annotated[
         str | None,
         _option(metavar="HOW", help="Train on half of the secrets (hash) or on them all (known)."),
@@ -36,7 +37,7 @@ def evaluate(
         ),
     ] = None,
     model: Annotated[
-        Path | None, _option(metavar="FILE", help="A saved model to play with, or to adapt.")
+        str | None, _option(metavar="FILE", help=f"A model to play with or adapt, or '{ENGLISH}'.")
     ] = None,
     game: Annotated[
         str | None, _option(metavar="NAME", help="hangman (the default), bonus or tossup.")
@@ -65,7 +66,7 @@ def evaluate(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
 ) -> None:
-    """Compare guessers over many games, and say how sure the comparison is.
+    """Compare guessers over many games, with confidence intervals.
 
     Run it again to resume. The exit status is 1 if a guesser failed in any game.
     """
@@ -74,8 +75,11 @@ def evaluate(
     from lmsolve.sweeps.results import REPORT
 
     paths = {"secrets.file": secrets, "secrets.train": train, "model.base": model}
+    for key, path in paths.items():  # a sweep file's own paths count from its folder
+        if sweep and path and path != ENGLISH and not path.startswith("nltk:"):
+            paths[key] = os.path.abspath(path)
     options = {
-        **{key: path and (path.absolute() if sweep else path) for key, path in paths.items()},
+        **paths,
         "secrets.split": split,
         "secrets.games": games,
         "rules.game": game,

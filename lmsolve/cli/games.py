@@ -119,7 +119,7 @@ def play(
 
 
 def hangman(
-    strategy: Annotated[Strategy, Argument(metavar="{random|dict|twoword|wheel}")],
+    strategy: Annotated[Strategy, Argument(metavar="STRATEGY")],
     dictionary: Annotated[str, Argument(help="A word list.")],
     max_incorrect: Annotated[int, Argument(help="The misses that lose the game.")],
     words: Annotated[str, Argument(help="The secret, in quotes if it has several words.")],

@@ -34,7 +34,7 @@ Svg = Annotated[str | None, _file(help="Also draw the grid, with each word ringe
 
 def search(
     puzzle: Annotated[
-        str, typer.Argument(metavar="[FILE]", help="A grid, and perhaps its words; - is stdin.")
+        str, typer.Argument(metavar="FILE", help="A grid, and perhaps its words; - is stdin.")
     ] = "-",
     words: Annotated[str | None, _file(help="The words, if they have a file of their own.")] = None,
     paths: Paths = "all",
@@ -81,7 +81,7 @@ def search(
 
 def generate(
     hidden: Annotated[
-        list[str] | None, typer.Argument(metavar="[WORD]...", help="The words to hide.")
+        list[str] | None, typer.Argument(metavar="WORD", help="The words to hide.")
     ] = None,
     words: Annotated[str | None, _file(help="A file of words to hide; - is stdin.")] = None,
     size: Annotated[
@@ -100,7 +100,7 @@ def generate(
     svg: Svg = None,
     encoding: Encoding = None,
 ) -> None:
-    """Make a word search in which each word occurs exactly once, and its key."""
+    """Make a word search that holds each word once, and its key."""
     from lmsolve import files
     from lmsolve.grids import drawing, generating, reading, report, solving
 

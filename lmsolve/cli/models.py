@@ -27,7 +27,7 @@ log = logging.getLogger("lmsolve")
 
 def train(
     sources: Annotated[
-        list[str], Argument(metavar="CORPUS...", help="Files or folders, or -, or nltk:NAME.")
+        list[str], Argument(metavar="CORPUS", help="Files or folders, or -, or nltk:NAME.")
     ],
     output: Output,
     kind: Annotated[
@@ -99,7 +99,7 @@ def score(
     column: Column = None,
     as_json: Json = False,
 ) -> None:
-    """Rank words or phrases by their surprisal in bits, likeliest first."""
+    """Rank words or phrases by surprisal in bits, likeliest first."""
     from lmsolve import corpus
     from lmsolve.text import printable
 

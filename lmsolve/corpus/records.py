@@ -95,7 +95,8 @@ def collect(parts: Iterable[Entries], fold_accents: bool, progress: bool) -> Cor
             for start in range(0, size, _BATCH):
                 batch = part.texts[start : start + _BATCH]
                 block = text.normalise(" \n ".join(batch) + " \n")
-                runs = (text.fold(block) if fold_accents else block).split(" ")
+                block = text.fold(block) if fold_accents else block
+                runs = list(filter(None, block.split(" ")))
                 blocks.append(_numbered(runs, ids))
                 bar.update(len(batch))
                 if (total := total + len(runs) - len(batch)) > MAX_TOKENS:

@@ -35,6 +35,12 @@ def test_options_override_a_file_and_count_from_the_working_folder(evaluate):
     assert stored == json.loads(Path("sweeps/results/mine/results.json").read_text())
 
 
+def test_a_name_is_no_path_even_beside_a_sweep_file(evaluate):
+    Path("mine.toml").write_text('secrets.file = "words.txt"\n[guessers.frequency]')
+    assert evaluate("mine.toml --model english")[0] == 0
+    assert "no corpus named 'absent'" in evaluate("mine.toml --train nltk:absent")[2]
+
+
 def test_a_failing_guesser_gets_its_table_and_status_1(evaluate):
     Path("stuck.py").write_text("class Stuck:\n    def guess(self, board):\n        return 'z'\n")
     status, out, _ = evaluate("--secrets words.txt --train words.txt --guesser stuck:Stuck")

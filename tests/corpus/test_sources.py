@@ -133,3 +133,10 @@ def test_missing_nltk_data_comes_with_its_command():
         corpus.read("nltk:brown")
     with pytest.raises(InputError, match="no corpus named 'reader'"):
         corpus.read("nltk:reader")
+
+
+def test_the_limit_counts_words_and_not_the_spaces_between_them(monkeypatch):
+    monkeypatch.setattr("lmsolve.corpus.records.MAX_TOKENS", 6)
+    assert len(corpus.read(["One   two. Three  four. Five six."], kind="text").words) == 6
+    with pytest.raises(InputError, match="limit of 6 words"):
+        corpus.read(["One two. Three four. Five six seven."], kind="text")
