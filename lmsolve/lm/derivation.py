@@ -14,7 +14,7 @@ from scipy.special import expit
 
 from lmsolve.lm.letters import LetterModel
 from lmsolve.lm.smoothing import Smoother
-from lmsolve.lm.symbols import FIRST, Codes, Floats, Ints
+from lmsolve.lm.symbols import FIRST, Codec, Codes, Floats, Ints
 from lmsolve.lm.vocabulary import Vocabulary
 
 Strings = NDArray[np.bytes_]
@@ -23,42 +23,50 @@ Indices = NDArray[np.intp]
 LONGEST = 24  # letters in a word that takes part
 AFFIX, STEM = 6, 3  # the most letters in the one, and the fewest in the other
 EVIDENCE = 4  # stems that must bear a rule out
+FAMILY = 40  # the most words of one stem; a stem with more is a common opening by chance
 PROPOSED, KEPT = 12, 4  # spellings for each listed word: from each end, and in the result
 MOST_PROPOSED = 2_000_000
+FEWEST = 200  # listed proposals, and unlisted ones, from which to learn
 FOLDS, ORDER = 3, 5  # of the letter n-grams that judge proposals
 
 
 def derive(vocabulary: Vocabulary) -> tuple[Vocabulary, Floats]:
     """The likeliest unlisted relatives of the listed words, and their probabilities by id."""
-    budget = min(PROPOSED * len(vocabulary), MOST_PROPOSED)
-    ends, fronts = (_propose(vocabulary, at_end, budget) for at_end in (True, False))
-    proposals = np.concatenate([ends[0], fronts[0]])
-    keys, first, place = _distinct(proposals)
-    proposals = proposals[first]
+    proposals, traits = _proposals(vocabulary)
     listed = np.concatenate([_strings(m) for m in _matrices(vocabulary)] or [proposals[:0]])
-    real = np.isin(keys, _keys(listed))
-    if min(real.sum(), (~real).sum()) < 200:  # too few to learn from
+    real = np.isin(_keys(proposals), _keys(listed))
+    if min(real.sum(), (~real).sum()) < FEWEST:
         return Vocabulary.of(vocabulary.codec, []), np.zeros(FIRST)
-    sides = zip(np.split(place, [len(ends[0])]), (ends[1], fronts[1]), strict=True)
-    traits = [np.log(1e-3 + np.bincount(at, e, len(keys))) for at, side in sides for e in side]
-    traits += [np.log(np.strings.str_len(proposals)), _fluency(vocabulary, listed, proposals, keys)]
-    odds = np.exp(_log_odds(np.column_stack(traits), real).clip(-30, 30))
-    best = np.flatnonzero(~real)[np.argsort(-odds[~real], kind="stable")[: KEPT * len(vocabulary)]]
+    traits += [np.log(np.strings.str_len(proposals)), _fluency(vocabulary.codec, listed, proposals)]
+    odds = np.exp(_log_odds(traits, real).clip(-30, 30))
+    ranked = np.argsort(-odds, kind="stable")
+    best = ranked[~real[ranked]][: KEPT * len(vocabulary)]
     # Together they get about the share of listed words that would have been found so. A list that
     # already holds most of the best proposals is near complete, and what it lacks is less like it.
     found = np.count_nonzero(odds[real] >= odds[best[-1]]) / len(vocabulary)
-    complete = real[np.argsort(-odds, kind="stable")[: len(vocabulary) // 2]].mean()
+    complete = real[ranked[: len(vocabulary) // 2]].mean()
     share = min(0.9 * found, max(1.1 * (1 - complete), 0.2), 0.6)
     best = best[np.lexsort((proposals[best], np.strings.str_len(proposals[best])))]
     codes, lengths = _codes(proposals[best])
     words = Vocabulary(vocabulary.codec, codes, np.bincount(lengths).astype(np.int32))
     probability = np.zeros(words.size)
-    probability[-len(best) :] = np.exp(np.log(odds[best]).clip(max=2).round(1))  # to store small
+    probability[FIRST:] = np.exp(np.log(odds[best]).clip(max=2).round(1))  # to store small
     return words, probability * (share / probability.sum())
 
 
-def _propose(vocabulary: Vocabulary, at_end: bool, budget: int) -> tuple[Strings, list[Floats]]:
-    """What the most reliable rules make of the list, and the evidence for each spelling."""
+def _proposals(vocabulary: Vocabulary) -> tuple[Strings, list[Floats]]:
+    """The distinct spellings that rules at either end propose, and columns of evidence for them."""
+    budget = min(PROPOSED * len(vocabulary), MOST_PROPOSED)
+    ends, fronts = (_propose(vocabulary, at_end, budget) for at_end in (True, False))
+    spellings = np.concatenate([ends[0], fronts[0]])
+    first, place = _distinct(spellings)
+    sides = zip(np.split(place, [len(ends[0])]), (ends[1], fronts[1]), strict=True)
+    summed = (np.bincount(at, each, len(first)) for at, evidence in sides for each in evidence)
+    return spellings[first], [np.log(1e-3 + column) for column in summed]
+
+
+def _cuts(vocabulary: Vocabulary, at_end: bool) -> tuple[Strings, Codes, Indices, Indices]:
+    """Every cut of a word in two: the distinct stems and affixes, and which of each a cut has."""
     stems, affixes = [np.empty(0, f"S{LONGEST}")], [np.empty(0, f"S{LONGEST}")]
     for matrix in _matrices(vocabulary):
         length = matrix.shape[1]
@@ -67,11 +75,16 @@ def _propose(vocabulary: Vocabulary, at_end: bool, budget: int) -> tuple[Strings
             stems.append(_strings(matrix[:, : length - size] if at_end else matrix[:, size:]))
             affixes.append(_strings(matrix[:, length - size - 1 :] if at_end else matrix[:, :size]))
     stem, affix = np.concatenate(stems), np.concatenate(affixes)
-    (_, first_stem, row), (_, first_affix, column) = _distinct(stem), _distinct(affix)
-    stem, affix = stem[first_stem], _matrix(affix[first_affix])[:, int(at_end) :]
+    (first_stem, row), (first_affix, column) = _distinct(stem), _distinct(affix)
+    return stem[first_stem], _matrix(affix[first_affix])[:, int(at_end) :], row, column
+
+
+def _propose(vocabulary: Vocabulary, at_end: bool, budget: int) -> tuple[Strings, list[Floats]]:
+    """What the most reliable rules at one end make of the list, and the evidence for each."""
+    stem, affix, row, column = _cuts(vocabulary, at_end)
     uses, family = np.bincount(column), np.bincount(row)
-    kept = (uses[column] >= EVIDENCE) & (family[row] <= 40)
-    has = sparse.csr_array(
+    kept = (uses[column] >= EVIDENCE) & (family[row] <= FAMILY)
+    has = sparse.csr_array(  # stems × affixes
         (np.ones(kept.sum()), (row[kept], column[kept])), (len(stem), len(affix))
     )
 
@@ -102,24 +115,22 @@ def _propose(vocabulary: Vocabulary, at_end: bool, budget: int) -> tuple[Strings
     return spellings, [each[fits] for each in evidence]
 
 
-def _fluency(
-    vocabulary: Vocabulary, listed: Strings, proposals: Strings, keys: NDArray[np.uint64]
-) -> Floats:
+def _fluency(codec: Codec, listed: Strings, proposals: Strings) -> Floats:
     """Each proposal's score under a letter n-gram that has not seen it."""
     scores = np.empty(len(proposals))
-    folds, listed_folds = keys % FOLDS, _keys(listed) % FOLDS
+    folds, listed_folds = _keys(proposals) % FOLDS, _keys(listed) % FOLDS
     for fold in range(FOLDS):
-        letters = LetterModel.fit(
-            vocabulary.codec, *_codes(listed[listed_folds != fold]), ORDER, Smoother()
-        )
+        letters = LetterModel.fit(codec, *_codes(listed[listed_folds != fold]), ORDER, Smoother())
         scores[folds == fold] = letters.code_scores(*_codes(proposals[folds == fold]))
     return scores
 
 
-def _log_odds(traits: Floats, real: NDArray[np.bool_]) -> Floats:
+def _log_odds(columns: list[Floats], real: NDArray[np.bool_]) -> Floats:
     """Logistic regression on the traits and their products, fitted by Newton's method."""
-    traits = (traits - traits.mean(axis=0)) / (traits.std(axis=0) + 1e-9)
-    traits = np.column_stack([np.ones(len(traits)), traits])
+    traits = np.empty((len(real), 1 + len(columns)))
+    traits[:, 0] = 1
+    for i, column in enumerate(columns, 1):
+        traits[:, i] = (column - column.mean()) / (column.std() + 1e-9)
     left, right = np.triu_indices(traits.shape[1])
     classes = [np.flatnonzero(real == label) for label in (False, True)]
     steps = [1 + len(rows) // 40_000 for rows in classes]
@@ -132,7 +143,8 @@ def _log_odds(traits: Floats, real: NDArray[np.bool_]) -> Floats:
         coefficients -= np.linalg.solve((terms.T * (p * (1 - p))) @ terms + prior, slope)
     form = np.zeros((traits.shape[1],) * 2)
     form[left, right] = coefficients
-    log_odds: Floats = np.einsum("ij,ij->i", traits @ form, traits) + np.log(steps[1] / steps[0])
+    scores = [np.einsum("ij,ij->i", part @ form, part) for part in np.array_split(traits, 16)]
+    log_odds: Floats = np.concatenate(scores) + np.log(steps[1] / steps[0])  # undoes the sampling
     return log_odds
 
 
@@ -141,6 +153,7 @@ def _matrices(vocabulary: Vocabulary) -> Iterator[Codes]:
 
 
 def _strings(matrix: Codes) -> Strings:
+    """Rows of codes as byte strings of one width, so that words of any length share an array."""
     wide = np.zeros((len(matrix), LONGEST), np.uint8)
     wide[:, : matrix.shape[1]] = matrix
     return wide.view(f"S{LONGEST}")[:, 0]
@@ -163,9 +176,9 @@ def _keys(strings: Strings) -> NDArray[np.uint64]:
     return keys
 
 
-def _distinct(strings: Strings) -> tuple[NDArray[np.uint64], Indices, Indices]:
-    """The distinct keys, one string's position for each, and each string's place among them."""
+def _distinct(strings: Strings) -> tuple[Indices, Indices]:
+    """A position for each distinct string, and each string's place among those."""
     keys, place = np.unique(_keys(strings), return_inverse=True)
     first = np.empty(len(keys), np.intp)
     first[place] = np.arange(len(strings))
-    return keys, first, place
+    return first, place

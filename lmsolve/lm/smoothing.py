@@ -32,12 +32,13 @@ class Smoother:
         return Smoother(self.method, self.k)
 
     def fit(self, levels: list[Counts], open_ended: bool = False) -> NGram:
-        """An `open_ended` n-gram counts the UNKNOWN symbol once, and so keeps some mass for it."""
-        unigram = self._counts(levels[0]).copy()
-        unigram[UNKNOWN] = self.method != "add-k"
-        unigram += self.k * (self.method == "add-k")
+        """An `open_ended` n-gram counts each unseen symbol once, UNKNOWN among them."""
+        unigram = self._counts(levels[0]) + (self.k if self.method == "add-k" else 0)
+        if open_ended:
+            unigram[unigram == 0] = 1
+        else:
+            unigram[UNKNOWN] = 0
         unigram[START] = 0
-        unigram[UNKNOWN] *= open_ended
         symbols = int(np.count_nonzero(unigram))
         higher = [
             (level.parent, level.symbol, self._shares(level, order, symbols))

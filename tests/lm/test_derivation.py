@@ -53,3 +53,10 @@ def test_a_list_with_no_pattern_derives_nothing(length):
     letters = "abcdefghijklmnopqrstuvwxyzабвгдежзиклмнопрст"
     words = {"".join(draw.choices(letters, k=length)) for _ in range(2500)}
     assert not len(lmsolve.train(words).spelling.derived.vocabulary)
+
+
+def test_a_letter_of_one_word_does_not_spoil_the_rest(halves):
+    """One of the letter n-grams that judge the proposals has never seen it."""
+    model = lmsolve.train([*halves[0], *(f"b{letter}rking" for letter in "åäöñçø")], novelty=1)
+    assert 0.2 <= model.spelling.derived.probability.sum() <= 0.6
+    assert np.isfinite(model.scores(halves[1])).all()
