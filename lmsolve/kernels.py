@@ -2,6 +2,7 @@
 
 Kernels are serial, as numba's threads do not survive a fork, and they release the GIL. A kernel
 calls only kernels of its own file, since numba's cache does not notice a change in another.
+They copy arrays in plain loops and leave sorting to NumPy: `a[:] = b` takes seconds to compile.
 """
 
 import logging

@@ -1,7 +1,7 @@
 """The bonus round: several letters called at once, then one answer."""
 
 from itertools import combinations, product
-from math import comb
+from math import comb, prod
 
 import numpy as np
 
@@ -20,22 +20,24 @@ def pick(posterior: Posterior, consonants: int, vowels: int) -> list[str]:
     """Try every set of so many consonants and vowels, or of as many as are left."""
     if min(consonants, vowels) < 0:
         raise InputError("the numbers of consonants and vowels cannot be negative")
-    options = sorted(posterior.letters(), key=lambda option: -option.hit)
-    pools = [[o.letter for o in options if is_vowel(o.letter) == v] for v in (False, True)]
-    wanted = [min(n, len(pool)) for n, pool in zip((consonants, vowels), pools, strict=True)]
-    while (
-        min(ways := [comb(len(p), n) for p, n in zip(pools, wanted, strict=True)]) * max(ways)
-        > SETS
-    ):
-        pools[ways.index(max(ways))].pop()
-    sets = [[*c, *v] for c, v in product(*map(combinations, pools, wanted))]
+    sets = _sets(posterior, consonants, vowels)
     codec = posterior.model.codec
     codes = np.array([[codec.code(letter) for letter in letters] for letters in sets], np.intp)
     chances = np.ones(len(sets))
     for fillings, probabilities in _unknowns(posterior):
         chances *= solvable(fillings.copy(), probabilities, codes, codec.size) + 1e-30
-    # Sets come likeliest letters first, so ties go to those.
+    # Of sets that tie, the first has the likeliest letters.
     return sets[int(np.argmax(chances >= chances.max() * (1 - 1e-9)))]
+
+
+def _sets(posterior: Posterior, consonants: int, vowels: int) -> list[list[str]]:
+    """The sets to try, likeliest letters first."""
+    letters = [option.letter for option in sorted(posterior.letters(), key=lambda o: -o.hit)]
+    pools = [[c for c in letters if not is_vowel(c)], [c for c in letters if is_vowel(c)]]
+    wanted = [min(consonants, len(pools[0])), min(vowels, len(pools[1]))]
+    while prod(ways := list(map(comb, map(len, pools), wanted))) > SETS:
+        pools[ways.index(max(ways))].pop()
+    return [[*c, *v] for c, v in product(*map(combinations, pools, wanted))]
 
 
 def _unknowns(posterior: Posterior) -> list[tuple[Codes, Floats]]:

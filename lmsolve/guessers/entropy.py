@@ -15,6 +15,7 @@ from lmsolve.lm.symbols import Floats
 OBJECTIVES = ("misses", "bits")
 LETTER_WIDTH = 400  # a letter depends far less on the rare words than an answer's probability does
 _CERTAIN = 1 - 1e-9
+_FREE = 1e15  # puts a certain letter before all others, even if it tells nothing
 
 
 @dataclass(frozen=True)
@@ -59,13 +60,15 @@ class EntropyGuesser:
 
     def _order(self, posterior: Posterior) -> NDArray[np.intp]:
         """Places in `posterior.uncalled`, best first."""
-        last_life = posterior.board.lives == 1
-        hit, merit = posterior.worth()
-        if self.objective == "misses":
-            merit = (
-                hit if last_life else merit / np.maximum(1 - hit, 1e-12) + 1e15 * (hit > _CERTAIN)
-            )
-        # Ties go to the likelier letter. In single precision, rounding errors break none.
+        hit, bits = posterior.worth()
+        if self.objective == "bits":
+            merit = bits
+        elif posterior.board.lives == 1:
+            merit = hit
+        else:
+            merit = bits / np.maximum(1 - hit, 1e-12) + _FREE * (hit > _CERTAIN)
+        # Ties go to the likelier letter. Rounding errors must break none, hence single precision,
+        # and an offset for merits that are all but 0.
         return np.lexsort((-hit.astype(np.float32), -(merit + 1e-3).astype(np.float32)))
 
     def blanks(self, board: Board) -> Floats:

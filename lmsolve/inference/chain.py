@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmsolve.inference.links import ARC, Arcs, choose_pairs, link
+from lmsolve.inference.links import Arcs, Gap, choose_pairs, link
 from lmsolve.inference.reveals import Indices
 from lmsolve.inference.slot import Slot
 from lmsolve.kernels import kernel
@@ -15,6 +15,8 @@ from lmsolve.lm.words import Mixture
 
 
 class _Step(NamedTuple):
+    """The graph that leads to one slot, or to the end, and the forward pass over it."""
+
     arcs: Arcs
     nodes: int
     words: Indices  # for each node that goes out, the candidate that it ends in
@@ -37,20 +39,12 @@ class Chain:
         columns = [(slot.ids, slot.weight) for slot in slots]
         for after, weight in (*columns, (np.array([END], np.int32), np.ones(1))):
             pairs = choose_pairs(mixture, before, ahead, after, place, limit)
-            arcs, count = (
-                np.empty(0, ARC),
-                64 * (len(before) + len(after) + len(pairs_in) + len(pairs)),
-            )
-            while count > len(arcs):
-                arcs = np.empty(count, ARC)
-                count, nodes = link(
-                    mixture, older, before, pairs_in, after, pairs, weight, place, arcs
-                )
+            arcs, nodes = link(mixture, Gap(older, before, after, pairs_in, pairs, weight), place)
             words = np.concatenate([np.arange(len(after)), pairs % len(after)])
-            ahead = _forward(arcs[:count], nodes, ahead, len(words))
+            ahead = _forward(arcs, nodes, ahead, len(words))
             total = max(float(ahead[: len(after)].sum()), 1e-300)
             ahead /= total
-            self._steps.append(_Step(arcs[:count], nodes, words, ahead, total))
+            self._steps.append(_Step(arcs, nodes, words, ahead, total))
             older, before, pairs_in = before, after, pairs
         self.log_total = float(np.log2([step.total for step in self._steps]).sum())
 
@@ -99,7 +93,8 @@ class Independent:
 @kernel
 def _forward(arcs: Arcs, nodes: int, coming: Floats, going: int) -> Floats:
     values = np.zeros(nodes)
-    values[: len(coming)] = coming
+    for i in range(len(coming)):
+        values[i] = coming[i]
     for arc in arcs:
         values[arc["head"]] += arc["weight"] * values[arc["tail"]]
     return values[len(coming) : len(coming) + going]
@@ -108,7 +103,8 @@ def _forward(arcs: Arcs, nodes: int, coming: Floats, going: int) -> Floats:
 @kernel
 def _backward(arcs: Arcs, nodes: int, going: Floats, coming: int) -> Floats:
     values = np.zeros(nodes)
-    values[coming : coming + len(going)] = going
+    for i in range(len(going)):
+        values[coming + i] = going[i]
     for arc in arcs[::-1]:
         values[arc["tail"]] += arc["weight"] * values[arc["head"]]
     return values[:coming]
@@ -119,7 +115,9 @@ def _push(arcs: Arcs, nodes: int, coming: Floats, factor: Floats, words: Indices
     """`_forward` for many columns at once, each weighed by its factor on the way out."""
     start, columns = coming.shape
     values = np.zeros((nodes, columns))
-    values[:start] = coming
+    for i in range(start):
+        for column in range(columns):
+            values[i, column] = coming[i, column]
     for arc in arcs:
         head, tail, weight = values[arc["head"]], values[arc["tail"]], arc["weight"]
         for column in range(columns):

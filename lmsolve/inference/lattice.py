@@ -33,12 +33,12 @@ class Lattice:
 
     def avoiding(self) -> Floats:
         """For each code, the mass of the spellings that have it under no blank."""
-        return _avoiding(self.step, self.to, self.layers, self.behind, self._shown)
+        return np.array(_avoiding(self.step, self.to, self.layers, self.behind, self._shown)[0])
 
     def blanks(self) -> Floats:
         """For each blank and code, the mass of the spellings that have that code there."""
         flow = self.ahead[:, None] * self.step * self.behind[self.to]
-        by_cell: Floats = np.add.reduceat(flow, self.layers[:-1])
+        by_cell = np.array([layer.sum(axis=0) for layer in np.split(flow, self.layers[1:-1])])
         return by_cell[np.flatnonzero(self._shown == END)]
 
     def spread(self, count: int) -> Codes:
@@ -72,22 +72,62 @@ def _place(table: Ints, nodes: Ints, mass: Floats, count: int, node: int) -> int
 
 
 @kernel
+def _expand(
+    automaton: Automaton,
+    wanted: NDArray[np.bool_],
+    history: Ints,
+    ahead: Floats,
+    step: Floats,
+    to: Ints,
+) -> tuple[Ints, Floats, Ints, int]:
+    """Fill one layer's rows of `step` and `to`, where `to` gives places among the next histories.
+
+    Returns those histories, their masses, their hash table, and how many there are.
+    """
+    first, symbol, rest, probability, shorter, state = automaton
+    codes = [code for code in range(len(wanted)) if wanted[code]]
+    room = len(history) * len(codes) * (2 if len(codes) > 4 else 8) + len(wanted)  # for `_prune`
+    nodes, mass, count = np.empty(room, np.int32), np.empty(room), 0
+    table = np.full(2 << int(np.log2(room) + 0.5), -1, np.int32)
+    step[:], to[:] = 0.0, 0
+    for s in range(len(history)):
+        node, cost, left = history[s], 1.0, len(codes)
+        while left:  # each code is read from the longest history that has it as a child
+            for child in range(first[node], first[node + 1]):
+                code = symbol[child]
+                if wanted[code] and not to[s, code]:
+                    step[s, code], to[s, code] = cost * probability[child], child
+                    left -= 1
+            node, cost = shorter[node], cost * rest[node]
+        for code in codes:
+            to[s, code] = _place(table, nodes, mass, count, state[to[s, code]])
+            count += to[s, code] == count
+            mass[to[s, code]] += ahead[s] * step[s, code]
+    return nodes, mass, table, count
+
+
+@kernel
 def _prune(
-    automaton: Automaton, table: Ints, nodes: Ints, mass: Floats, count: int, width: int
+    automaton: Automaton, nodes: Ints, mass: Floats, table: Ints, count: int, width: int
 ) -> Ints:
-    """Merge light histories into their suffixes, longest first. Returns where each one went."""
-    first, shorter = automaton.first, automaton.shorter
-    light = mass[:count].sum() / width if count > width else 0.0
-    into = np.arange(len(nodes), dtype=np.int32)
-    starts = [first[1]]  # of each order from the second: histories of one letter always stay
-    while light and starts[-1] < len(shorter):
+    """Merge light histories into their suffixes, longest first. Returns where each one went.
+
+    No more than `width` stay, besides those of one letter or none.
+    """
+    first, symbol, shorter = automaton.first, automaton.symbol, automaton.shorter
+    light, crowded = mass[:count].sum() / width, len(nodes) - (first[1] - 1)
+    into = np.empty(len(nodes), np.int32)
+    for i in range(len(into)):
+        into[i] = i
+    starts = [first[1]]  # of each order from the second
+    while count > width and starts[-1] < len(shorter):
         starts.append(first[starts[-1]])
     for order in range(len(starts) - 2, -1, -1):
         for i in range(count):
-            if starts[order] <= nodes[i] < starts[order + 1] and mass[i] < light:
-                if count == len(nodes):
-                    break
-                into[i] = _place(table, nodes, mass, count, shorter[nodes[i]])
+            # Written so that masses which have underflowed to 0 count as light.
+            if starts[order] <= nodes[i] < starts[order + 1] and not mass[i] > light:
+                suffix = shorter[nodes[i]] if count < crowded else 1 + symbol[nodes[i]]
+                into[i] = _place(table, nodes, mass, count, suffix)
                 count += into[i] == count
                 mass[into[i]] += mass[i]
     for i in range(count):
@@ -100,51 +140,36 @@ def _prune(
 def _build(
     automaton: Automaton, shown: Codes, allowed: NDArray[np.bool_], width: int
 ) -> tuple[Floats, Ints, Ints, Floats, Floats]:
-    first, symbol, rest, probability, shorter, state = automaton
     size, length = len(allowed), len(shown)
     room = (length + 1) * (width + size + 1)
     step, to = np.empty((room, size)), np.empty((room, size), np.int32)
     history, ahead = np.empty(room, np.int32), np.empty(room)
-    layers = np.zeros(length + 2, np.int32)
-    history[0], ahead[0], layers[1] = state[1 + START], 1.0, 1
+    layers, wanted = np.zeros(length + 2, np.int32), allowed.copy()
+    history[0], ahead[0], layers[1] = automaton.state[1 + START], 1.0, 1
     for cell in range(length + 1):
         low, high = layers[cell], layers[cell + 1]
-        wanted = allowed.copy()
-        if cell == length or shown[cell] != END:
-            wanted = np.arange(size) == (shown[cell] if cell < length else END)
-        codes = np.flatnonzero(wanted)
-        most = (high - low) * len(codes) * (2 if len(codes) > 4 else 8) + size
-        nodes, mass, count = np.empty(most, np.int32), np.empty(most), 0
-        table = np.full(2 << int(np.log2(most) + 0.5), -1, np.int32)
-        step[low:high], to[low:high] = 0.0, 0
-        for s in range(low, high):
-            node, cost, left = history[s], 1.0, len(codes)
-            while left:  # each code is read from the longest history that has it as a child
-                for child in range(first[node], first[node + 1]):
-                    code = symbol[child]
-                    if wanted[code] and not to[s, code]:
-                        step[s, code], to[s, code] = cost * probability[child], child
-                        left -= 1
-                node, cost = shorter[node], cost * rest[node]
-            for code in codes:
-                to[s, code] = _place(table, nodes, mass, count, state[to[s, code]])
-                count += to[s, code] == count
-                mass[to[s, code]] += ahead[s] * step[s, code]
+        only = shown[cell] if cell < length else END
+        for code in range(size):
+            wanted[code] = allowed[code] if cell < length and only == END else code == only
+        nodes, mass, table, count = _expand(
+            automaton, wanted, history[low:high], ahead[low:high], step[low:high], to[low:high]
+        )
         if cell == length:
             break
-        into = _prune(automaton, table, nodes, mass, count, width)
+        into = _prune(automaton, nodes, mass, table, count, width)
         kept, top = np.empty(len(into), np.int32), high
         for i in range(len(into)):
             if into[i] == i:
                 kept[i], history[top], ahead[top] = top, nodes[i], mass[i]
                 top += 1
         layers[cell + 2] = top
-        for s in range(low, high):
-            for code in codes:
+        for code in range(size):
+            for s in range(low, high if wanted[code] else low):
                 to[s, code] = kept[into[to[s, code]]]
     states = layers[-1]
     behind = np.zeros(states)
-    behind[layers[length] :] = step[layers[length] : states, END]
+    for s in range(layers[length], states):
+        behind[s] = step[s, END]
     for s in range(layers[length] - 1, -1, -1):
         total = 0.0
         for code in range(size):
@@ -155,6 +180,7 @@ def _build(
 
 @kernel
 def _avoiding(step: Floats, to: Ints, layers: Ints, behind: Floats, shown: Codes) -> Floats:
+    """`behind` again, with a column for each code in which no blank may read it."""
     size = step.shape[1]
     avoiding = np.zeros((len(behind), size))
     for s in range(layers[len(shown)], len(behind)):
@@ -170,7 +196,7 @@ def _avoiding(step: Floats, to: Ints, layers: Ints, behind: Floats, shown: Codes
                         here[other] += p * onward[other]
                     if shown[cell] == END:
                         here[code] = without
-    return avoiding[:1].ravel().copy()
+    return avoiding
 
 
 @kernel

@@ -56,7 +56,7 @@ def _match(
     columns: Codes, prior: Floats, shown: Codes, allowed: NDArray[np.bool_], limit: int
 ) -> NDArray[np.intp]:
     rows, found = np.empty(len(prior), np.intp), 0
-    blanks = np.flatnonzero(shown == END)
+    blanks = [cell for cell, code in enumerate(shown) if code == END]
     fits = np.empty(_BLOCK, np.uint8)
     eights = fits.view(np.uint64)
     for start in range(0, len(prior), _BLOCK):

@@ -48,6 +48,8 @@ def best_phrases(
     history, scores, promise = np.array([[END, START]], np.int32), np.zeros(1), np.zeros(1)
     with np.errstate(divide="ignore"):
         for i, slot in enumerate(slots):
+            # `scores` are of the words so far, and `promise` adds what the later slots say of them.
+            # Only the extensions that look best without their context are scored with it.
             words = options(slot, chain.marginals[i], width)
             rough = (promise[:, None] + np.log2(words.probabilities)).ravel()
             tried = np.arange(len(rough))

@@ -11,14 +11,15 @@ from lmsolve.errors import InputError
 from lmsolve.inference import phrases
 from lmsolve.inference.cells import cells_of
 from lmsolve.inference.chain import Chain, Independent
-from lmsolve.inference.slot import Slots, Tally
+from lmsolve.inference.slot import Slots
 from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import Codes, Floats
 from lmsolve.text import BLANK
 
 WIDTH = 4000
 MAX_ANSWERS = 2000
-_BEAM = 100
+_BEAM = 100  # phrases searched beyond those asked for
+_LEAST_LEFT = 1e-13  # what rejected answers must leave, for it to be more than rounding
 
 
 class Letter(NamedTuple):
@@ -30,10 +31,9 @@ class Letter(NamedTuple):
 class Posterior:
     """The model's distribution over the phrases that fit a board.
 
-    `width` is how many listed words, and how many letter histories, are kept for each word of the
-    board: the wider, the nearer to exact. Where the model allows
-    nothing that fits, the board is not `possible`: there are no answers, and what is said of
-    letters comes from the letter model.
+    `width` is how many listed words are kept for each word of the board, and all other pruning
+    follows it: the wider, the nearer to exact. Where the model allows nothing for some word, the
+    board is not `possible`: there are no answers, and the letter model fills that word.
     """
 
     def __init__(self, model: Model, board: Board, width: int = WIDTH) -> None:
@@ -52,9 +52,10 @@ class Posterior:
             if model.words.context_free
             else Chain(mixture, self._slots, 1 + width // 4)
         )
+        # The chain knows nothing of rejected answers: they are taken out of each figure after it.
         self._wrong, self._wrong_mass = self._rejected()
         self._left = 1 - sum(self._wrong_mass.tolist())
-        self.possible = self._left > 1e-13 and all(slot.possible for slot in self._slots)
+        self.possible = self._left > _LEAST_LEFT and all(slot.possible for slot in self._slots)
         if not self.possible:
             self._wrong, self._wrong_mass, self._left = self._wrong[:0], self._wrong_mass[:0], 1
 
@@ -65,18 +66,20 @@ class Posterior:
 
     def worth(self) -> tuple[Floats, Floats]:
         """The same as two arrays, which run over `uncalled`: hits and bits."""
-        codes = self._codes
-        tallies = [self._tally(i) for i in range(len(self._slots))]
-        if self.model.words.context_free and not len(self._wrong):
-            miss = reduce(np.multiply, [tally.miss for tally in tallies])[codes]
-        else:
-            miss = self._chain.expect([slot.absences(codes) for slot in self._slots])
+        codes, pairs = self._codes, list(zip(self._slots, self._chain.marginals, strict=True))
         if len(self._wrong):
             absent = (self._wrong[:, :, None] != codes).all(axis=1)
-            miss = (miss - self._wrong_mass @ absent) / self._left
-        hit = np.maximum(1 - np.maximum(miss, 0), 0)
-        bits = reduce(np.add, [tally.bits for tally in tallies])[codes]
-        return hit, bits
+            miss = (self._misses() - self._wrong_mass @ absent) / self._left
+            bits = [
+                slot.bits_without(marginal, wrong, self._wrong_mass)
+                for (slot, marginal), wrong in zip(pairs, self._split(self._wrong), strict=True)
+            ]
+        else:
+            tallies = [slot.tally(marginal) for slot, marginal in pairs]
+            misses, bits = [t.miss for t in tallies], [t.bits for t in tallies]
+            independent = self.model.words.context_free
+            miss = reduce(np.multiply, misses)[codes] if independent else self._misses()
+        return np.maximum(1 - np.maximum(miss, 0), 0), reduce(np.add, bits)[codes]
 
     def blanks(self) -> Floats:
         """Blanks × the model's alphabet: the probability that each blank holds each letter."""
@@ -107,33 +110,26 @@ class Posterior:
         left = max(self._left, float(probabilities[open_].sum()))
         return filled[open_], probabilities[open_] / left
 
-    @property
-    def words(self) -> int:
-        """How many words the board has, counting `&` and numbers."""
-        return len(self._slots)
-
     def spellings(self, i: int, unlisted: int = 300) -> tuple[Codes, Floats]:
         """The codes and probabilities of what the i-th word may be, likeliest first.
 
         They sum to less than 1 by what the unlisted spellings that are left out come to.
         """
-        slot = self._slots[i]
-        words = phrases.options(slot, self._chain.marginals[i], len(slot.spellings) + unlisted)
-        probabilities = words.probabilities.copy()
-        for filled, mass in zip(self._split(self._wrong)[i], self._wrong_mass, strict=True):
-            probabilities[(words.spellings[:, slot.blanks] == filled).all(axis=1)] -= mass
-        left = probabilities > 1e-12 * words.probabilities
-        order = np.argsort(-probabilities[left], kind="stable")
-        return words.spellings[left][order], probabilities[left][order] / self._left
-
-    def _tally(self, i: int) -> Tally:
         slot, marginal = self._slots[i], self._chain.marginals[i]
+        words = phrases.options(slot, marginal, max(len(slot.spellings) + unlisted, 1))
+        kept = np.ones(len(words.spellings))  # the part of each that no rejected answer takes
         if len(self._wrong):
-            wrong = slot.indicators(self._split(self._wrong)[i]) @ self._wrong_mass
-            listed = len(slot.spellings)
-            wrong[listed:] = self._wrong_mass.sum() - wrong[:listed].sum()
-            return slot.tally(np.maximum(marginal - wrong, 0) / self._left)
-        return slot.tally(marginal)
+            wrong = self._split(self._wrong)[i]
+            taken = self._wrong_mass / np.maximum(marginal @ slot.indicators(wrong), 1e-300)
+            for filled, part in zip(wrong, taken, strict=True):
+                kept[(words.spellings[:, slot.blanks] == filled).all(axis=1)] -= part
+        probabilities = words.probabilities * kept * (kept > 1e-12) / self._left
+        order = np.argsort(-probabilities, kind="stable")[: np.count_nonzero(probabilities)]
+        return words.spellings[order], probabilities[order]
+
+    def _misses(self) -> Floats:
+        """For each uncalled letter, the probability that no word has it, were none rejected."""
+        return self._chain.expect([slot.absences(self._codes) for slot in self._slots])
 
     def _rejected(self) -> tuple[Codes, Floats]:
         """The rejected answers that would otherwise fit, as fillings, and their probabilities."""

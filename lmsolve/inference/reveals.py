@@ -36,7 +36,10 @@ def held(spellings: Codes, weights: Floats, blanks: Indices, size: int) -> Float
 
 @kernel
 def absences(spellings: Codes, blanks: Indices, codes: Indices, size: int, rows: int) -> Floats:
-    """Rows × codes: 0 where that spelling has that code under a blank, and 1 elsewhere."""
+    """Rows × codes: 0 where that spelling has that code under a blank, and 1 elsewhere.
+
+    `codes` must have all that the blanks hold. Rows past the last spelling are the caller's.
+    """
     column = np.full(size, -1)
     for i in range(len(codes)):
         column[codes[i]] = i
@@ -51,7 +54,10 @@ def absences(spellings: Codes, blanks: Indices, codes: Indices, size: int, rows:
 def tally(
     spellings: Codes, blanks: Indices, probabilities: Floats, size: int
 ) -> tuple[Floats, Floats]:
-    """For each code, the probability that it shows, and the entropy of where it does, in bits."""
+    """For each code, the probability that it shows, and the entropy of where it does, in bits.
+
+    A negative probability takes mass away from that spelling's other rows.
+    """
     most = min(len(spellings) * len(blanks), size << min(len(blanks), 30)) + 1
     table = np.zeros(2 << int(np.log2(most) + 0.5), np.uint64)
     mass, used, shows = np.empty(len(table)), np.empty(most, np.intp), np.empty(most, np.uint8)

@@ -16,7 +16,8 @@ from lmsolve.lm.symbols import END, UNKNOWN, Codes, Floats
 from lmsolve.lm.vocabulary import Vocabulary
 
 SLIGHT = 0.02  # the share of a slot below which its unlisted spellings need only a rough sum
-CACHED = 2_000_000  # candidates held for one model, where a slot itself counts as 200
+CACHED = 2_000_000  # candidates held for one model: about 70 MB
+OVERHEAD = 200  # candidates that a slot itself counts as
 
 
 class Tally(NamedTuple):
@@ -29,8 +30,9 @@ class Tally(NamedTuple):
 class Slot:
     """The candidates for some cells: each of `spellings`, then UNKNOWN for all the `unlisted`.
 
-    weight: multiplies the word model's probability of a candidate; for UNKNOWN, of any word
-    alone:  the candidates' probabilities with no context, where they came to `total`
+    weight:   multiplies the word model's probability of a candidate; for UNKNOWN, of any word
+    alone:    the candidates' probabilities with no context, where they came to `total`
+    possible: False where the model allows nothing, and the letter model alone stands in
     """
 
     def __init__(
@@ -56,9 +58,7 @@ class Slot:
         same: Floats = 1.0 * np.all(self.spellings[:, None, self.blanks] == fillings, axis=2)
         if not self.unlisted:
             return same
-        spellings = np.tile(self.cells.codes, (len(fillings), 1))
-        spellings[:, self.blanks] = fillings
-        return np.vstack([same, self.unlisted.parts(spellings)])
+        return np.vstack([same, self.unlisted.parts(self._filled(fillings))])
 
     def tally(self, probabilities: Floats) -> Tally:
         """What each letter is worth here, given the probability of each candidate."""
@@ -80,6 +80,17 @@ class Slot:
             self._tally_alone = result
         return result
 
+    def bits_without(self, probabilities: Floats, fillings: Codes, masses: Floats) -> Floats:
+        """The bits of `tally`, once each of some fillings has lost a mass."""
+        wrong = self._filled(fillings)
+        spellings = [self.spellings, wrong]
+        weights = [probabilities[: len(self.spellings)], -masses]
+        if self.unlisted and probabilities[-1] > SLIGHT * (1 - masses.sum()):
+            sample, parts = self.unlisted.sample_with(wrong)
+            spellings.append(sample)
+            weights.append(probabilities[-1] * parts)
+        return tally(np.concatenate(spellings), self.blanks, np.concatenate(weights), self.size)[1]
+
     def contents(self, probabilities: Floats) -> Floats:
         """For each blank and code, the probability that the one holds the other."""
         listed = probabilities[: len(self.spellings)]
@@ -88,19 +99,24 @@ class Slot:
             contents += probabilities[-1] * self.unlisted.contents()
         return contents
 
+    def _filled(self, fillings: Codes) -> Codes:
+        spellings = np.repeat(self.cells.codes[None], len(fillings), axis=0)
+        spellings[:, self.blanks] = fillings
+        return spellings
+
 
 class Slots:
     """Makes one model's slots, and remembers them. Threads may share it."""
 
     def __init__(self, model: Model) -> None:
-        self._novelty, self._spelling, self._size = model.novelty, model.spelling, model.codec.size
+        self._novelty = float(model.novelty)
+        self._spelling, self._size = model.spelling, model.codec.size
         self._listed = WordIndex(model.vocabulary, model.words.prior)
         self._goes_on = 1 - model.words.prior(slice(END, END + 1))
         self._keep_all = model.words.context_free or model.novelty == 1  # then they cost little
-        self._anything = SpellingModel(Vocabulary.of(model.codec, []), model.letters, False)
-        spelling = model.spelling if model.novelty else self._anything
-        self._derived = WordIndex(spelling.derived.vocabulary, spelling.derived.of)
-        self._nothing = WordIndex(self._anything.vocabulary, self._anything.derived.of)
+        self._letters_alone = SpellingModel(Vocabulary.of(model.codec, []), model.letters, False)
+        self._no_words = _derived_index(self._letters_alone)
+        self._derived = _derived_index(model.spelling) if model.novelty else self._no_words
         self._cache: dict[tuple[Cells, int], Slot] = {}
         self._held = 0
 
@@ -114,44 +130,47 @@ class Slots:
         if self._held > CACHED:
             self._cache, self._held = {}, 0
         fitting = self._listed.fitting(cells, 2**31 if self._keep_all else width)
-        self._held += len(fitting.ids) + 200
+        self._held += len(fitting.ids) + OVERHEAD
         slot = self._cache[cells, width] = self._make(cells, fitting, width)
         return slot
 
     def _make(self, cells: Cells, fitting: Listed, width: int) -> Slot:
         if not cells.shown:  # a number: an unlisted word that costs nothing to spell
-            number = Listed(
-                np.array([UNKNOWN], np.int32), np.empty((1, 0), np.uint8), self._goes_on
-            )
-            return Slot(cells, self._size, number, np.ones(1), None)
-        words = fitting if self._novelty < 1 else self._nothing.fitting(cells, width)
-        weight = np.full(len(words.ids), 1.0 - self._novelty)
-        unlisted = self._unlisted(cells, fitting, width)
-        possible = bool(unlisted or len(words.ids))
-        if not possible:  # the model allows nothing here, so let the letter model spell anything
-            unlisted = Unlisted(
-                self._anything, self._nothing, cells, words.spellings, _histories(width)
-            )
-        if unlisted:
-            ids = np.append(words.ids, np.int32(UNKNOWN))
-            words = Listed(ids, words.spellings, np.append(words.prior, self._goes_on))
-            weight = np.append(
-                weight, max(self._novelty * unlisted.mass, 1e-280) if possible else 1
-            )
-        slot = Slot(cells, self._size, words, weight, unlisted)
-        slot.possible = possible
+            ids, spellings = np.array([UNKNOWN], np.int32), np.empty((1, 0), np.uint8)
+            return Slot(cells, self._size, Listed(ids, spellings, self._goes_on), np.ones(1), None)
+        words = fitting if self._novelty < 1 else self._no_words.fitting(cells, width)
+        if unlisted := self._unlisted(cells, fitting, width):
+            return self._joined(cells, words, unlisted, max(self._novelty * unlisted.mass, 1e-280))
+        if len(words.ids):
+            return Slot(cells, self._size, words, np.full(len(words.ids), 1 - self._novelty), None)
+        anything = Unlisted(
+            self._letters_alone, self._no_words, cells, words.spellings, _histories(width)
+        )
+        slot = self._joined(cells, words, anything, 1.0)
+        slot.possible = False
         return slot
+
+    def _joined(self, cells: Cells, words: Listed, unlisted: Unlisted, weight: float) -> Slot:
+        """A slot of some listed words and then UNKNOWN, which has that `weight`."""
+        ids, prior = np.append(words.ids, np.int32(UNKNOWN)), np.append(words.prior, self._goes_on)
+        weights = np.append(np.full(len(words.ids), 1 - self._novelty), weight)
+        return Slot(cells, self._size, Listed(ids, words.spellings, prior), weights, unlisted)
 
     def _unlisted(self, cells: Cells, fitting: Listed, width: int) -> Unlisted | None:
         """The unlisted spellings, summed on a narrow lattice unless they turn out to matter."""
         if not self._novelty or (len(fitting.ids) and END not in cells.shown):
             return None
         listed = (1 - self._novelty) * float(fitting.prior.sum())
-        for histories in (1 + isqrt(width) // 2, _histories(width))[not listed :]:
+        narrow, wide = 1 + isqrt(width) // 2, _histories(width)
+        for histories in (narrow, wide) if listed else (wide,):
             unlisted = Unlisted(self._spelling, self._derived, cells, fitting.spellings, histories)
             if self._novelty * unlisted.mass < SLIGHT * listed:
                 break
         return unlisted if unlisted.mass else None
+
+
+def _derived_index(spelling: SpellingModel) -> WordIndex:
+    return WordIndex(spelling.derived.vocabulary, spelling.derived.probability.__getitem__)
 
 
 def _histories(width: int) -> int:

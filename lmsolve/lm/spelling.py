@@ -21,9 +21,6 @@ class Derived(NamedTuple):
     vocabulary: Vocabulary
     probability: Floats  # by id; they sum to less than 1
 
-    def of(self, ids: slice) -> Floats:
-        return self.probability[ids]
-
     def check(self, listed: Vocabulary) -> None:
         words, probability = self
         if len(probability) != words.size or probability[:FIRST].any():
@@ -40,7 +37,7 @@ class SpellingModel:
         P(word) = P_derived(word) + (1 - D) · P_letters(word) / (1 - Z)
 
     where D is the sum of P_derived, and Z is the letter model's mass on the listed words and the
-    empty string. Both are worked out on first use.
+    empty string. The derived words and Z are worked out on first use.
     """
 
     def __init__(self, vocabulary: Vocabulary, letters: LetterModel, derives: bool) -> None:

@@ -39,6 +39,7 @@ def check(model, board, truth):
     for letter, hit, bits in posterior.letters():
         shows = sum(p for text, p in truth.items() if any(text[i] == letter for i in blanks))
         assert hit == pytest.approx(shows, abs=1e-9)
+        assert shows or bits < 1e-7
         if not model.novelty:
             outcomes = Counter()
             for text, p in truth.items():
@@ -133,6 +134,17 @@ def test_english_is_all_but_exact_on_a_few_blanks(english, enumerated, pattern):
         assert probability == pytest.approx(truth[text], rel=1e-2)
 
 
+@pytest.mark.parametrize("secret", ["unfriendability", "blorping", "zorpification"])
+def test_a_rejected_unlisted_word_leaves_no_trace(english, enumerated, secret):
+    board = Board(secret[:-1] + "_", partial=True, rejected=(secret,))
+    truth, posterior = enumerated(english, board), Posterior(english, board)
+    for letter, hit, bits in posterior.letters():
+        p = truth.get(secret[:-1] + letter, 0)
+        assert hit == pytest.approx(p, abs=1e-6)
+        assert bits == pytest.approx(p and -p * log2(p) - (1 - p) * log2(1 - p), abs=1e-6)
+    assert secret not in map(english.codec.decode, posterior.spellings(0)[0])
+
+
 def test_a_narrow_posterior_is_still_a_distribution(english):
     board = Board("____ __ ___ _____")
     for width in (1, 10, 100):
@@ -156,6 +168,21 @@ def test_the_longest_boards_do_not_underflow(english):
     for pattern in ("_" * 100, "qzx_j " * 60, "x" * 99 + "_"):
         posterior = Posterior(english, Board(pattern), 50)
         assert np.isfinite(np.array(posterior.worth())).all()
+
+
+def test_a_lattice_whose_masses_underflow_keeps_to_its_width():
+    draw = random.Random(0)
+    words = ["z", *("".join(draw.choices("abcdefgh", k=8)) for _ in range(3000))]
+    model = lmsolve.train(words, letter_order=6, smoothing="witten-bell", derive=False)
+    for width in (1, 400):
+        posterior = Posterior(model, Board("z" * 80 + "_" * 20), width)
+        assert not posterior.possible and np.isfinite(posterior.worth()).all()
+
+
+def test_blanks_that_no_letter_is_left_for():
+    posterior = Posterior(lmsolve.train(["ab", "ba"]), Board("a__", missed="b"))
+    assert posterior.blanks().tolist() == [[0, 0], [0, 0]]
+    assert posterior.letters() == posterior.answers() == []
 
 
 def test_threads_share_a_guesser_and_its_cache_is_bounded(language, monkeypatch):
