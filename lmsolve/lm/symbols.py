@@ -1,6 +1,8 @@
 """Letters and words as small integers. Both kinds begin with the same three markers."""
 
+import logging
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +18,7 @@ END, START, UNKNOWN = 0, 1, 2
 MARKERS = ("</s>", "<s>", "<unk>")
 FIRST = len(MARKERS)
 MAX_SYMBOLS = 250
+FOREIGN = 0.05  # the most of a corpus's letters that may be left out of the alphabet
 
 
 class Codec:
@@ -32,6 +35,21 @@ class Codec:
         self._points = np.array([ord(c) for c in "\ufffd" * FIRST + symbols], "<u4")
         self._table = np.full(ord(symbols[-1]) + 2, UNKNOWN, np.uint8)
         self._table[self._points[FIRST:]] = range(FIRST, self.size)
+
+    @classmethod
+    def of(cls, words: Sequence[str], required: str = "") -> Self:
+        """The required letters and those of the words or, if there are too many, the commonest."""
+        counts = np.bincount(np.frombuffer("".join([required, *words]).encode("utf-32-le"), "<u4"))
+        points = np.flatnonzero(counts)
+        if (letters := len(points)) > MAX_SYMBOLS:
+            optional = ~np.isin(points, list(map(ord, required)))
+            points = np.sort(points[np.lexsort((-counts[points], optional))[:MAX_SYMBOLS]])
+            if counts[points].sum() < (1 - FOREIGN) * counts.sum():
+                raise InputError(f"the words have {letters} letters; the limit is {MAX_SYMBOLS}")
+            logging.getLogger("lmsolve").warning(
+                "words with the %d rarest letters are left unlisted", letters - MAX_SYMBOLS
+            )
+        return cls("".join(map(chr, points)))
 
     def code(self, symbol: str) -> int:
         return self._codes.get(symbol, UNKNOWN)

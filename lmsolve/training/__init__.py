@@ -10,8 +10,9 @@ from lmsolve.errors import InputError
 from lmsolve.lm.model import Model
 from lmsolve.lm.ngram import MAX_ORDER
 from lmsolve.lm.smoothing import Smoother
+from lmsolve.lm.symbols import Codec
 from lmsolve.lm.vocabulary import Vocabulary
-from lmsolve.lm.words import MAX_WORD_ORDER, Component, WordModel
+from lmsolve.lm.words import MAX_WORD_ORDER, WordModel
 from lmsolve.training import fitting
 from lmsolve.training.fitting import Phrases
 
@@ -81,7 +82,10 @@ def train(
     if base is not None:
         provenance["base"] = {"fingerprint": base.fingerprint, **base.provenance}
     with tqdm(total=2, desc="training", disable=not progress, leave=False) as bar:
-        vocabulary, words, estimate = _words(corpus, word_order, word_smoother, base, weight)
+        if base is None:
+            vocabulary, words, estimate = _fit(corpus, word_order, word_smoother)
+        else:
+            vocabulary, words, estimate = _adapt(corpus, word_order, word_smoother, base, weight)
         bar.update()
         if base is None or letter_order or base.codec.symbols != vocabulary.codec.symbols:
             order = int(letter_order or (base.letters.order if base else LETTER_ORDER))
@@ -90,32 +94,34 @@ def train(
             letters = base.letters
         bar.update()
     novelty = estimate if novelty is None else novelty
-    derive = derive and (base is None or base.derives)
+    derive = derive and (base is None or len(base.spelling.derived.vocabulary) > 0)
     return Model(vocabulary, words, letters, novelty, provenance, derive)
 
 
-def _words(
-    corpus: Corpus, order: int, smoother: Smoother, base: Model | None, weight: float | None
-) -> tuple[Vocabulary, WordModel, float]:
+def _fit(corpus: Corpus, order: int, smoother: Smoother) -> tuple[Vocabulary, WordModel, float]:
     """The vocabulary, the word model and the estimated novelty."""
-    if base is None:
-        vocabulary = Vocabulary.of(fitting.codec_for(corpus.words), corpus.words)
-        ids, novelty = vocabulary.find(corpus.words), fitting.novelty(corpus)
-        if not corpus.categories:
-            own = fitting.component(
-                "corpus", Phrases.of(corpus, ids), vocabulary.size, order, smoother
-            )
-            return vocabulary, WordModel([own]), novelty
-    from lmsolve.training import adapting  # only now, as SciPy is slow to import
+    vocabulary = Vocabulary.of(Codec.of(corpus.words), corpus.words)
+    phrases = Phrases.of(corpus, vocabulary.find(corpus.words))
+    if corpus.categories:
+        from lmsolve.training.adapting import Mixer  # only now, as SciPy is slow to import
 
-    components: list[Component] = []
-    if base is not None:
-        vocabulary, ids, components = adapting.widen(base, corpus)
-    mixer = adapting.Mixer(components, corpus, vocabulary.size, order, smoother)
+        words, _ = Mixer([], corpus, vocabulary.size, order, smoother).mix(phrases, None)
+    else:
+        words = WordModel([fitting.component("corpus", phrases, vocabulary.size, order, smoother)])
+    return vocabulary, words, fitting.novelty(corpus)
+
+
+def _adapt(
+    corpus: Corpus, order: int, smoother: Smoother, base: Model, weight: float | None
+) -> tuple[Vocabulary, WordModel, float]:
+    """The same, with the corpus mixed into a base."""
+    from lmsolve.training.adapting import Mixer, widen
+
+    vocabulary, ids, components = widen(base, corpus)
+    mixer = Mixer(components, corpus, vocabulary.size, order, smoother)
     words, unlisted = mixer.mix(Phrases.of(corpus, ids), weight)
-    if base is not None:
-        novelty = base.novelty
-        if 0 < novelty < 1:
-            total = float(unlisted.sum()) + BASE_NOVELTY_WORDS * novelty
-            novelty = total / (len(unlisted) + BASE_NOVELTY_WORDS)
+    novelty = base.novelty
+    if 0 < novelty < 1:
+        total = float(unlisted.sum()) + BASE_NOVELTY_WORDS * novelty
+        novelty = total / (len(unlisted) + BASE_NOVELTY_WORDS)
     return vocabulary, words, novelty

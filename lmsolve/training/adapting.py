@@ -15,7 +15,7 @@ from lmsolve.errors import InputError
 from lmsolve.lm.model import Model
 from lmsolve.lm.ngram import NGram
 from lmsolve.lm.smoothing import Smoother
-from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Floats, Ints, padded
+from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Codec, Floats, Ints, padded
 from lmsolve.lm.vocabulary import Vocabulary
 from lmsolve.lm.words import Component, WordModel, trigrams_of
 from lmsolve.text import fold
@@ -36,7 +36,7 @@ MAX_CATEGORY_WORDS = 20_000_000  # categories times distinct words
 def widen(base: Model, corpus: Corpus) -> tuple[Vocabulary, Ints, list[Component]]:
     """A vocabulary of both, the ids of the corpus's words, and the base's components over it."""
     listed, spellings = list(base.vocabulary), [fold(w, keep=base.alphabet) for w in corpus.words]
-    vocabulary = Vocabulary.of(fitting.codec_for(spellings, base.codec.symbols), listed + spellings)
+    vocabulary = Vocabulary.of(Codec.of(spellings, base.codec.symbols), listed + spellings)
     old = np.full(vocabulary.size, UNKNOWN)
     old[[END, START, *vocabulary.find(listed)]] = [END, START, *range(FIRST, base.vocabulary.size)]
     components = [
@@ -60,8 +60,8 @@ class Mixer:
         """The word model, and for each held-out word whether it was unlisted, weighted."""
         if len(self.corpus.categories) * len(self.corpus.words) > MAX_CATEGORY_WORDS:
             raise InputError(f"categories times distinct words is over {MAX_CATEGORY_WORDS:,}")
-        fitted = weight is None and self.corpus.kind in ("phrases", "text")
-        fitted &= len(phrases.lengths) >= FEWEST_RECORDS
+        can_hold_out = self.corpus.kind in ("phrases", "text")
+        fitted = weight is None and can_hold_out and len(phrases.lengths) >= FEWEST_RECORDS
         components = self._components(phrases, self.corpus.category, self.smoother, fitted)
         added, weight = len(components) - len(self.base), weight or DEFAULT_WEIGHT
         parts = [(1 - weight) * c.weight for c in self.base]
@@ -73,6 +73,7 @@ class Mixer:
     def _components(
         self, phrases: Phrases, category: Ints, smoother: Smoother, lean: bool
     ) -> list[Component]:
+        """The base's components, then the corpus's. Their weights are set afterwards."""
         name = "adaptation" if self.base else "corpus"
         own = fitting.component(name, phrases, self.size, self.order, smoother)
         base = self._leaning(phrases) if lean and self.base else list(self.base)
@@ -115,7 +116,16 @@ class Mixer:
 
     def _fit(self, phrases: Phrases, weights: Floats) -> tuple[Floats, Floats]:
         """The weights under which each fold is best predicted from the others."""
-        offsets, category = np.log(np.maximum(weights, 1e-9)), self.corpus.category
+        offsets = np.log(np.maximum(weights, 1e-9))
+        predictions, traits, weight, offset = self._held_out(phrases, offsets)
+        known = predictions.sum(axis=1) > 0
+        gates = fit_gates(predictions[known], traits[known], weight[known], offset[known])
+        weights = softmax(offsets + _traits(phrases, offsets) @ gates, axis=1)
+        return weights, ~known * weight / weight.mean()
+
+    def _held_out(self, phrases: Phrases, offsets: Floats) -> list[Floats]:
+        """The arguments of `fit_gates`: a row for each word of a fold, as the others see it."""
+        category = self.corpus.category
         folds = np.random.default_rng(0).permutation(len(category)) % FOLDS
         rows: list[tuple[Floats, ...]] = []
         for out in range(FOLDS):
@@ -133,11 +143,7 @@ class Mixer:
                     kept = kept[:: 1 + len(phrases.ids) // (2 * FOLDS * HELD_OUT)]
                     predictions, before = words.predictions(trigrams[kept], name), trigrams[kept, 1]
                     rows.append((predictions, traits[before], weight[kept], offsets[before]))
-        predictions, traits, weight, offset = map(np.concatenate, zip(*rows, strict=True))
-        known = predictions.sum(axis=1) > 0
-        gates = fit_gates(predictions[known], traits[known], weight[known], offset[known])
-        weights = softmax(offsets + _traits(phrases, offsets) @ gates, axis=1)
-        return weights, ~known * weight / weight.mean()
+        return list(map(np.concatenate, zip(*rows, strict=True)))
 
 
 def _traits(phrases: Phrases, offsets: Floats) -> Floats:

@@ -1,7 +1,6 @@
-"""Fitting each part of a model: the alphabet, the letter model, a word component, the novelty."""
+"""Fitting each part of a model: the letter model, a word component, the novelty."""
 
-import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,17 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmsolve.corpus import Corpus
-from lmsolve.errors import InputError
 from lmsolve.lm.counting import count
 from lmsolve.lm.letters import LetterModel
 from lmsolve.lm.ngram import NGram
 from lmsolve.lm.smoothing import Smoother
-from lmsolve.lm.symbols import FIRST, MAX_SYMBOLS, UNKNOWN, Codec, Floats, Ints, padded
+from lmsolve.lm.symbols import FIRST, UNKNOWN, Floats, Ints, padded
 from lmsolve.lm.vocabulary import Vocabulary
 from lmsolve.lm.words import Component
 
 LIST_NOVELTY = 0.1
-FOREIGN = 0.05  # the most of a corpus's letters that may be left out of the alphabet
 
 
 @dataclass(frozen=True)
@@ -55,22 +52,6 @@ class Phrases:
         weights = None if (self.weights == 1).all() else np.repeat(self.weights, self.lengths + 2)
         stream = padded(tokens[self.ids], self.lengths)
         return smoother.fit(count(stream, int(tokens.max()) + 1, order, weights))
-
-
-def codec_for(words: Sequence[str], required: str = "") -> Codec:
-    """The required letters and all those of the words or, if there are too many, the commonest."""
-    counts = np.bincount(np.frombuffer("".join([required, *words]).encode("utf-32-le"), "<u4"))
-    points = np.flatnonzero(counts)
-    if len(points) > MAX_SYMBOLS:
-        optional = ~np.isin(points, list(map(ord, required)))
-        commonest = points[np.lexsort((-counts[points], optional))[:MAX_SYMBOLS]]
-        if counts[commonest].sum() < (1 - FOREIGN) * counts.sum():
-            raise InputError(f"the corpus has {len(points)} letters; the limit is {MAX_SYMBOLS}")
-        logging.getLogger("lmsolve").warning(
-            "words with the %d rarest letters are left unlisted", len(points) - MAX_SYMBOLS
-        )
-        points = np.sort(commonest)
-    return Codec("".join(map(chr, points)))
 
 
 def letter_model(vocabulary: Vocabulary, order: int, smoother: Smoother) -> LetterModel:

@@ -141,6 +141,16 @@ def test_what_is_no_word_is_left_out_and_the_rest_keep_their_ratios(path, caplog
     assert math.isfinite(model.score("god"))
 
 
+def test_a_word_that_only_follows_another_is_found(path):
+    unigrams = "-0.30103 </s>\n-0.30103 san -0.30103\n-99 diego\n"
+    path.write_text(
+        f"\\data\\\nngram 1=3\nngram 2=1\n\\1-grams:\n{unigrams}"
+        "\\2-grams:\n-0.30103 san diego\n\\end\\\n"
+    )
+    posterior = lmsolve.Posterior(import_arpa(path, novelty=0), lmsolve.Board("___ _____"))
+    assert posterior.answers() == [("san diego", pytest.approx(1))]
+
+
 def test_word_orders_above_three_are_left_out(path, caplog):
     longer = BACK_OFF.replace("ngram 3=1", "ngram 3=1\nngram 4=1")
     path.write_text(longer.replace("\\end", "\\4-grams:\n-1 <s> dog cat dog\n\\end"))

@@ -87,6 +87,13 @@ def test_adapting_twice_and_in_any_order(language, tmp_path):
     assert np.array_equal(lmsolve.load(tmp_path / "twice.npz").scores(texts), twice.scores(texts))
 
 
+def test_a_saved_base_adapts_as_it_did_in_memory(tmp_path):
+    base = lmsolve.train(["ab", "ba"])
+    base.save(tmp_path / "base.npz")
+    bases = base, lmsolve.load(tmp_path / "base.npz")
+    assert [lmsolve.train(["bb"], base=each).derives for each in bases] == [False, False]
+
+
 def test_a_tilt_multiplies_and_renormalises_every_context(language):
     model = lmsolve.train(language(3, words=8), kind="phrases")
     size = model.vocabulary.size
