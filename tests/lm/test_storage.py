@@ -6,6 +6,7 @@ import os
 import pickle
 import random
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -51,6 +52,19 @@ def test_a_model_comes_back_the_same(model, path):
         assert again.info() == model.info()
         assert again.scores(asked, "pet").tolist() == model.scores(asked, "pet").tolist()
         assert again.replace(novelty=model.novelty).fingerprint == model.fingerprint
+
+
+def test_a_file_of_format_1_still_opens():
+    """An adapted model with categories and derived words. Never write these files again."""
+    folder = Path(__file__).with_name("format-1")
+    expected = json.loads((folder / "expected.json").read_text("utf-8"))
+    model = lmsolve.load(folder / "model.npz")
+    assert model.fingerprint == expected["fingerprint"]
+    for category, scores in expected["scores"].items():
+        assert model.scores(scores, category) == pytest.approx(list(scores.values()), abs=1e-8)
+    for category, answer in (("food and drink", "hot soup"), ("place", "hot sand")):
+        board = lmsolve.Board("hot s___", partial=True, category=category)
+        assert lmsolve.Posterior(model, board).answers(1)[0].text == answer
 
 
 def test_the_name_is_kept_as_given(model, tmp_path):
