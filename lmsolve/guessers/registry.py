@@ -26,9 +26,11 @@ def find(name: str) -> Callable[..., Guesser]:
     """What makes the guesser of that name: one of `GUESSERS`, or anyone's as `module:name`."""
     if name not in GUESSERS and ":" not in name:
         raise InputError(f"no guesser is named {name!r}: use {', '.join(GUESSERS)} or module:name")
+    if ".py:" in name:
+        raise InputError(f"name the module, not its file: {name.replace('.py:', ':')}")
     try:
         maker: Callable[..., Guesser] = pkgutil.resolve_name(GUESSERS.get(name, name))
-    except (ImportError, AttributeError, ValueError) as error:
+    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
         raise InputError(f"cannot import the guesser {name}: {error}") from error
     if not callable(maker):
         raise InputError(f"{name} is not a class or function that makes a guesser")

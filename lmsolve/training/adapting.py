@@ -117,16 +117,17 @@ class Mixer:
     def _fit(self, phrases: Phrases, weights: Floats) -> tuple[Floats, Floats]:
         """The weights under which each fold is best predicted from the others."""
         offsets = np.log(np.maximum(weights, 1e-9))
-        predictions, traits, weight, offset = self._held_out(phrases, offsets)
+        predictions, traits, weight, offset, is_word = self._held_out(phrases, offsets)
         known = predictions.sum(axis=1) > 0
         gates = fit_gates(predictions[known], traits[known], weight[known], offset[known])
         weights = softmax(offsets + _traits(phrases, offsets) @ gates, axis=1)
-        return weights, ~known * weight / weight.mean()
+        return weights, (~known * weight / np.average(weight, weights=is_word))[is_word > 0]
 
     def _held_out(self, phrases: Phrases, offsets: Floats) -> list[Floats]:
-        """The arguments of `fit_gates`: a row for each word of a fold, as the others see it."""
+        """For each word or end in a fold, what `fit_gates` takes, and whether it is a word."""
         category = self.corpus.category
-        folds = np.random.default_rng(0).permutation(len(category)) % FOLDS
+        rng = np.random.default_rng(0)
+        folds = rng.permutation(len(category)) % FOLDS
         rows: list[tuple[Floats, ...]] = []
         for out in range(FOLDS):
             rest = phrases.where(folds != out)
@@ -140,9 +141,12 @@ class Mixer:
                     trigrams = trigrams_of(padded(held.ids, held.lengths))
                     weight = np.repeat(held.weights, held.lengths + 1)
                     kept = np.flatnonzero(trigrams[:, 2] != UNKNOWN)
-                    kept = kept[:: 1 + len(phrases.ids) // (2 * FOLDS * HELD_OUT)]
+                    kept = kept[rng.random(len(kept)) < 2 * FOLDS * HELD_OUT / len(phrases.ids)]
                     predictions, before = words.predictions(trigrams[kept], name), trigrams[kept, 1]
-                    rows.append((predictions, traits[before], weight[kept], offsets[before]))
+                    is_word = 1.0 * (trigrams[kept, 2] != END)
+                    rows.append(
+                        (predictions, traits[before], weight[kept], offsets[before], is_word)
+                    )
         return list(map(np.concatenate, zip(*rows, strict=True)))
 
 

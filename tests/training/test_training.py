@@ -76,6 +76,13 @@ def test_adapting_folds_accents_and_learns_other_new_letters():
     assert (model.alphabet, sorted(model.vocabulary)) == ("aberz", ["abe", "bar", "bebe", "zebra"])
 
 
+def test_adapting_moves_novelty_to_the_share_of_held_out_words_that_are_new():
+    base = lmsolve.train(["ab", "ba"], novelty=0.1)
+    # A thousand words, half of which come only once, against the thousand that the base counts for.
+    texts = [f"ab c{i:09b}".translate({48: "a", 49: "b"}) for i in range(500)]
+    assert lmsolve.train(texts, base=base).novelty == pytest.approx((500 + 100) / 2000)
+
+
 def test_adapting_twice_and_in_any_order(language, tmp_path):
     base = lmsolve.train(language(0), kind="phrases")
     texts = language(1)
