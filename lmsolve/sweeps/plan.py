@@ -117,6 +117,7 @@ class Recipe:
     smoothing: Literal["kneser-ney", "witten-bell", "add-k"] | None = None
     k: float | None = None
     novelty: float | None = None
+    derive: bool | None = None
     weight: float | None = None
 
 

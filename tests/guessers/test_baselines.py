@@ -166,3 +166,8 @@ def test_baselines_play_without_numba():
         "sys.exit('numba' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_a_guesser_named_by_its_file_is_told_the_module():
+    with pytest.raises(InputError, match="mine:Follower"):
+        registry.find("mine.py:Follower")
