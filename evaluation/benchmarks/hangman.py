@@ -4,7 +4,8 @@
     python evaluation/benchmarks/hangman.py [GAMES]
 
 Both sides play the same secrets, with six lives, on the English list that the package holds.
-Our time includes indexing that list. The exit status is 1 if a ratio falls short.
+By default every word is played. Our time includes indexing the list.
+The exit status is 1 if a ratio falls short.
 """
 
 import random
@@ -43,9 +44,9 @@ def timed(misses: Callable[[str], int], secrets: list[str]) -> tuple[list[int], 
     return results, 1000 * (time.process_time() - start) / len(secrets)
 
 
-def main(games: int = 5000) -> bool:
+def main(games: int | None = None) -> bool:
     words = [w for n in range(1, 64) for w in hangman_solver.read_words_with_length(ENGLISH, n)]
-    secrets = random.Random(0).sample(words, games)
+    secrets = random.Random(0).sample(words, games or len(words))
     make = lmsolve.DictionaryGuesser
     guesser, memoised = cache(lambda: make(words)), cache(peer_guess)
 
@@ -54,7 +55,7 @@ def main(games: int = 5000) -> bool:
     theirs, memoised_ms = timed(lambda secret: peer_misses(secret, memoised), secrets)
 
     differing = sum(a != b for a, b in zip(ours, theirs, strict=True))
-    print(f"{len(words):,} words, {games:,} games, {differing} with other misses than the peer's")
+    print(f"{len(words):,} words, {len(secrets):,} games, {differing} unlike the peer's in misses")
     print(f"lmsolve                      {our_ms:7.3f} ms a game")
     print(f"hangman-solver-rs            {plain_ms:7.3f} ms, {plain_ms / our_ms:.1f} times ours")
     print(f"hangman-solver-rs, memoised  {memoised_ms:7.3f} ms, {memoised_ms / our_ms:.1f} times")

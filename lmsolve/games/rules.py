@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from string import ascii_lowercase
 from typing import Any
 
 from lmsolve.board import Board, tidy
 from lmsolve.errors import InputError
 from lmsolve.games.record import IllegalGuess, Kind, Move, Record
 from lmsolve.games.setters import EvilSetter, Setter
-from lmsolve.text import BOARD_TOKEN, spell
+from lmsolve.text import BLANK, BOARD_TOKEN, spell
+
+_PLAIN = frozenset(ascii_lowercase)  # guesses that need no tidying
 
 
 class Game:
@@ -32,7 +35,7 @@ class Game:
 
     @property
     def over(self) -> bool:
-        return self.board.solved or self.board.lives == 0
+        return BLANK not in self.board.pattern or self.board.lives == 0
 
     def give(self, letters: str) -> None:
         """Show letters for free: they are no move, and cost no life."""
@@ -82,7 +85,7 @@ class Game:
             raise IllegalGuess(self.board, guess, "the game is over")
         if not isinstance(guess, str):
             raise IllegalGuess(self.board, guess, "that is not text")
-        return tidy(guess)
+        return guess if guess in _PLAIN else tidy(guess)
 
     def _move(self, kind: Kind, guess: str, hit: bool, after: Board) -> None:
         self.moves.append(Move(self.board, guess, hit, kind))

@@ -12,7 +12,7 @@ from lmsolve.errors import InputError
 from lmsolve.guessers.wordlist import ENGLISH_ORDER, Shelf, WordList, code_points
 from lmsolve.text import BLANK, BOARD_TOKEN
 
-CACHED_BOARDS = 2**18  # 30 MB at most
+CACHED_BOARDS = 2**19  # 60 MB at most
 
 
 class RandomGuesser:
@@ -59,16 +59,20 @@ class DictionaryGuesser:
         return letter
 
     def _choose(self, board: Board) -> str:
-        legal = _legal(board, self.alphabet)
-        # Whole numbers keep ties exact: the ways to fill the board, and those that lack a symbol.
-        symbols = sorted(legal)
-        ways, lacking = 1, [1] * len(symbols)
+        legal, shelves = _legal(board, self.alphabet), []
         for squares in _open_words(board):
             shelf = self.words.shelf(len(squares))
             if left := self._narrow(shelf, squares, board):
-                count, holding = shelf.tally(left, symbols)
-                ways *= count
-                lacking = [n * (count - held) for n, held in zip(lacking, holding, strict=True)]
+                shelves.append((shelf, left))
+        if len(shelves) == 1 and left.bit_count() == 1:  # as on most boards: one word is left
+            return min(set(shelf.words[left.bit_length() - 1]).intersection(legal) or legal[:1])
+        # Whole numbers keep ties exact: the ways to fill the board, and those that lack a symbol.
+        symbols = sorted(legal)
+        ways, lacking = 1, [1] * len(symbols)
+        for shelf, left in shelves:
+            count, holding = shelf.tally(left, symbols)
+            ways *= count
+            lacking = [n * (count - held) for n, held in zip(lacking, holding, strict=True)]
         return symbols[lacking.index(fewest)] if (fewest := min(lacking)) < ways else legal[0]
 
     def answers(self, board: Board, k: int = 5) -> list[Answer]:
@@ -170,6 +174,8 @@ def _legal(board: Board, alphabet: str) -> list[str]:
 
 
 def _open_words(board: Board) -> list[str]:
+    if board.pattern.replace(BLANK, "a").isalpha():  # one plain word needs no tokeniser
+        return [board.pattern]
     return [squares for squares in BOARD_TOKEN.findall(board.pattern) if BLANK in squares]
 
 

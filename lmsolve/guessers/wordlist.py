@@ -32,7 +32,7 @@ class Shelf:
             self.at |= {(i, symbol): _as_set(column) for i, column in enumerate(found)}
             self.times |= {(symbol, n): _as_set(counts == n) for n in range(counts.max() + 1)}
             self.has[symbol] = _as_set(counts > 0)
-        self.marks = [symbol for symbol in self.has if not is_letter(symbol)]
+        self.marks = {symbol for symbol in self.has if not is_letter(symbol)}
 
     def fitting(self, squares: str, board: Board) -> int:
         """The words that could fill these squares of the board."""
@@ -41,7 +41,7 @@ class Shelf:
             if square[1] != BLANK:
                 fit &= self.at.get(square, 0)
         # No blank holds a called letter, or a mark that would have been shown.
-        for symbol in (*board.called, *(c for c in self.marks if c not in board.hidden)):
+        for symbol in (*board.called, *self.marks.difference(board.hidden)):
             if symbol in self.has:
                 fit &= self.times.get((symbol, squares.count(symbol)), 0)
         return fit

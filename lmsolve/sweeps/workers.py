@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pickle import PicklingError
 from threading import Lock, current_thread, main_thread
 from typing import Any, TypeVar
+from warnings import catch_warnings, filterwarnings
 
 import cloudpickle
 import joblib
@@ -33,7 +34,9 @@ def pool(workers: int | None = None, cluster: str | None = None) -> Iterator[Non
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise InputError(f"workers must be from 1 to {MAX_WORKERS}, not {workers}")
     if cluster is None:
-        with joblib.parallel_config(n_jobs=workers or -1, max_nbytes="10K"):
+        with joblib.parallel_config(n_jobs=workers or -1, max_nbytes="10K"), catch_warnings():
+            # joblib takes a second model for a leak and restarts the worker, which loses nothing.
+            filterwarnings("ignore", "A worker stopped while some jobs")
             yield
         return
     distributed = extra("distributed", "dask")
