@@ -15,6 +15,11 @@ def interrupted(error: BaseException | None) -> bool:
     return isinstance(error, KeyboardInterrupt)
 
 
+def check_probability(name: str, value: float) -> None:
+    if not 0 <= value <= 1:
+        raise InputError(f"{name} lies between 0 and 1, and {value} does not")
+
+
 def extra(module: str, name: str) -> ModuleType:
     """Import a module that comes with the optional extra `name`, or say how to install it."""
     try:

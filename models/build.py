@@ -14,10 +14,11 @@ from lmsolve.lm.smoothing import Smoother
 from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Floats
 from lmsolve.lm.words import Component, WordModel
 from lmsolve.training.fitting import Phrases, letter_model
-from lmsolve.training.tilting import compact, rounded, tilt
+from lmsolve.training.tilting import tilt
 
 from . import classes, sources
 from .lexicon import Lexicon
+from .rounding import compact, rounded
 
 HERE = Path(__file__).parent
 NOVELTY = 0.003

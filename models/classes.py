@@ -7,9 +7,9 @@ from lmsolve.lm.ngram import NGram
 from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Floats, Ints, padded
 from lmsolve.lm.words import Component
 from lmsolve.training.fitting import Phrases
-from lmsolve.training.tilting import compact
 
 from .lexicon import ENDINGS, Lexicon
+from .rounding import compact
 
 CLASSES = 160
 ROUNDS = 12

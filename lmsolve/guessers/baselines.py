@@ -8,7 +8,7 @@ from itertools import islice, product
 import numpy as np
 
 from lmsolve.board import Answer, Board
-from lmsolve.errors import InputError
+from lmsolve.errors import InputError, check_probability
 from lmsolve.guessers.wordlist import ENGLISH_ORDER, Shelf, WordList, code_points
 from lmsolve.text import BLANK, BOARD_TOKEN
 
@@ -44,8 +44,7 @@ class DictionaryGuesser:
     """
 
     def __init__(self, words: Iterable[str], confidence: float | None = None) -> None:
-        if confidence is not None and not 0 <= confidence <= 1:
-            raise InputError(f"confidence lies between 0 and 1, and {confidence} does not")
+        check_probability("confidence", confidence or 0)
         self.words = WordList(words)
         self.alphabet, self.confidence = self.words.alphabet, confidence
         self._guesses: dict[str, str] = {}

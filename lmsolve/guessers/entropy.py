@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmsolve.board import Answer, Board
-from lmsolve.errors import InputError
+from lmsolve.errors import InputError, check_probability
 from lmsolve.guessers import bonus
 from lmsolve.inference.posterior import Letter, Posterior
 from lmsolve.lm.model import Model
@@ -33,8 +33,7 @@ class EntropyGuesser:
     def __post_init__(self) -> None:
         if self.objective not in OBJECTIVES:
             raise InputError(f"objective is {' or '.join(OBJECTIVES)}, not {self.objective!r}")
-        if self.confidence is not None and not 0 <= self.confidence <= 1:
-            raise InputError(f"confidence lies between 0 and 1, and {self.confidence} does not")
+        check_probability("confidence", self.confidence or 0)
 
     @property
     def alphabet(self) -> str:

@@ -1,6 +1,7 @@
 """What a model believes about a board. Every question about a game is asked of this."""
 
 import logging
+from dataclasses import replace
 from functools import lru_cache, reduce
 from typing import NamedTuple
 
@@ -44,6 +45,7 @@ class Posterior:
             _notice_unknown(board.category)
         self.uncalled = self.board.uncalled(model.alphabet)
         self._codes = model.codec.encode("".join(self.uncalled)).astype(np.intp)
+        self._worth: tuple[Floats, Floats] | None = None
         slots = Slots.of(model)
         self._slots = [slots.get(w, width) for w in cells_of(self.board, model.codec, self._codes)]
         mixture = model.words.mixture(board.category)
@@ -66,6 +68,11 @@ class Posterior:
 
     def worth(self) -> tuple[Floats, Floats]:
         """The same as two arrays, which run over `uncalled`: hits and bits."""
+        if self._worth is None:
+            self._worth = self._weigh()
+        return self._worth
+
+    def _weigh(self) -> tuple[Floats, Floats]:
         codes, pairs = self._codes, list(zip(self._slots, self._chain.marginals, strict=True))
         if len(self._wrong):
             absent = (self._wrong[:, :, None] != codes).all(axis=1)
@@ -137,15 +144,9 @@ class Posterior:
         if not board.rejected:
             return np.empty((0, board.pattern.count(BLANK)), np.uint8), np.empty(0)
         blanks = [i for i, square in enumerate(board.pattern) if square == BLANK]
-        fitting = [
-            "".join(answer[i] for i in blanks)
-            for answer in board.rejected
-            if len(answer) == len(board.pattern)
-            and all(
-                c in self.uncalled if square == BLANK else c == square
-                for square, c in zip(board.pattern, answer, strict=True)
-            )
-        ]
+        answers = filter(replace(board, rejected=()).fits, board.rejected)
+        fillings = ("".join(answer[i] for i in blanks) for answer in answers)
+        fitting = [filling for filling in fillings if set(filling).issubset(self.uncalled)]
         wrong = self.model.codec.encode("".join(fitting)).reshape(len(fitting), len(blanks))
         parts = zip(self._slots, self._split(wrong), strict=True)
         return wrong, self._chain.expect([slot.indicators(part) for slot, part in parts])

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from lmsolve import text
-from lmsolve.errors import InputError
+from lmsolve.errors import InputError, check_probability
 from lmsolve.files import StrPath
 from lmsolve.lm import storage
 from lmsolve.lm.letters import LetterModel
@@ -49,8 +49,7 @@ class Model:
     derives: bool = False
 
     def __post_init__(self) -> None:
-        if not 0 <= self.novelty <= 1:
-            raise InputError(f"novelty lies between 0 and 1, and {self.novelty} does not")
+        check_probability("novelty", self.novelty)
 
     def __repr__(self) -> str:
         return (
@@ -205,11 +204,12 @@ class Model:
 
     def info(self) -> dict[str, Any]:
         """What the model is, and what it was trained on."""
+        prior = self.words.prior()
         components = [
             {
                 "name": c.name,
                 "ngrams": [len(level) for level in c.ngram.levels[1:]],
-                "weight": float(np.average(c.weight, weights=self.words.prior())),
+                "weight": float(np.average(c.weight, weights=prior)),
             }
             for c in self.words.components
         ]

@@ -35,9 +35,7 @@ class Component:
     @classmethod
     def over(cls, name: str, ngram: NGram, ids: Ints, size: int) -> Self:
         """A component whose tokens, from FIRST on, are the words `ids` of a vocabulary."""
-        tokens = np.full(size, UNKNOWN, np.int32)
-        tokens[[END, START]] = END, START
-        tokens[ids] = FIRST + np.arange(len(ids))
+        tokens = tokens_for(ids, size)
         return cls(name, ngram, tokens, (tokens != UNKNOWN).astype(np.float64), np.ones(size))
 
     def prior(self, ids: slice = slice(None)) -> Floats:
@@ -154,6 +152,14 @@ class WordModel:
         weight = self.mixture().weight[trigrams[:, 1]]
         total: Floats = np.einsum("ij,ij->i", self.predictions(trigrams, category), weight)
         return total
+
+
+def tokens_for(ids: Ints, size: int) -> Ints:
+    """For each of `size` word ids, its token, where only the words `ids` have one each."""
+    tokens = np.full(size, UNKNOWN, np.int32)
+    tokens[[END, START]] = END, START
+    tokens[ids] = FIRST + np.arange(len(ids))
+    return tokens
 
 
 def trigrams_of(stream: Ints) -> Ints:

@@ -6,7 +6,7 @@ from typing import Any
 from tqdm import tqdm
 
 from lmsolve.corpus import Corpus, CorpusSource, read
-from lmsolve.errors import InputError
+from lmsolve.errors import InputError, check_probability
 from lmsolve.lm.model import Model
 from lmsolve.lm.ngram import MAX_ORDER
 from lmsolve.lm.smoothing import Smoother
@@ -53,8 +53,7 @@ def train(
     ):
         if order is not None and order not in range(1, most + 1):
             raise InputError(f"the {name} order is 1 to {most}, not {order}")
-    if novelty is not None and not 0 <= novelty <= 1:
-        raise InputError(f"novelty lies between 0 and 1, and {novelty} does not")
+    check_probability("novelty", novelty or 0)
     if weight is not None and (base is None or not 0 < weight < 1):
         raise InputError("a weight needs a base model, and lies strictly between 0 and 1")
     letter_smoother, word_smoother = Smoother(smoothing, k), Smoother(smoothing, k)

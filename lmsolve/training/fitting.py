@@ -14,7 +14,7 @@ from lmsolve.lm.ngram import NGram
 from lmsolve.lm.smoothing import Smoother
 from lmsolve.lm.symbols import FIRST, UNKNOWN, Floats, Ints, padded
 from lmsolve.lm.vocabulary import Vocabulary
-from lmsolve.lm.words import Component
+from lmsolve.lm.words import Component, tokens_for
 
 LIST_NOVELTY = 0.1
 
@@ -63,9 +63,7 @@ def letter_model(vocabulary: Vocabulary, order: int, smoother: Smoother) -> Lett
 def component(name: str, phrases: Phrases, size: int, order: int, smoother: Smoother) -> Component:
     """An n-gram over the words of some phrases, within a vocabulary of `size` ids."""
     ids = (FIRST + np.flatnonzero(np.bincount(phrases.ids)[FIRST:])).astype(np.int32)
-    tokens = np.full(size, UNKNOWN, np.int32)
-    tokens[ids] = FIRST + np.arange(len(ids))
-    return Component.over(name, phrases.ngram(tokens, order, smoother), ids, size)
+    return Component.over(name, phrases.ngram(tokens_for(ids, size), order, smoother), ids, size)
 
 
 def novelty(corpus: Corpus) -> float:

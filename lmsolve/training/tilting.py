@@ -8,8 +8,6 @@ from lmsolve.lm.ngram import NGram
 from lmsolve.lm.symbols import Floats
 from lmsolve.lm.words import Component
 
-STEP = 0.1  # between the natural logs of stored shares, so that a byte holds each
-
 
 def tilt(component: Component, lean: Floats) -> Component:
     """Multiply each word's probability by its `lean`, and make every context sum to 1 again.
@@ -37,17 +35,3 @@ def _tilt(ngram: NGram, lean: Floats) -> NGram:
         shorter = 1 + ngram.symbol[nodes] if order == 2 else 0
         total[nodes] += ngram.rest[nodes] * total[shorter]
     return NGram(ngram.first, ngram.symbol, share / total[parents])
-
-
-def rounded(values: Floats) -> Floats:
-    """Positive values rounded down to a few hundred distinct ones, which store far smaller."""
-    with np.errstate(divide="ignore"):
-        return np.exp(np.floor(np.log(np.maximum(values, 0)) / STEP) * STEP)
-
-
-def compact(ngram: NGram) -> NGram:
-    """The n-gram with its shares rounded. What a context loses by that goes to its rest."""
-    share = rounded(ngram.share)
-    unigram = share[1 : ngram.size + 1]
-    unigram /= unigram.sum()
-    return NGram(ngram.first, ngram.symbol, share)
