@@ -168,6 +168,12 @@ class Board:
         return self.lives and self.lives - 1
 
 
+class Letter(NamedTuple):
+    letter: str
+    hit: float  # the probability that some blank holds it
+    bits: float  # the entropy of where it would show, summed over the words
+
+
 class Answer(NamedTuple):
     """A whole phrase, in lower case and punctuated as the board is."""
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from lmsolve.board import Answer, Board
+from lmsolve.board import Answer, Board, Letter
 from lmsolve.errors import InputError, check_probability
 from lmsolve.guessers import bonus
-from lmsolve.inference.posterior import Letter, Posterior
+from lmsolve.inference.posterior import Posterior
 from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import Floats
 

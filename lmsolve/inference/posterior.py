@@ -3,30 +3,23 @@
 import logging
 from dataclasses import replace
 from functools import lru_cache, reduce
-from typing import NamedTuple
 
 import numpy as np
 
-from lmsolve.board import Answer, Board
+from lmsolve.board import Answer, Board, Letter
 from lmsolve.errors import InputError
 from lmsolve.inference import phrases
 from lmsolve.inference.cells import cells_of
 from lmsolve.inference.chain import Chain, Independent
 from lmsolve.inference.slot import Slots
 from lmsolve.lm.model import Model
-from lmsolve.lm.symbols import Codes, Floats
+from lmsolve.lm.symbols import END, START, Codes, Floats
 from lmsolve.text import BLANK
 
 WIDTH = 4000
 MAX_ANSWERS = 2000
 _BEAM = 100  # phrases searched beyond those asked for
 _LEAST_LEFT = 1e-13  # what rejected answers must leave, for it to be more than rounding
-
-
-class Letter(NamedTuple):
-    letter: str
-    hit: float  # the probability that some blank holds it
-    bits: float  # the entropy of where it would show, summed over the words
 
 
 class Posterior:
@@ -105,6 +98,20 @@ class Posterior:
         template = self.board.pattern.replace("{", "{{").replace("}", "}}").replace(BLANK, "{}")
         texts = (template.format(*self.model.codec.decode(row)) for row in filled[:k])
         return list(map(Answer, texts, probabilities.tolist()))
+
+    def probability(self, text: str) -> float:
+        """The probability that the secret is this phrase."""
+        if not (self.possible and self.board.fits(text)):
+            return 0.0
+        score = self.model.score(text, self.board.category) - self._chain.log_total
+        empty = np.array([[END, START, END]], np.int32)
+        scale = 1 - self.model.words.probabilities(empty, self.board.category)[0]
+        return min(float(np.exp2(score) * scale / self._left), 1.0)
+
+    def words(self, i: int, k: int = 5) -> list[Answer]:
+        """The `k` likeliest spellings of the i-th word."""
+        codes, probabilities = self.spellings(i)
+        return list(map(Answer, map(self.model.codec.decode, codes[:k]), probabilities.tolist()))
 
     def fillings(self, count: int) -> tuple[Codes, Floats]:
         """About `count` likeliest phrases: the codes in their blanks, and their probabilities."""

@@ -1,0 +1,1 @@
+"""Priors: whatever gives a belief about a board."""
