@@ -3,19 +3,22 @@
 import gzip
 import logging
 import os
+import re
 import secrets
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from lmsolve.errors import InputError
 
 StrPath = str | os.PathLike[str]
 
 MAX_BYTES = 2**30
+_END = 2**14  # bytes at each end of a file that tell its kind
+_UNREADABLE = (OSError, EOFError, zlib.error)
 _NOT_TEXT = {
     b"%PDF": "a PDF",
     b"PK\x03\x04": "a workbook, document or zip archive",
@@ -29,15 +32,18 @@ _NOT_TEXT = {
 log = logging.getLogger("lmsolve")
 
 
+def _open(path: StrPath) -> BinaryIO | gzip.GzipFile:
+    return gzip.open(path) if str(path).lower().endswith(".gz") else open(path, "rb")
+
+
 def read_bytes(path: StrPath, limit: int = MAX_BYTES) -> bytes:
     """The contents of a file, unpacked if it ends in .gz. `-` is standard input."""
-    opener = gzip.open if str(path).lower().endswith(".gz") else open
     try:
-        with nullcontext(sys.stdin.buffer) if path == "-" else opener(path, "rb") as file:
+        with nullcontext(sys.stdin.buffer) if path == "-" else _open(path) as file:
             data = bytearray()
             while len(data) <= limit and (block := file.read(2**20)):
                 data += block
-    except (OSError, EOFError, zlib.error) as error:
+    except _UNREADABLE as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
     if len(data) > limit:
         raise InputError(f"{path} is over the limit of {limit // 2**20} MB")
@@ -66,12 +72,47 @@ def read_text(path: StrPath, encoding: str | None = None, limit: int = MAX_BYTES
     return decode(read_bytes(path, limit), str(path), encoding)
 
 
-def protect(output: StrPath, *inputs: StrPath | None) -> None:
-    """Refuse an output path that is one of the inputs, or the file behind standard input (`-`)."""
-    for named in filter(None, inputs):
-        source = 0 if named == "-" else named
-        if os.path.exists(source) and os.path.isfile(output) and os.path.samefile(source, output):
+class Kind(NamedTuple):
+    """A kind of file that we write, and a pattern that the two ends of such a file hold."""
+
+    name: str
+    mark: bytes
+
+    def matches(self, path: StrPath) -> bool:
+        with suppress(*_UNREADABLE), _open(path) as file:
+            ends = file.read(_END)
+            if not isinstance(file, gzip.GzipFile):
+                file.seek(max(len(ends), os.path.getsize(path) - _END))
+                ends += file.read()
+            return re.search(self.mark, ends, re.S) is not None
+        return False
+
+
+MODEL = Kind("a model", rb"\APK\x03\x04.*header\.npy")
+ARPA = Kind("an ARPA file", rb"\A\s*\\data\\")
+SVG = Kind("an SVG picture", rb"\A\s*(<[?!][^>]*>\s*)*<svg\b")
+
+
+def protect(
+    output: StrPath, *inputs: StrPath | None, kind: Kind | None = None, force: bool = False
+) -> None:
+    """Refuse, before the long work, an output that could not be saved or would destroy a file.
+
+    An existing file gives way if it is empty or of the `kind` being written, or with `force`. An
+    input never does, nor the file behind standard input (`-`).
+    """
+    folder = Path(output).parent
+    if os.path.isdir(output) or not folder.is_dir():
+        raise InputError(f"{output} is a folder, or lies in one that does not exist")
+    if not os.path.exists(output) and not os.access(folder, os.W_OK):
+        raise InputError(f"{output} lies in a folder that cannot be written")
+    if not os.path.isfile(output):
+        return
+    for source in (0 if named == "-" else named for named in inputs if named):
+        if os.path.exists(source) and os.path.samefile(source, output):
             raise InputError(f"{output} is an input, so it is not overwritten: name another file")
+    if kind and not force and os.path.getsize(output) and not kind.matches(output):
+        raise InputError(f"{output} exists and is not {kind.name}: name another file, or --force")
 
 
 @contextmanager

@@ -83,7 +83,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         try:
-            app(prog_name="lmsolve")
+            app(prog_name="lmsolve", windows_expand_args=False)
         finally:
             _flush()
     except BrokenPipeError:  # the reader has seen enough

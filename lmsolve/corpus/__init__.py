@@ -1,6 +1,7 @@
 """Files, iterables and NLTK's corpora in; weighted records of words out."""
 
 from collections.abc import Iterable, Mapping
+from typing import Any, TypedDict, Unpack
 
 from lmsolve.corpus import kinds, sources
 from lmsolve.corpus.listing import csv_row, rows, texts
@@ -9,32 +10,54 @@ from lmsolve.corpus.sources import paths
 from lmsolve.errors import InputError
 from lmsolve.files import StrPath
 
-__all__ = ["KINDS", "Corpus", "CorpusSource", "Source", "csv_row", "paths", "read", "rows", "texts"]
+__all__ = [
+    "KINDS",
+    "Corpus",
+    "CorpusSource",
+    "Reading",
+    "Source",
+    "csv_row",
+    "paths",
+    "read",
+    "rows",
+    "texts",
+]
 
-CorpusSource = Corpus | StrPath | Iterable[StrPath] | Mapping[str, float]
+CorpusSource = Corpus | StrPath | Iterable[Any] | Mapping[str, float]
+
+
+class Reading(TypedDict, total=False):
+    """How to read a corpus. A column is a name, or a number from 1."""
+
+    kind: str | None  # words, counts, phrases or text; judged from the contents unless given
+    column: str | int | None  # a table's text
+    category_column: str | int | None  # or "none"
+    weight_column: str | int | None  # or "none"
+    language: str | None
+    letters: str | None
+    fold_accents: bool
+    encoding: str | None
 
 
 def read(
-    source: CorpusSource,
-    *,
-    kind: str | None = None,
-    encoding: str | None = None,
-    column: str | None = None,
-    fold_accents: bool = False,
-    progress: bool = False,
+    source: CorpusSource, *more: CorpusSource, progress: bool = False, **reading: Unpack[Reading]
 ) -> Corpus:
-    """Read a file, a folder, `-`, `nltk:NAME`, an iterable of texts or `Path`s, or {text: weight}.
-
-    `kind` is words, counts, phrases or text, and is judged from the contents unless given.
-    `column` picks a table's text, by name or by number from 1.
-    """
+    """Read files, folders, `-`, `nltk:NAME`, iterables of texts or records, or {text: weight}."""
     if isinstance(source, Corpus):
         return source
+    kind, column = reading.get("kind"), reading.get("column")
     if kind is not None and kind not in KINDS:
         raise InputError(f"kind is one of {', '.join(KINDS)}, not {kind!r}")
-    parts: Iterable[Entries]
-    if isinstance(source, Mapping):
-        parts = [kinds.weighted(source, kind)]
-    else:
-        parts = (kinds.entries(each, kind, column) for each in sources.documents(source, encoding))
-    return collect(parts, fold_accents, progress)
+
+    def entries(source: Any) -> Iterable[Entries]:
+        if isinstance(source, Mapping):
+            return [kinds.weighted(source, kind)]
+        if isinstance(source, list) and source and isinstance(source[0], Mapping):
+            named = sources.Document.of(repr(source), "the input").source
+            labels = [row.get("category") or "" for row in source]
+            return [kinds._from_cells(named, kind, [row["phrase"] for row in source], [], labels)]
+        found = sources.documents(source, reading.get("encoding"))
+        return (kinds.entries(each, kind, str(column) if column else None) for each in found)
+
+    parts = (part for each in (source, *more) for part in entries(each))
+    return collect(parts, reading.get("fold_accents", False), progress)

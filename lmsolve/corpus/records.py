@@ -55,6 +55,21 @@ class Corpus:
             + (f"; categories: {len(self.categories):,}" if self.categories else "")
         )
 
+    def texts(self) -> list[str]:
+        """Each record's words, parted by spaces."""
+        spelled = np.array([*self.words, text.NUMBER], object)[self.tokens].tolist()
+        return [" ".join(spelled[start:end]) for start, end in pairwise(self.offsets.tolist())]
+
+    def subset(self, records: Sequence[int] | Longs) -> "Corpus":
+        """Only these records, with the words and categories that they use."""
+        kept = np.unique(records)
+        lengths = np.diff(self.offsets)[kept]
+        tokens = _gather(self.tokens, self.offsets[kept], lengths)
+        words, tokens = _renumber([text.NUMBER, *self.words], tokens + 1, text.NUMBER)
+        categories, category = _renumber(["", *self.categories], self.category[kept] + 1, "")
+        columns = tokens, _offsets(lengths), self.weights[kept], categories, category
+        return Corpus(self.kind, words, *columns, self.sources)
+
     @cached_property
     def digest(self) -> str:
         """SHA-256 of the records, which does not depend on how they were saved or ordered."""
