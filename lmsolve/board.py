@@ -132,12 +132,12 @@ class Board:
         board = object.__new__(type(self))
         object.__setattr__(board, "__dict__", fields := vars(self).copy())
         fields["called"] = "".join(sorted(self.called + letter))
-        if (at := secret.find(letter)) < 0:
+        if letter not in secret:
             fields["missed"] = "".join(sorted(self.missed + letter))
             fields["lives"] = self._one_life_less()
-        while at >= 0:
-            fields["pattern"] = f"{board.pattern[:at]}{letter}{board.pattern[at + 1 :]}"
-            at = secret.find(letter, at + 1)
+        else:
+            for at in places(letter, secret):
+                fields["pattern"] = f"{board.pattern[:at]}{letter}{board.pattern[at + 1 :]}"
         return board
 
     def given(self, letters: str) -> Self:
@@ -191,6 +191,18 @@ class Guesser(Protocol):
     def guess(self, board: Board) -> str:
         """One letter that has not been called."""
         ...
+
+
+def places(letter: str, text: str) -> tuple[int, ...]:
+    """What a letter reveals of a text: the squares that hold it. A miss reveals none.
+
+    Calling the letter tells two texts apart just when their places differ.
+    """
+    found: tuple[int, ...] = ()
+    at = text.find(letter)
+    while at >= 0:
+        found, at = (*found, at), text.find(letter, at + 1)
+    return found
 
 
 def tidy(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lmsolve.board import Board
+from lmsolve.board import Board, places
 from lmsolve.games.record import Record
 from lmsolve.text import BLANK
 
@@ -39,7 +39,7 @@ def _status(board: Board) -> tuple[str, str]:
 
 def _positions(letter: str, secret: str) -> str:
     return "".join(
-        f"word {number}: {[i for i, c in enumerate(word) if c == letter]} "
+        f"word {number}: {list(places(letter, word))} "
         for number, word in enumerate(secret.split())
         if letter in word
     )

@@ -6,14 +6,14 @@ from typing import Literal, NamedTuple
 from lmsolve.board import Board
 from lmsolve.errors import InputError
 
-Kind = Literal["letter", "answer", "repeat", "square"]
+Kind = Literal["letter", "answer", "repeat", "square", "illegal"]
 
 
 class Move(NamedTuple):
     """One step of a game, with the board that it was made on.
 
-    kind: a called "letter", a whole "answer", a "repeat" of either, which changes nothing, or a
-          "square" that the host turned in a toss-up
+    kind: a called "letter", a whole "answer", a "repeat" of either, which changes nothing, a
+          "square" that the host turned in a toss-up, or an "illegal" guess that was charged
     """
 
     board: Board
@@ -28,22 +28,31 @@ class Move(NamedTuple):
 
 @dataclass(frozen=True)
 class Record:
-    """A game: its secret, its moves, and the board that they left."""
+    """A game: its secret, its moves, and the board that they left.
+
+    The first `picks` moves were chosen together, on the first board, as in a bonus round.
+    """
 
     secret: str
     won: bool
     moves: tuple[Move, ...]
     board: Board
+    picks: int = 0
 
     @property
     def misses(self) -> int:
-        """Wrong letters and wrong answers."""
+        """Wrong letters, wrong answers and illegal guesses."""
         return sum(move.miss for move in self.moves)
 
     @property
     def guesses(self) -> int:
-        """Letters called and answers given, right or wrong."""
-        return sum(move.kind in ("letter", "answer") for move in self.moves)
+        """Letters called and answers given, right, wrong or illegal."""
+        return sum(move.kind in ("letter", "answer", "illegal") for move in self.moves)
+
+    @property
+    def illegal(self) -> int:
+        """The guesses that were charged as repeated or malformed."""
+        return sum(move.kind == "illegal" for move in self.moves)
 
     @property
     def boards(self) -> list[Board]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from lmsolve.board import Board
+from lmsolve.board import Board, places
 from lmsolve.text import BLANK, is_letter, normalise
 
 
@@ -38,7 +38,7 @@ class EvilSetter(Setter):
     def hear_letter(self, letter: str) -> None:
         families = defaultdict(list)
         for text in self.open:
-            families[tuple(i for i, c in enumerate(text) if c == letter)].append(text)
+            families[places(letter, text)].append(text)
         # The largest family, and of equals the one that shows least.
         self._keep(families[min(families, key=lambda at: (-len(families[at]), len(at), at))])
 

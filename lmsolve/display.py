@@ -1,0 +1,52 @@
+"""Showing things to people, chiefly as HTML in notebooks. Text is escaped, unless it is marked as `Html`."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from itertools import islice
+
+MAX_ROWS = 60  # that a table shows
+
+
+class Html(str):
+    """Markup that is safe as it stands."""
+
+
+def tag(name: str, *content: object, style: str = "") -> Html:
+    inside = "".join(c if isinstance(c, Html) else escape(str(c)) for c in content)
+    styled = f' style="{escape(style)}"' if style else ""
+    return Html(f"<{name}{styled}>{inside}</{name}>")
+
+
+def table(
+    headings: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    caption: object = "",
+    total: int | None = None,
+) -> Html:
+    """The first `MAX_ROWS` rows, and a note of the rest; `total` counts them if `rows` cannot."""
+    shown = list(islice(rows, MAX_ROWS + 1))
+    body = [tag("tr", *(tag("td", "" if c is None else c) for c in r)) for r in shown[:MAX_ROWS]]
+    more = f"… {total - len(body):,} more" if total and total > len(body) else ""
+    more = more or ("…" if len(shown) > MAX_ROWS else "")
+    head = tag("thead", tag("tr", *(tag("th", heading) for heading in headings)))
+    parts = [tag("p", caption)] if caption else []
+    parts += [tag("table", head, tag("tbody", *body)), *([tag("p", more)] if more else [])]
+    return tag("div", *parts)
+
+
+def code(text: str) -> Html:
+    """Text in a fixed width, spaced so that blanks can be counted."""
+    return tag("code", text, style="letter-spacing: 0.2em; white-space: pre-wrap")
+
+
+def percent(probability: float) -> str:
+    """Only what is certain shows as 0% or 100%."""
+    if not 0 < probability < 1 - 1e-9:
+        return f"{probability:.0%}"
+    text = f"{probability:.1%}"
+    return {"0.0%": "<0.1%", "100.0%": ">99.9%"}.get(text, text)
+
+
+def shorten(text: str, limit: int = 60) -> str:
+    """For a `repr`."""
+    return text if len(text) <= limit else text[: limit - 1] + "…"

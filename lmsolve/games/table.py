@@ -1,0 +1,53 @@
+"""Games by name. Commands and sweeps learn of games here alone."""
+
+import inspect
+import pkgutil
+from functools import lru_cache
+from typing import Any
+
+from lmsolve.board import Guesser
+from lmsolve.errors import InputError
+from lmsolve.games.bonus import BonusRound
+from lmsolve.games.game import Game
+from lmsolve.games.hangman import Hangman
+from lmsolve.games.tossup import TossUp
+
+GAMES: dict[str, type[Game]] = {"hangman": Hangman, "bonus": BonusRound, "tossup": TossUp}
+_DEALT = ("self", "secret", "alphabet", "category")  # come with the secret or the guesser
+
+
+def find(name: str | type[Game]) -> type[Game]:
+    """The game of that name: one of `GAMES`, or anyone's subclass of `Game` as `module:name`."""
+    found: object = name
+    if isinstance(name, str):
+        if name not in GAMES and ":" not in name:
+            raise InputError(f"no game is named {name!r}: use {', '.join(GAMES)} or module:name")
+        try:
+            found = GAMES.get(name) or pkgutil.resolve_name(name)
+        except (ImportError, AttributeError, ValueError, SyntaxError) as error:
+            raise InputError(f"cannot import the game {name}: {error}") from error
+    if not (isinstance(found, type) and issubclass(found, Game)):
+        raise InputError(f"{name} is not a subclass of lmsolve.Game")
+    return found
+
+
+@lru_cache(64)
+def settings(game: type[Game]) -> dict[str, inspect.Parameter]:
+    """The rules that can be set: the game's named arguments, and those it passes on with `**`."""
+    found: dict[str, inspect.Parameter] = {}
+    for ancestor in (c for c in game.__mro__ if issubclass(c, Game) and "__init__" in vars(c)):
+        parameters = inspect.signature(ancestor.__init__, eval_str=True).parameters.values()
+        named = (p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY))
+        found = {p.name: p for p in named if p.name not in _DEALT} | found
+        if all(p.kind is not p.VAR_KEYWORD for p in parameters):
+            break
+    return found
+
+
+def start(
+    game: type[Game], secret: str, guesser: Guesser, category: str | None = None, **rules: Any
+) -> Game:
+    """A game in the guesser's alphabet, under those of `rules` that are among its `settings`."""
+    takes = settings(game)
+    chosen = {name: value for name, value in rules.items() if name in takes}
+    return game(secret, alphabet=getattr(guesser, "alphabet", ""), category=category, **chosen)
