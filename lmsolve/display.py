@@ -1,4 +1,4 @@
-"""Showing things to people, chiefly as HTML in notebooks. Text is escaped, unless it is marked as `Html`."""
+"""Showing things to people, chiefly in notebooks. Text is escaped unless it is `Html`."""
 
 from collections.abc import Iterable, Sequence
 from html import escape
