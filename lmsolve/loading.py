@@ -1,5 +1,80 @@
 """The one place that turns a model's name into the model."""
 
-from lmsolve.lm.model import load
+import hashlib
+import logging
+import os
+from contextlib import suppress
+from pathlib import Path
 
-__all__ = ["load"]
+from lmsolve import languages
+from lmsolve.errors import InputError
+from lmsolve.files import StrPath
+from lmsolve.languages import Language
+from lmsolve.lm.model import Model
+
+ENGLISH = "english"
+RECIPE = 1  # raise it when `_build` would make other models, so that cached ones are made again
+
+log = logging.getLogger("lmsolve")
+
+
+def load(path: StrPath | None = None, folder: StrPath = "") -> Model:
+    """The model in a file or, if there is no such file in `folder`, the one of that name.
+
+    A name is `english`, which is the default, or a language such as `es`. A language's model is
+    built on first use and kept in the user's cache folder.
+    """
+    found = _resolve(path, folder)
+    return _cached(found) if isinstance(found, Language) else Model.read(found)
+
+
+def model_file(path: StrPath | None = None, folder: StrPath = "") -> Path:
+    """The file that `load` reads. A language's may not have been built yet."""
+    found = _resolve(path, folder)
+    return _cache_file(found) if isinstance(found, Language) else found
+
+
+def _resolve(name: StrPath | None, folder: StrPath) -> Path | Language:
+    if name is None:  # models/ is installed inside the package, and in a clone lies beside it
+        package = Path(__file__).parent
+        return (package if (package / "models").exists() else package.parent) / "models/english.npz"
+    file = Path(folder, name)
+    if not isinstance(name, str) or (os.path.exists(file) and not os.path.isdir(file)):
+        return file
+    if name.lower() == ENGLISH:
+        return _resolve(None, folder)
+    if language := languages.find(name):
+        return language
+    cause = "Is a directory" if os.path.isdir(file) else "No such file"
+    names = ", ".join([ENGLISH, *languages.table()])
+    raise InputError(f"{file}: {cause}, and no model has that name. The names are {names}")
+
+
+def _cache_file(language: Language) -> Path:
+    import platformdirs
+
+    folder = os.environ.get("LMSOLVE_CACHE") or platformdirs.user_cache_dir("lmsolve", False)
+    recipe = hashlib.sha256(f"{RECIPE} {language!r}".encode()).hexdigest()
+    return Path(folder, f"{language.code}-{recipe[:8]}.npz")
+
+
+def _cached(language: Language) -> Model:
+    """Processes that build at once make the same model, and each puts a whole file in place."""
+    file = _cache_file(language)
+    with suppress(InputError):  # it is missing or damaged
+        if (model := Model.read(file)).language == language:
+            return model
+    model = _build(language)
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        model.save(file)
+    except OSError as error:
+        log.warning("cannot keep %s: %s. LMSOLVE_CACHE names another folder", file, error.strerror)
+    return model
+
+
+def _build(language: Language) -> Model:
+    from lmsolve.corpus.frequencies import frequencies
+    from lmsolve.training import train
+
+    return train(frequencies(language), language=language.code, derive=False, progress=True)

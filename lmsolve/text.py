@@ -26,6 +26,7 @@ _TYPOGRAPHY = (
 )
 # Letters that Unicode does not decompose.
 _PLAIN = {"æ": "ae", "œ": "oe", "ß": "ss", "ø": "o", "đ": "d", "ð": "d", "ł": "l", "ı": "i"}
+_FINALS = str.maketrans("ςךםןףץ", "σכמנפצ")
 
 
 def normalise(text: str) -> str:
@@ -55,11 +56,17 @@ def fold(text: str, keep: str = "") -> str:
     """Strip accents and split ligatures in normalised text, but for the letters in `keep`."""
     if text.isascii():
         return text
-    return text.translate({ord(c): _plain(c) for c in set(text) - set(keep) if is_letter(c)})
+    return text.translate({ord(c): plain(c) for c in set(text) - set(keep) if is_letter(c)})
 
 
-def _plain(letter: str) -> str:
-    parts = unicodedata.normalize("NFKD", letter).lower()
+def without_finals(text: str) -> str:
+    """Greek and Hebrew final forms as their plain letters."""
+    return text if text.isascii() else text.translate(_FINALS)
+
+
+def plain(letter: str) -> str:
+    """The letters that are left of one without its accent, ligature or final form."""
+    parts = without_finals(unicodedata.normalize("NFKD", letter).lower())
     bare = "".join(_PLAIN.get(c, c) for c in parts if not "\u0300" <= c <= "\u036f")
     return unicodedata.normalize("NFC", bare)
 

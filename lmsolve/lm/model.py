@@ -12,6 +12,7 @@ import numpy as np
 from lmsolve import text
 from lmsolve.errors import InputError, check_probability
 from lmsolve.files import StrPath
+from lmsolve.languages import Alphabet, Language, fold
 from lmsolve.lm import storage
 from lmsolve.lm.letters import LetterModel
 from lmsolve.lm.spelling import SpellingModel
@@ -61,9 +62,13 @@ class Model:
     def codec(self) -> Codec:
         return self.vocabulary.codec
 
-    @cached_property
-    def alphabet(self) -> str:
-        return self.codec.symbols.replace(text.APOSTROPHE, "")
+    @property
+    def alphabet(self) -> Alphabet:
+        return self.codec.alphabet
+
+    @property
+    def language(self) -> Language:
+        return self.codec.language
 
     @property
     def categories(self) -> list[str]:
@@ -143,7 +148,7 @@ class Model:
 
     def _split(self, phrases: Iterable[str]) -> list[list[str]]:
         phrases = [phrases] if isinstance(phrases, str) else phrases
-        return [text.words(text.fold(text.normalise(p), keep=self.alphabet)) for p in phrases]
+        return [text.words(fold(p, self.alphabet)) for p in phrases]
 
     def _unlisted(self, split: Sequence[list[str]]) -> list[str]:
         words = [word for word in chain(*split) if word != text.NUMBER]
@@ -214,9 +219,10 @@ class Model:
             for c in self.words.components
         ]
         return {
-            "format": storage.FORMAT,
+            "format": storage.format_of(self._parts()),
             "fingerprint": self.fingerprint,
-            "alphabet": self.alphabet,
+            "language": self.language.code or None,
+            "alphabet": str(self.alphabet),
             "words": len(self.vocabulary),
             "derived_words": len(self.spelling.derived.vocabulary),
             "novelty": self.novelty,
@@ -231,17 +237,20 @@ class Model:
         """Write the model. A file already at `path` stays whole until the new one is."""
         storage.write(path, self._parts(), self.provenance)
 
+    @classmethod
+    def read(cls, path: StrPath) -> Self:
+        """The model saved in a file. `lmsolve.load` also knows models by name."""
+        (words, spelling, novelty), provenance, fingerprint = storage.read(path)
+        derives = len(spelling.derived.vocabulary) > 0
+        model = cls(spelling.vocabulary, words, spelling.letters, novelty, provenance, derives)
+        vars(model).update(spelling=spelling, fingerprint=fingerprint)  # slow to work out again
+        return model
+
     def _parts(self) -> storage.Parts:
         return storage.Parts(self.words, self.spelling, float(self.novelty))
 
 
 def load(path: StrPath | None = None) -> Model:
-    """The model saved at `path`, or the English one."""
-    if path is None:  # models/ is installed inside the package, and in a clone lies beside it
-        package = Path(__file__).parents[1]
-        path = (package if (package / "models").exists() else package.parent) / "models/english.npz"
-    (words, spelling, novelty), provenance, fingerprint = storage.read(path)
-    derives = len(spelling.derived.vocabulary) > 0
-    model = Model(spelling.vocabulary, words, spelling.letters, novelty, provenance, derives)
-    vars(model).update(spelling=spelling, fingerprint=fingerprint)  # slow to work out again
-    return model
+    package = Path(__file__).parents[1]
+    english = (package if (package / "models").exists() else package.parent) / "models/english.npz"
+    return Model.read(english if path is None else path)

@@ -5,6 +5,7 @@ import json
 import zipfile
 import zlib
 from collections.abc import Mapping
+from dataclasses import asdict
 from tokenize import TokenError
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 
 from lmsolve.errors import InputError
 from lmsolve.files import StrPath, replacing
+from lmsolve.languages import NO_LANGUAGE, Language
 from lmsolve.lm.letters import LetterModel
 from lmsolve.lm.ngram import NGram
 from lmsolve.lm.spelling import Derived, SpellingModel
@@ -20,7 +22,7 @@ from lmsolve.lm.symbols import Codec, Floats, Ints
 from lmsolve.lm.vocabulary import Vocabulary
 from lmsolve.lm.words import Component, WordModel
 
-FORMAT = 1
+FORMAT = 2  # adds the language; a model with none is written in format 1, which 0.1 reads too
 MAX_BYTES = 2**31  # unpacked
 
 Arrays = dict[str, NDArray[Any]]
@@ -34,6 +36,10 @@ class Parts(NamedTuple):
     novelty: float
 
 
+def format_of(parts: Parts) -> int:
+    return 1 if parts.spelling.vocabulary.codec.language == NO_LANGUAGE else FORMAT
+
+
 def fingerprint(parts: Parts) -> str:
     return _digest(*_pack(parts))
 
@@ -43,7 +49,7 @@ def write(path: StrPath, parts: Parts, provenance: Mapping[str, Any]) -> None:
     if sum(array.nbytes for array in arrays.values()) > MAX_BYTES - 2**24:
         raise InputError(f"the model is over the limit of {MAX_BYTES // 2**30} GB")
     header = {
-        "format": FORMAT,
+        "format": format_of(parts),
         "layout": layout,
         "provenance": provenance,
         "fingerprint": _digest(layout, arrays),
@@ -141,6 +147,8 @@ def _pack(parts: Parts) -> tuple[dict[str, Any], Arrays]:
         "novelty": parts.novelty,
         "components": [{"name": c.name, "categories": list(c.by_category)} for c in components],
     }
+    if listed.codec.language != NO_LANGUAGE:  # whole, so that a change to the table alters no model
+        layout["language"] = asdict(listed.codec.language)
     return layout, arrays
 
 
@@ -171,7 +179,7 @@ def _unpack(layout: Mapping[str, Any], arrays: Arrays) -> Parts:
         vocabulary.check()
         return vocabulary
 
-    codec = Codec(str(layout["symbols"]))
+    codec = Codec(str(layout["symbols"]), Language(**layout.get("language", {})))
     vocabulary = words("vocabulary")
     letters = LetterModel(codec, ngram("letters"))
     letters.ngram.check()

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmsolve.errors import InputError
+from lmsolve.languages import NO_LANGUAGE, Alphabet, Language
 from lmsolve.text import APOSTROPHE, is_letter
 
 Codes = NDArray[np.uint8]
@@ -24,12 +25,13 @@ FOREIGN = 0.05  # the most of a corpus's letters that may be left out of the alp
 class Codec:
     """Gives each symbol of an alphabet a one-byte code. All other symbols share UNKNOWN."""
 
-    def __init__(self, symbols: str) -> None:
+    def __init__(self, symbols: str, language: Language = NO_LANGUAGE) -> None:
         if not 0 < len(symbols) <= MAX_SYMBOLS:
             raise InputError(f"an alphabet has 1 to {MAX_SYMBOLS} letters, not {len(symbols)}")
         if list(symbols) != sorted({c for c in symbols if is_letter(c) or c == APOSTROPHE}):
             raise InputError("an alphabet holds letters and the apostrophe, in order, each once")
-        self.symbols = symbols
+        self.symbols, self.language = symbols, language
+        self.alphabet = Alphabet(symbols.replace(APOSTROPHE, ""), language)
         self.size = FIRST + len(symbols)
         self._codes = {symbol: code for code, symbol in enumerate(symbols, FIRST)}
         self._points = np.array([ord(c) for c in "\ufffd" * FIRST + symbols], "<u4")
@@ -37,8 +39,14 @@ class Codec:
         self._table[self._points[FIRST:]] = range(FIRST, self.size)
 
     @classmethod
-    def of(cls, words: Sequence[str], required: str = "") -> Self:
-        """The required letters and those of the words or, if there are too many, the commonest."""
+    def of(cls, words: Sequence[str], required: str = "", language: Language = NO_LANGUAGE) -> Self:
+        """The required letters, and those of the language or else of the words.
+
+        If the words have too many, the commonest are taken.
+        """
+        if language.code:
+            apostrophe = APOSTROPHE * any(APOSTROPHE in word for word in words)
+            return cls("".join(sorted({*required, *language.letters, *apostrophe})), language)
         counts = np.bincount(np.frombuffer("".join([required, *words]).encode("utf-32-le"), "<u4"))
         points = np.flatnonzero(counts)
         if (letters := len(points)) > MAX_SYMBOLS:
@@ -49,7 +57,7 @@ class Codec:
             logging.getLogger("lmsolve").warning(
                 "words with the %d rarest letters are left unlisted", letters - MAX_SYMBOLS
             )
-        return cls("".join(map(chr, points)))
+        return cls("".join(map(chr, points)), language)
 
     def code(self, symbol: str) -> int:
         return self._codes.get(symbol, UNKNOWN)

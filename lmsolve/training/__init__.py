@@ -7,6 +7,7 @@ from tqdm import tqdm
 
 from lmsolve.corpus import Corpus, CorpusSource, read
 from lmsolve.errors import InputError, check_probability
+from lmsolve.languages import Language, choose
 from lmsolve.lm.model import Model
 from lmsolve.lm.ngram import MAX_ORDER
 from lmsolve.lm.smoothing import Smoother
@@ -35,6 +36,8 @@ def train(
     encoding: str | None = None,
     column: str | None = None,
     fold_accents: bool = False,
+    language: str | None = None,
+    keep: str = "",
     progress: bool = False,
 ) -> Model:
     """Train a model on a path, an iterable of texts, or {text: weight}.
@@ -82,7 +85,9 @@ def train(
         provenance["base"] = {"fingerprint": base.fingerprint, **base.provenance}
     with tqdm(total=2, desc="training", disable=not progress, leave=False) as bar:
         if base is None:
-            vocabulary, words, estimate = _fit(corpus, word_order, word_smoother)
+            vocabulary, words, estimate = _fit(
+                corpus, word_order, word_smoother, choose(language, keep)
+            )
         else:
             vocabulary, words, estimate = _adapt(corpus, word_order, word_smoother, base, weight)
         bar.update()
@@ -97,9 +102,11 @@ def train(
     return Model(vocabulary, words, letters, novelty, provenance, derive)
 
 
-def _fit(corpus: Corpus, order: int, smoother: Smoother) -> tuple[Vocabulary, WordModel, float]:
+def _fit(
+    corpus: Corpus, order: int, smoother: Smoother, language: Language
+) -> tuple[Vocabulary, WordModel, float]:
     """The vocabulary, the word model and the estimated novelty."""
-    vocabulary = Vocabulary.of(Codec.of(corpus.words), corpus.words)
+    vocabulary = Vocabulary.of(Codec.of(corpus.words, language=language), corpus.words)
     phrases = Phrases.of(corpus, vocabulary.find(corpus.words))
     if corpus.categories:
         from lmsolve.training.adapting import Mixer  # only now, as SciPy is slow to import

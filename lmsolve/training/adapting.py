@@ -12,13 +12,13 @@ from scipy.special import softmax
 
 from lmsolve.corpus import Corpus
 from lmsolve.errors import InputError
+from lmsolve.languages import fold
 from lmsolve.lm.model import Model
 from lmsolve.lm.ngram import NGram
 from lmsolve.lm.smoothing import Smoother
 from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Codec, Floats, Ints, padded
 from lmsolve.lm.vocabulary import Vocabulary
 from lmsolve.lm.words import Component, WordModel, trigrams_of
-from lmsolve.text import fold
 from lmsolve.training import fitting
 from lmsolve.training.fitting import Phrases
 from lmsolve.training.mixing import fit_gates
@@ -35,8 +35,10 @@ MAX_CATEGORY_WORDS = 20_000_000  # categories times distinct words
 
 def widen(base: Model, corpus: Corpus) -> tuple[Vocabulary, Ints, list[Component]]:
     """A vocabulary of both, the ids of the corpus's words, and the base's components over it."""
-    listed, spellings = list(base.vocabulary), [fold(w, keep=base.alphabet) for w in corpus.words]
-    vocabulary = Vocabulary.of(Codec.of(spellings, base.codec.symbols), listed + spellings)
+    listed, spellings = list(base.vocabulary), [fold(w, base.alphabet) for w in corpus.words]
+    vocabulary = Vocabulary.of(
+        Codec.of(spellings, base.codec.symbols, base.language), listed + spellings
+    )
     old = np.full(vocabulary.size, UNKNOWN)
     old[[END, START, *vocabulary.find(listed)]] = [END, START, *range(FIRST, base.vocabulary.size)]
     components = [
