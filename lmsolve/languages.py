@@ -113,19 +113,19 @@ def is_vowel(letter: str, alphabet: str = "") -> bool:
     return letter in vowels or (letter != "й" and plain(letter)[:1] in vowels)
 
 
-def choose(name: str | None = None, keep: str = "", text: str = "") -> Language:
+def choose(name: str | Language | None = None, keep: str | None = None, text: str = "") -> Language:
     """The language of a code or an English name, with more letters to `keep` as they are.
 
     Where none is named, `text` shows whether its capitals are Turkish.
     """
-    language = find(name) if name else NO_LANGUAGE
+    language = find(name) if name and isinstance(name, str) else name or NO_LANGUAGE
     if language is None:
         raise InputError(f"there is no language {name!r}; there are {', '.join(table())}")
-    kept = set(filter(is_letter, normalise(keep)))
+    kept = set(filter(is_letter, normalise(keep or "")))
     if keep and not kept:
         raise InputError(f"there are no letters to keep in {keep!r}")
     letters = language.letters + "".join(sorted(kept.difference(language.letters)))
-    dotless = "ı" in letters or (not name and _has_turkish_capitals(text))
+    dotless = language.dotless or "ı" in letters or (not name and _has_turkish_capitals(text))
     return replace(language, letters=letters, dotless=dotless)
 
 

@@ -1,11 +1,11 @@
 """From a corpus to a model."""
 
 from dataclasses import asdict
-from typing import Any
+from typing import Any, Unpack
 
 from tqdm import tqdm
 
-from lmsolve.corpus import Corpus, CorpusSource, read
+from lmsolve.corpus import Corpus, CorpusSource, Reading, read
 from lmsolve.errors import InputError, check_probability
 from lmsolve.languages import Language, choose
 from lmsolve.lm.model import Model
@@ -24,7 +24,6 @@ BASE_NOVELTY_WORDS = 1000  # held-out words that a base model's novelty counts f
 def train(
     source: CorpusSource,
     *,
-    kind: str | None = None,
     letter_order: int | None = None,
     word_order: int | None = None,
     smoothing: str = "kneser-ney",
@@ -33,12 +32,8 @@ def train(
     derive: bool = True,
     base: Model | None = None,
     weight: float | None = None,
-    encoding: str | None = None,
-    column: str | None = None,
-    fold_accents: bool = False,
-    language: str | None = None,
-    keep: str = "",
     progress: bool = False,
+    **reading: Unpack[Reading],
 ) -> Model:
     """Train a model on a path, an iterable of texts, or {text: weight}.
 
@@ -60,14 +55,7 @@ def train(
     if weight is not None and (base is None or not 0 < weight < 1):
         raise InputError("a weight needs a base model, and lies strictly between 0 and 1")
     letter_smoother, word_smoother = Smoother(smoothing, k), Smoother(smoothing, k)
-    corpus = read(
-        source,
-        kind=kind,
-        encoding=encoding,
-        column=column,
-        fold_accents=fold_accents,
-        progress=progress,
-    )
+    corpus = read(source, progress=progress, **reading)
     word_order = int(word_order or (1 if corpus.kind in ("words", "counts") else MAX_WORD_ORDER))
     provenance: dict[str, Any] = {
         "kind": corpus.kind,
@@ -86,7 +74,11 @@ def train(
     with tqdm(total=2, desc="training", disable=not progress, leave=False) as bar:
         if base is None:
             vocabulary, words, estimate = _fit(
-                corpus, word_order, word_smoother, choose(language, keep)
+                corpus,
+                word_order,
+                word_smoother,
+                getattr(corpus, "language", None)
+                or choose(reading.get("language"), reading.get("letters")),
             )
         else:
             vocabulary, words, estimate = _adapt(corpus, word_order, word_smoother, base, weight)
