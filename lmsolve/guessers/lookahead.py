@@ -21,15 +21,14 @@ STEPS = 20_000_000  # answers looked at, over all boards: about a second
 NO_LETTER = -1  # the choice makes no difference
 
 
-def best_play(
-    codes: NDArray[np.uint8], weights: Ints, lives: int, width: int | None
-) -> tuple[int, int] | None:
-    """The code of the letter to call, and the weight of the answers that are lost even so.
+def best_play(filled: Ints, weights: Ints, lives: int, width: int | None) -> tuple[int, int] | None:
+    """The letter to call, and the weight of the answers that are lost even so.
 
-    The answers are the distinct rows of `codes`. `width` letters are tried at each board, and the
-    result is None if that takes more than `STEPS`. With no width, all are, however long it takes.
+    Letters are numbered from 0, and each answer is a distinct row of `filled`. `width` letters are
+    tried at each board, and the result is None if that takes more than `STEPS`. With no width, all
+    are, however long it takes.
     """
-    count, squares = len(codes), _squares(np.ascontiguousarray(codes))
+    count, squares = len(filled), _squares(np.ascontiguousarray(filled))
     tried = width or squares.shape[1]
     memo = np.zeros((min(count * count * tried, MAX_MEMO if width else 8 * MAX_MEMO), 3), np.int64)
     steps_left = np.array([STEPS if width else 2**62])
@@ -45,12 +44,12 @@ def best_play(
 
 
 @kernel
-def _squares(codes: NDArray[np.uint8]) -> Ints:
+def _squares(filled: Ints) -> Ints:
     """Answers × letters: the squares where the letter would show."""
-    squares = np.zeros((len(codes), int(codes.max()) + 1), np.int64)
-    for answer in range(codes.shape[0]):
-        for square in range(codes.shape[1]):
-            squares[answer, codes[answer, square]] |= 1 << square
+    squares = np.zeros((len(filled), int(filled.max()) + 1), np.int64)
+    for answer in range(filled.shape[0]):
+        for square in range(filled.shape[1]):
+            squares[answer, filled[answer, square]] |= 1 << square
     return squares
 
 
@@ -121,13 +120,13 @@ def _search(
 @kernel
 def _hits(answers: Ints, squares: Ints, weights: Ints) -> Ints:
     """The weight of the answers that hold each letter; 0 for a letter that tells none apart."""
-    hit, telling = np.zeros(squares.shape[1], np.int64), np.zeros(squares.shape[1], np.int64)
+    hit, varies = np.zeros(squares.shape[1], np.int64), np.zeros(squares.shape[1], np.int64)
     for answer in answers:
         for letter in range(len(hit)):
             hit[letter] += weights[answer] * (squares[answer, letter] != 0)
-            telling[letter] |= squares[answer, letter] ^ squares[answers[0], letter]
+            varies[letter] |= squares[answer, letter] ^ squares[answers[0], letter]
     for letter in range(len(hit)):
-        hit[letter] *= telling[letter] != 0
+        hit[letter] *= varies[letter] != 0
     return hit
 
 

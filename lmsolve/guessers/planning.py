@@ -1,23 +1,26 @@
 """The planning guesser: call the letter that wins most often with the lives that are left."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from lmsolve.board import Board
+from lmsolve.board import Answer, Board
 from lmsolve.errors import InputError
 from lmsolve.guessers import lookahead
 from lmsolve.guessers.entropy import EntropyGuesser
-from lmsolve.inference.posterior import Posterior
-from lmsolve.lm.symbols import FIRST, Codes, Floats
-from lmsolve.text import BLANK, BOARD_TOKEN
+from lmsolve.guessers.fillings import fillings
+from lmsolve.priors.belief import Belief, Prior, as_prior, check_count, word_blanks
+from lmsolve.priors.cache import Cache
+from lmsolve.text import BLANK
 
 FULL_WIDTH = 26  # even where a few accented letters swell the alphabet
 PHRASES = 300  # that are planned over, where several words are open
-COVERED = 0.99  # the part of the posterior that the answers planned over must hold
-CACHED_PLANS = 2**15
+WORDS = 2000  # that are planned over, where one word is
+COVERED = 0.99  # the part of the belief that the answers planned over must hold
+LONG_SHOT = 1e-3  # past that part, answers this much less likely than the first are left out
+CACHED_PLANS = 2**15  # games open alike, and openings are the longest searches
 
 
 class Plan(NamedTuple):
@@ -35,64 +38,72 @@ class PlanningGuesser(EntropyGuesser):
     """
 
     width: int | None = 4
-    # Games open alike, and openings are the longest searches.
-    _plans: dict[Board, Plan | None] = field(
-        default_factory=dict, init=False, repr=False, compare=False
-    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.width is not None and not (isinstance(self.width, int) and self.width >= 1):
-            raise InputError(f"the width is a whole number from 1, not {self.width!r}")
+        if self.width is not None:
+            check_count("the width", self.width)
 
-    def _order(self, posterior: Posterior) -> NDArray[np.intp]:
-        """The planned letter, then the rest as `EntropyGuesser` has them."""
-        planned, order = (plan := self._plan(posterior)) and plan.letter, super()._order(posterior)
-        return np.array(sorted(order, key=lambda i: posterior.uncalled[i] != planned), np.intp)
+    @cached_property
+    def prior(self) -> Prior:
+        return as_prior(self.model)  # this guesser's width is that of its search
 
     def win_rate(self, board: Board) -> float:
         """The chance of winning from here as planned: at full width, the best that is possible."""
         if board.solved:
             return 1.0
-        if (plan := self._plan(self._quick(board))) is None:
+        if (plan := self._plan(board)) is None:
             raise InputError("this board is beyond the planner's reach")
         return plan.wins
 
-    def _plan(self, posterior: Posterior) -> Plan | None:
-        try:
-            return self._plans[posterior.board]
-        except KeyError:
-            if len(self._plans) >= CACHED_PLANS:
-                self._plans.clear()
-        plan = self._plans[posterior.board] = self._search(posterior)
-        return plan
+    def _first(self, board: Board) -> str | None:
+        plan = self._plan(board)
+        return (plan and plan.letter) or super()._first(board)
 
-    def _search(self, posterior: Posterior) -> Plan | None:
-        board = posterior.board
-        if board.lives is None or board.partial or not posterior.possible:
+    def _plan(self, board: Board) -> Plan | None:
+        return self._plans.get(board, lambda: self._search(board.spelled(self.alphabet)))
+
+    def _search(self, board: Board) -> Plan | None:
+        if board.lives is None or board.partial:
             return None
         if not 0 < board.pattern.count(BLANK) <= lookahead.MAX_BLANKS:
             return None
-        fillings, probabilities = _answers(posterior)
-        if (covered := min(float(probabilities.sum()), 1)) < COVERED:
-            return None
-        if len(fillings) <= board.lives:
-            return Plan(None, covered)
-        weights = np.ceil(probabilities / probabilities.max() * 2**32).astype(np.int64)
         narrow = self.width and self.width < min(FULL_WIDTH, len(self.alphabet))
-        width = self.width if narrow else None
-        if (found := lookahead.best_play(fillings, weights, board.lives, width)) is None:
+        most = WORDS if len(word_blanks(board)) == 1 else PHRASES
+        answers = _answers(self.belief(board), most, every=not narrow)
+        if (covered := min(sum(p for _, p in answers), 1)) < COVERED:
             return None
-        code, lost = found
-        letter = None if code == lookahead.NO_LETTER else self.model.codec.symbols[code - FIRST]
+        if len(answers) <= board.lives:
+            return Plan(None, covered)
+        symbols = "".join(board.uncalled(self.alphabet))
+        probabilities = np.array([p for _, p in answers])
+        weights = np.ceil(probabilities / probabilities.max() * 2**32).astype(np.int64)
+        filled = fillings(board, answers, symbols)
+        found = lookahead.best_play(filled, weights, board.lives, self.width if narrow else None)
+        if found is None:
+            return None
+        place, lost = found
+        letter = None if place == lookahead.NO_LETTER else symbols[place]
         return Plan(letter, covered * (1 - lost / int(weights.sum())))
 
+    @cached_property
+    def _plans(self) -> Cache[Plan | None]:
+        return Cache(CACHED_PLANS)
 
-def _answers(posterior: Posterior) -> tuple[Codes, Floats]:
-    """Ways to fill the blanks, with their probabilities: all of one word, or the best phrases."""
-    words = BOARD_TOKEN.findall(posterior.board.pattern)
-    first, *others = (i for i, word in enumerate(words) if BLANK in word)
-    if others:
-        return posterior.fillings(PHRASES)
-    spellings, probabilities = posterior.spellings(first)
-    return spellings[:, [square == BLANK for square in words[first]]], probabilities
+
+def _answers(belief: Belief, most: int, every: bool) -> list[Answer]:
+    """Up to `most` answers: all that there are, or all but some long shots.
+
+    A model that spells new words has answers without end, so ever more are asked for until they
+    are enough, or plainly never will be. With `every`, none is left out if all can be listed.
+    """
+    if every and len(answers := belief.answers(most)) < most:
+        return answers
+    count = PHRASES
+    while len(answers := belief.answers(count)) == count < most:
+        covered, (_, first), (_, last) = sum(p for _, p in answers), answers[0], answers[-1]
+        enough = covered >= COVERED and last < LONG_SHOT * first
+        if enough or covered + (most - count) * last < COVERED:
+            break
+        count = min(most, 4 * count + int((1 - covered) / last))
+    return answers

@@ -1,1 +1,1 @@
-"""Priors: whatever gives a belief about a board."""
+"""Priors: whatever gives a belief for a board. Read `weighted.py` first."""

@@ -63,7 +63,7 @@ def planner(words, **options):
 @pytest.mark.parametrize("width", [1, 2, 3, None])
 def test_the_kernel_equals_its_plain_twin(width):
     for weights, lives in random_lists(150):
-        codes = np.array([list(word.encode()) for word in weights], np.uint8) - ord("a")
+        codes = np.array([list(word.encode()) for word in weights]) - ord("a")
         _, lost = lookahead.best_play(codes, np.array([*weights.values()]), lives, width)
         assert sum(weights.values()) - lost == won_at_best(weights, lives, width)
 

@@ -1,0 +1,132 @@
+"""The whole idea of the package, in plain Python: filter, normalise, add up.
+
+A prior gives every phrase a weight. A board rules some phrases out. The weights that are left,
+divided by their total, are the belief, and each question about the game is a sum over them.
+`Posterior` answers the same questions for a model with too many phrases to list.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from math import fsum, inf, log2, nextafter
+
+import numpy as np
+
+from lmsolve.board import Answer, Board, Letter, places, tidy
+from lmsolve.errors import InputError
+from lmsolve.lm.symbols import Floats
+from lmsolve.priors.belief import check_count, word_blanks
+from lmsolve.text import BLANK, fold, is_letter
+
+# What calling a letter shows in one word: the letter, and which of the word's blanks hold it.
+Reveal = tuple[str, tuple[int, ...]]
+
+
+class Weighted:
+    """These whole phrases and no others, as in `Weighted({"hot dog": 3, "hot tub": 1})`.
+
+    In a plain list of phrases, each mention counts once.
+    """
+
+    def __init__(self, phrases: Mapping[str, float] | Iterable[str]) -> None:
+        self.weights = _added_up(phrases)
+        self.alphabet = "".join(sorted(filter(is_letter, set("".join(self.weights)))))
+        if not self.alphabet:
+            raise InputError("give at least one phrase that has letters and a weight above 0")
+        self._by_length: dict[int, list[str]] = {}
+        for text in self.weights:
+            self._by_length.setdefault(len(text), []).append(text)
+
+    def __repr__(self) -> str:
+        return f"<Weighted of {len(self.weights):,} phrases>"
+
+    def belief(self, board: Board) -> "WeightedBelief":
+        board = board.spelled(self.alphabet)
+        fitting = filter(board.fits, self._by_length.get(len(board.pattern), ()))
+        return WeightedBelief(board, self.alphabet, {text: self.weights[text] for text in fitting})
+
+
+class WeightedBelief:
+    """The phrases that fit a board. If none does, there are no answers and every figure is 0."""
+
+    def __init__(self, board: Board, alphabet: str, weights: Mapping[str, float]) -> None:
+        self.board, self.alphabet = board, alphabet
+        total = fsum(weights.values())
+        self.probabilities = {text: weight / total for text, weight in weights.items()}
+
+    def letters(self) -> list[Letter]:
+        """A letter hits if a blank holds it. Its bits are the entropy of where, word by word."""
+        holding: dict[str, list[float]] = defaultdict(list)
+        blanks = self._blank_squares()
+        for text, p in self.probabilities.items():
+            for letter in {text[i] for i in blanks}:
+                holding[letter].append(p)
+
+        bits: dict[str, float] = defaultdict(float)
+        for word in word_blanks(self.board):
+            absent: dict[str, float] = defaultdict(lambda: 1.0)
+            for (letter, _), p in reveals(self.probabilities, word).items():
+                bits[letter] += surprise(p)
+                absent[letter] -= p
+            for letter, p in absent.items():
+                bits[letter] += surprise(p)
+
+        uncalled = self.board.uncalled(self.alphabet)
+        return [Letter(c, self._chance(holding[c]), bits[c]) for c in uncalled]
+
+    def blanks(self) -> Floats:
+        rows = []
+        for square in self._blank_squares():
+            held: dict[str, float] = defaultdict(float)
+            for text, p in self.probabilities.items():
+                held[text[square]] += p
+            rows.append([held[letter] for letter in self.alphabet])
+        return np.array(rows).reshape(-1, len(self.alphabet))
+
+    def answers(self, k: int = 5) -> list[Answer]:
+        check_count("the number of answers", k, least=0)
+        ranked = sorted(self.probabilities.items(), key=lambda pair: (-pair[1], pair[0]))
+        return [Answer(text, self._chance([p])) for text, p in ranked[:k]]
+
+    def probability(self, text: str) -> float:
+        p = self.probabilities.get(fold(tidy(text), keep=self.alphabet))
+        return 0.0 if p is None else self._chance([p])
+
+    def _chance(self, probabilities: list[float]) -> float:
+        """Their sum, which is exactly 1 if they are all the phrases, and less if they are not."""
+        if probabilities and len(probabilities) == len(self.probabilities):
+            return 1.0
+        return min(fsum(probabilities), nextafter(1, 0))
+
+    def _blank_squares(self) -> list[int]:
+        return [i for i, square in enumerate(self.board.pattern) if square == BLANK]
+
+
+def reveals(probabilities: Mapping[str, float], word: list[int]) -> dict[Reveal, float]:
+    """The probability of each way in which some letter could show in these blanks."""
+    found: dict[Reveal, float] = defaultdict(float)
+    for text, p in probabilities.items():
+        filling = "".join(text[i] for i in word)
+        for letter in dict.fromkeys(filling):
+            found[letter, places(letter, filling)] += p
+    return found
+
+
+def surprise(p: float) -> float:
+    """One outcome's share of an entropy, in bits."""
+    return -p * log2(p) if 0 < p < 1 else 0.0
+
+
+def _added_up(phrases: Mapping[str, float] | Iterable[str]) -> dict[str, float]:
+    """Each phrase in its normal form, so that `Hot Dog` and `hot dog` add up."""
+    if isinstance(phrases, str):
+        raise InputError("give Weighted a list of phrases, or a dict of their weights")
+    pairs = phrases.items() if hasattr(phrases, "items") else ((text, 1) for text in phrases)
+    weights: dict[str, float] = defaultdict(float)
+    for text, weight in pairs:
+        if not isinstance(text, str) or BLANK in text:
+            raise InputError(f"{text!r:.60} is not a phrase written in full")
+        if not (hasattr(weight, "__float__") and 0 <= weight < inf):
+            raise InputError(f"a weight is a number from 0, and {text!r:.60} has {weight!r:.20}")
+        if weight:
+            weights[tidy(text)] += float(weight)
+    return dict(weights)
