@@ -5,14 +5,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol, Self
 
+from lmsolve import display
 from lmsolve.errors import InputError
-from lmsolve.text import BLANK, BOARD_TOKEN, fold, is_letter, normalise, spell
+from lmsolve.languages import fold, language_of, spell
+from lmsolve.text import BLANK, BOARD_TOKEN, is_letter, normalise
 
 MAX_SQUARES = 1000
 MAX_WORD = 100
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Board:
     """A phrase with blanks, and all else that a player knows of it.
 
@@ -49,6 +51,23 @@ class Board:
         fields["called"] = "".join(sorted(called.union(self.missed)))
         self._check()
 
+    def __repr__(self) -> str:
+        """The shortest call that makes this board."""
+        return (
+            f"Board({', '.join([repr(self.pattern), *(f'{k}={v!r}' for k, v in self._known())])})"
+        )
+
+    def _repr_html_(self) -> str:
+        notes = (f"{k}: {', '.join(v) if k == 'rejected' else v}" for k, v in self._known())
+        squares = display.tag("p", display.code(self.pattern), style="font-size: 150%")
+        return display.tag("div", squares, display.tag("p", " · ".join(notes)))
+
+    def _known(self) -> list[tuple[str, Any]]:
+        """The fields that say more than the pattern does."""
+        names = ["missed", "lives", "category", "partial", "hidden", "rejected"]
+        names += ["called"] * (self.partial and self.called != self.missed)
+        return [(n, getattr(self, n)) for n in names if getattr(self, n) != getattr(Board, n)]
+
     def _check(self) -> None:
         if len(self.pattern) > MAX_SQUARES:
             raise InputError(f"a board has at most {MAX_SQUARES} squares")
@@ -71,10 +90,20 @@ class Board:
                 raise InputError(f"{letter!r} is both on the board and missed")
 
     @classmethod
-    def parse(cls, text: str, missed: str = "", *, blank: str = "", **fields: Any) -> Self:
-        """Read a board as people type it: `WH**L`, `W H _ _ L`, or word lengths as in `5 2 7`."""
-        text = normalise(text).strip().replace("*", BLANK)
-        for symbol in normalise(blank):
+    def parse(
+        cls, text: str, missed: str = "", *, blank: str = "", alphabet: str = "", **fields: Any
+    ) -> Self:
+        """Read a board as people type it: `WH**L`, `W H _ _ L`, or word lengths as in `5 2 7`.
+
+        With a model's `alphabet`, capitals and accents are read as its language has them.
+        """
+        lower = language_of(alphabet).lower
+        text, missed = lower(text).strip().replace("*", BLANK), lower(missed)
+        if rejected := fields.get("rejected"):
+            fields["rejected"] = [
+                *map(lower, [rejected] if isinstance(rejected, str) else rejected)
+            ]
+        for symbol in lower(blank):
             text = text.replace(symbol, BLANK)
         if re.fullmatch(r"[0-9]+([\s,/-]+[0-9]+)*", text):
             text = re.sub(r"[0-9]+", _blanks, re.sub(r"[\s,/]+", " ", text))
@@ -82,7 +111,7 @@ class Board:
             text = " ".join("".join(word.split()) for word in re.split(r"/|\s{2,}|\n", text))
         if "?" in text and (BLANK not in text or re.search(r"\?\w", text)):
             raise InputError("a blank is _ or *; if ? marks one, pass --blank '?'")
-        return cls(text, re.sub(r"[\s,;]", "", normalise(missed)), **fields)
+        return cls(text, re.sub(r"[\s,;]", "", missed), **fields).spelled(alphabet)
 
     @classmethod
     def hide(cls, secret: str, *, hidden: str = "", **fields: Any) -> Self:
@@ -155,11 +184,11 @@ class Board:
     def spelled(self, alphabet: str) -> Self:
         """The same board in the letters of `alphabet`: `c_fé` is `c_fe` in English."""
         letters = (self.pattern, self.missed, self.called, *self.rejected)
-        if not any(map(is_letter, set("".join(letters)).difference(alphabet))):
+        if not alphabet or not any(map(is_letter, set("".join(letters)).difference(alphabet))):
             return self
         pattern = spell(self.pattern, alphabet)
         # A short word list may lack a z or a ж, and it can be missed all the same.
-        missed, called, *rejected = (fold(text, keep=alphabet) for text in letters[1:])
+        missed, called, *rejected = (fold(text, alphabet) for text in letters[1:])
         return replace(
             self, pattern=pattern, missed=missed, called=called, rejected=tuple(rejected)
         )
@@ -182,10 +211,11 @@ class Answer(NamedTuple):
 
 
 class Guesser(Protocol):
-    """A player. It sees only boards, keeps no state between them, and can be pickled.
+    """A player, which sees only boards.
 
-    It may also have `solve(board)`, which offers a whole answer or None, and `alphabet`, the
-    letters in which a secret is spelled for it.
+    It may also have `alphabet`, the letters in which a secret is spelled for it; `solve(board)`,
+    which offers a whole answer or None; and `answers`, `pick` and `guess_many`, as docs/games.md
+    describes.
     """
 
     def guess(self, board: Board) -> str:

@@ -41,7 +41,7 @@ def code(text: str) -> Html:
 
 def percent(probability: float) -> str:
     """Only what is certain shows as 0% or 100%."""
-    if not 0 < probability < 1 - 1e-9:
+    if not 0 < probability < 1:
         return f"{probability:.0%}"
     text = f"{probability:.1%}"
     return {"0.0%": "<0.1%", "100.0%": ">99.9%"}.get(text, text)

@@ -2,14 +2,15 @@
 
 from collections.abc import Generator, Iterable
 from dataclasses import replace
+from itertools import takewhile
 from string import ascii_lowercase
 from typing import Any, Literal
 
 from lmsolve.board import Board, Guesser
 from lmsolve.errors import InputError
 from lmsolve.games.game import Game, Turns
-from lmsolve.games.record import IllegalGuess, Record
-from lmsolve.text import is_vowel
+from lmsolve.games.record import IllegalGuess, Kind, Record
+from lmsolve.languages import is_vowel, language_of
 
 BONUS_LETTERS = "rstlne"
 
@@ -17,6 +18,7 @@ BONUS_LETTERS = "rstlne"
 class BonusRound(Game):
     """`given` is shown. The first step calls all the picks, and the next `tries` give answers.
 
+    Unless it is named, `given` is R S T L N E, or their twins in the alphabet's script.
     An illegal pick that is let pass is forfeited, and a step of None gives up.
     """
 
@@ -26,7 +28,7 @@ class BonusRound(Game):
         self,
         secret: str,
         *,
-        given: str = BONUS_LETTERS,
+        given: str | None = None,
         consonants: int = 3,
         vowels: int = 1,
         tries: int = 1,
@@ -39,7 +41,7 @@ class BonusRound(Game):
         super().__init__(secret, **common)
         self.consonants, self.vowels, self.tries = consonants, vowels, tries
         self.picking, self._given_up, self._picks = True, False, 0
-        self.give(given)
+        self.give(language_of(self.alphabet).given if given is None else given)
         if self.over or not consonants + vowels:
             self._pick([])
 
@@ -50,7 +52,7 @@ class BonusRound(Game):
     @property
     def legal(self) -> list[str]:
         quota = self._quota()
-        return [c for c in super().legal if self.picking and quota[is_vowel(c)]]
+        return [c for c in super().legal if self.picking and quota[is_vowel(c, self.alphabet)]]
 
     @property
     def record(self) -> Record:
@@ -73,6 +75,13 @@ class BonusRound(Game):
             self.step((yield from self._as_if_each_missed()))
         while not self.over:
             self.step(_best_answer(guesser, self.board))
+
+    def redo(self, moves: Iterable[tuple[str, Kind | None]]) -> Record:
+        moves = list(moves)
+        if self.picking and moves:
+            picks = takewhile(lambda m: m[1] != "answer" if m[1] else len(m[0]) == 1, moves)
+            self.step([guess for guess, _ in picks])
+        return super().redo(moves)
 
     def _quota(self) -> dict[bool, int]:
         """How many picks there are of each sort, by whether they are vowels."""
@@ -103,14 +112,14 @@ class BonusRound(Game):
         """A pick as a letter, taken from the quota; or why it is illegal, if that is let pass."""
         try:
             self.check_letter(letter := self.spelled(pick), board)
-            if not quota[is_vowel(letter)]:
+            if not quota[is_vowel(letter, self.alphabet)]:
                 limit = f"pick {self.consonants} consonants and {self.vowels} vowels"
                 raise IllegalGuess(self.board, pick, limit)
         except IllegalGuess as error:
             if self.illegal == "fail":
                 raise
             return error
-        quota[is_vowel(letter)] -= 1
+        quota[is_vowel(letter, self.alphabet)] -= 1
         return letter
 
     def _as_if_each_missed(self) -> Generator[Board, Any, list[object]]:
@@ -128,8 +137,8 @@ class BonusRound(Game):
                     raise
                 picks.append(guess)
                 continue
-            if quota[is_vowel(letter)]:
-                quota[is_vowel(letter)] -= 1
+            if quota[is_vowel(letter, self.alphabet)]:
+                quota[is_vowel(letter, self.alphabet)] -= 1
                 picks.append(letter)
             board = replace(board, missed=board.missed + letter)
         return picks

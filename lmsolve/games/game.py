@@ -1,6 +1,6 @@
 """A game is a state that steps. Each variant changes a few of the rules here."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Iterable, Mapping
 from dataclasses import replace
 from string import ascii_lowercase
 from typing import Any, ClassVar, Literal
@@ -9,7 +9,8 @@ from lmsolve.board import Board, Guesser, tidy
 from lmsolve.errors import InputError
 from lmsolve.games.record import IllegalGuess, Kind, Move, Record
 from lmsolve.games.setters import Setter
-from lmsolve.text import BLANK, BOARD_TOKEN, fold, spell
+from lmsolve.languages import fold, language_of, spell
+from lmsolve.text import BLANK, BOARD_TOKEN
 
 Turns = Generator[Board, Any, None]
 
@@ -41,7 +42,7 @@ class Game:
     ) -> None:
         if illegal not in ("fail", "miss"):
             raise InputError(f'illegal is "fail" or "miss", not {illegal!r}')
-        secret = tidy(spell(secret, alphabet) if alphabet else secret)
+        self._typed, secret = secret, tidy(spell(secret, alphabet))
         if not BOARD_TOKEN.search(secret) or (board := Board.hide(secret, **fields)).solved:
             raise InputError("the secret has no letters to guess")
         if board.lives == 0:
@@ -69,7 +70,9 @@ class Game:
     @property
     def record(self) -> Record:
         """The game so far."""
-        return Record(self.setter.secret, self.won, tuple(self.moves), self.board)
+        secret = self.setter.secret
+        written = secret if self._typed.isascii() else _written(self._typed, secret, self.alphabet)
+        return Record(secret, self.won, tuple(self.moves), self.board, written=written)
 
     def figures(self) -> dict[str, float]:
         """What a sweep should average, besides wins and misses."""
@@ -117,6 +120,22 @@ class Game:
                 return self.record
             letter = guesser.guess(board)
 
+    def redo(self, moves: Iterable[tuple[str, Kind | None]]) -> Record:
+        """Make again the moves of a stored game: each a guess with its kind, if that is known."""
+        for number, (guess, kind) in enumerate(moves):
+            if number < len(self.moves):  # the rules have made it by themselves
+                continue
+            if kind == "illegal":
+                self.on_illegal(IllegalGuess(self.board, guess, "it was charged as illegal"))
+            elif kind == "repeat":
+                self.check_open(guess)
+                self.add(kind, guess, False, self.board)
+            elif kind == "square":
+                self.step(None)
+            else:
+                self.step(guess, kind)
+        return self.record
+
     # The rules, which a variant overrides. `step` has checked and tidied the guess.
 
     def on_letter(self, letter: str) -> None:
@@ -162,7 +181,7 @@ class Game:
             raise IllegalGuess(self.board, guess, "that is not text")
         if guess in _PLAIN:
             return guess
-        return fold(tidy(guess), keep=self.alphabet) if self.alphabet else tidy(guess)
+        return tidy(fold(guess, self.alphabet))
 
     def check_open(self, guess: object) -> None:
         if self.over:
@@ -173,3 +192,11 @@ class Game:
             raise IllegalGuess(board, letter, "that is not a letter")
         if letter in board.called:
             raise IllegalGuess(board, letter, "it has been called")
+
+
+def _written(typed: str, secret: str, alphabet: str) -> str:
+    """The secret with the accents that it was typed with, square for square."""
+    forms = [(c, fold(c, alphabet)) for c in tidy(language_of(alphabet).lower(typed))]
+    if "".join(played for _, played in forms) != secret:  # as when the setter has swapped it
+        return secret
+    return "".join(c if len(played) == 1 else played for c, played in forms)

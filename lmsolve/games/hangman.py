@@ -7,7 +7,8 @@ from lmsolve.board import Guesser, tidy
 from lmsolve.games.game import Game
 from lmsolve.games.record import Record
 from lmsolve.games.setters import EvilSetter
-from lmsolve.text import APOSTROPHE, normalise
+from lmsolve.languages import language_of
+from lmsolve.text import APOSTROPHE
 
 
 class Hangman(Game):
@@ -50,9 +51,10 @@ def replay(
     the apostrophe was played with apostrophes hidden. A repeated guess costs nothing, unless
     `illegal="miss"`. A move after the end is an `IllegalGuess`.
     """
+    lower = language_of(rules.get("alphabet", "")).lower
     if isinstance(letters, str):
-        letters = letters.split(",") if "," in letters else "".join(normalise(letters).split())
-    guesses = [tidy(guess) for guess in letters]
+        letters = letters.split(",") if "," in letters else "".join(lower(letters).split())
+    guesses = [tidy(lower(guess)) for guess in letters]
     game = Hangman(secret, lives, hidden=hidden + APOSTROPHE * (APOSTROPHE in guesses), **rules)
     for guess in map(game.spelled, filter(None, guesses)):
         game.check_open(guess)

@@ -6,9 +6,11 @@ from typing import Any
 
 from lmsolve.board import Board, tidy
 from lmsolve.errors import InputError
-from lmsolve.text import BLANK, fold
+from lmsolve.languages import fold
+from lmsolve.text import BLANK
 
 MAX_LINE = 4000
+_CALL = re.compile(r"([^\s0-9])((?:[\s,:]*[0-9]{1,4}(?![0-9]))*)[\s,]*")  # a letter, then squares
 HELP = """\
 e 3 4          e showed in squares 3 and 4
 e              e is not there
@@ -63,17 +65,17 @@ class Notepad:
             return self._reject(board, self._fold(rest))
         if word == "miss" and rest:
             return _miss(board, re.sub(r"[\s,;]", "", self._fold(rest)))
-        if call := re.fullmatch(r"([^\s0-9])((?:[\s,:]*[0-9]{1,4}(?![0-9]))*)[\s,]*", tidy(line)):
-            letter = self._fold(call[1])
+        if call := _CALL.fullmatch(self._fold(line)):
+            letter = call[1]
             numbers = [int(number) for number in re.findall("[0-9]+", call[2])]
             return _hit(board, letter, numbers) if numbers else _miss(board, letter)
         raise InputError(f"that neither fits {board.pattern} nor is an entry that help lists")
 
     def _fold(self, text: str) -> str:
-        return fold(tidy(text), keep=self.alphabet)
+        return tidy(fold(text, self.alphabet))
 
     def _start(self, text: str) -> Board:
-        board = Board.parse(text, blank=self.blank, **self.fields)
+        board = Board.parse(text, blank=self.blank, alphabet=self.alphabet, **self.fields)
         if board.solved:
             raise InputError("enter a board: its squares, with _ for each blank, or word lengths")
         return board
@@ -81,7 +83,7 @@ class Notepad:
     def _as_board(self, board: Board, line: str) -> Board | None:
         """The board that this line shows, if it is the last one with more squares turned."""
         try:
-            pattern = self._fold(Board.parse(line, blank=self.blank).pattern)
+            pattern = Board.parse(line, blank=self.blank, alphabet=self.alphabet).pattern
         except InputError:
             return None
         follows = len(pattern) == len(board.pattern) and all(

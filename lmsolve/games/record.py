@@ -1,12 +1,21 @@
 """What is left of a game once it has been played."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from lmsolve import display
 from lmsolve.board import Board
 from lmsolve.errors import InputError
+from lmsolve.text import BLANK
 
 Kind = Literal["letter", "answer", "repeat", "square", "illegal"]
+_VERBS = {
+    "letter": "calls",
+    "answer": "answers",
+    "repeat": "repeats",
+    "square": "sees",
+    "illegal": "illegally says",
+}
 
 
 class Move(NamedTuple):
@@ -25,12 +34,23 @@ class Move(NamedTuple):
     def miss(self) -> bool:
         return not self.hit and self.kind != "repeat"
 
+    @property
+    def action(self) -> str:
+        return f"{_VERBS[self.kind]} {self.guess}"
 
-@dataclass(frozen=True)
+    @property
+    def result(self) -> str:
+        """`hit` or `miss`; nothing for a move that is neither."""
+        return "miss" if self.miss else "hit" * (self.kind in ("letter", "answer"))
+
+
+@dataclass(frozen=True, repr=False)
 class Record:
     """A game: its secret, its moves, and the board that they left.
 
-    The first `picks` moves were chosen together, on the first board, as in a bonus round.
+    secret:  as it was played, in the game's alphabet: `cancion`
+    picks:   so many opening moves were chosen together, on the first board, as in a bonus round
+    written: the secret with its accents: `canción`
     """
 
     secret: str
@@ -38,6 +58,30 @@ class Record:
     moves: tuple[Move, ...]
     board: Board
     picks: int = 0
+    written: str = field(default="", compare=False)
+
+    def __repr__(self) -> str:
+        return f"<Record of {len(self.moves)} moves. {display.shorten(self.outcome, 80)}>"
+
+    def _repr_html_(self) -> str:
+        rows = [
+            (number, display.code(self.shown(move.board)), move.action, move.result)
+            for number, move in enumerate(self.moves, 1)
+        ]
+        return display.table(["", "board", "move", ""], rows, self.outcome, len(rows))
+
+    @property
+    def outcome(self) -> str:
+        """The game in one line, such as `Won with 2 misses: wheel`."""
+        over = self.board.solved or self.board.lives == 0
+        verb = "Won" if self.won else "Lost" if over else "Unsolved"
+        misses = f"{self.misses} miss{'es' * (self.misses != 1)}"
+        return f"{verb} with {misses}: {self.written or self.secret}"
+
+    def shown(self, board: Board) -> str:
+        """One of the game's boards as a person would see it, where calling `o` has shown `ó`."""
+        squares = zip(board.pattern, self.written or board.pattern, strict=True)
+        return "".join(BLANK if square == BLANK else written for square, written in squares)
 
     @property
     def misses(self) -> int:

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from lmsolve.board import Board, places
-from lmsolve.text import BLANK, is_letter, normalise
+from lmsolve.languages import fold
+from lmsolve.text import BLANK, is_letter
 
 
 class Setter:
@@ -28,7 +29,7 @@ class EvilSetter(Setter):
 
     def __init__(self, secret: str, board: Board, texts: Iterable[str], alphabet: str = "") -> None:
         super().__init__(secret)
-        texts = {normalise(text) for text in texts if len(text) == len(secret)}
+        texts = {t for text in texts if len(t := fold(text, alphabet)) == len(secret)}
         symbols = set("".join(texts))
         letters = symbols.intersection(alphabet) if alphabet else filter(is_letter, symbols)
         cover = dict.fromkeys(map(ord, (*letters, *board.hidden)), BLANK)

@@ -2,14 +2,15 @@
 
 import inspect
 import pkgutil
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from lmsolve.board import Guesser
 from lmsolve.errors import InputError
 from lmsolve.games.bonus import BonusRound
 from lmsolve.games.game import Game
 from lmsolve.games.hangman import Hangman
+from lmsolve.games.record import Record
 from lmsolve.games.tossup import TossUp
 
 GAMES: dict[str, type[Game]] = {"hangman": Hangman, "bonus": BonusRound, "tossup": TossUp}
@@ -45,9 +46,22 @@ def settings(game: type[Game]) -> dict[str, inspect.Parameter]:
 
 
 def start(
-    game: type[Game], secret: str, guesser: Guesser, category: str | None = None, **rules: Any
+    game: type[Game], secret: str, guesser: object, category: str | None = None, **rules: Any
 ) -> Game:
     """A game in the guesser's alphabet, under those of `rules` that are among its `settings`."""
     takes = settings(game)
     chosen = {name: value for name, value in rules.items() if name in takes}
     return game(secret, alphabet=getattr(guesser, "alphabet", ""), category=category, **chosen)
+
+
+def restore(
+    game: type[Game],
+    secret: str,
+    guesser: object,
+    category: str | None,
+    moves: Iterable[Any],
+    **rules: Any,
+) -> Record:
+    """The record of a stored game, whose moves are `[guess, kind]` pairs or bare guesses."""
+    pairs = ((move, None) if isinstance(move, str) else move for move in moves)
+    return start(game, secret, guesser, category, **rules).redo(pairs)

@@ -1,13 +1,14 @@
 """The toss-up of Wheel of Fortune: squares turn one by one until the player dares an answer."""
 
 import random
+from collections.abc import Iterable
 from dataclasses import replace
 from types import MappingProxyType
 from typing import Any, Literal
 
 from lmsolve.board import Board, Guesser, places
 from lmsolve.games.game import Game, Turns
-from lmsolve.games.record import Record
+from lmsolve.games.record import Kind, Record
 from lmsolve.text import BLANK
 
 TOSS_UP_CONFIDENCE = 0.9  # at which to answer, unless the user says otherwise
@@ -46,6 +47,9 @@ class TossUp(Game):
         after = replace(self.board, pattern=pattern[:at] + letter + pattern[at + 1 :])
         self.add("square", letter, True, after)
         return self.board
+
+    def redo(self, moves: Iterable[tuple[str, Kind | None]]) -> Record:
+        return super().redo((g, kind or ("square" if len(g) == 1 else None)) for g, kind in moves)
 
     def turns(self, guesser: Guesser) -> Turns:
         while not self.over:
