@@ -29,9 +29,13 @@ def load(path: StrPath | None = None, folder: StrPath = "") -> Model:
 
 
 def model_file(path: StrPath | None = None, folder: StrPath = "") -> Path:
-    """The file that `load` reads. A language's may not have been built yet."""
+    """The file that `load` reads. A language's is built if it is missing."""
     found = _resolve(path, folder)
-    return _cache_file(found) if isinstance(found, Language) else found
+    if not isinstance(found, Language):
+        return found
+    if not _cache_file(found).exists():
+        _cached(found)
+    return _cache_file(found)
 
 
 def _resolve(name: StrPath | None, folder: StrPath) -> Path | Language:

@@ -52,6 +52,18 @@ class Model:
     def __post_init__(self) -> None:
         check_probability("novelty", self.novelty)
 
+    @classmethod
+    def of(
+        cls,
+        vocabulary: Vocabulary,
+        words: WordModel,
+        letters: LetterModel,
+        novelty: float,
+        provenance: Mapping[str, Any],
+    ) -> Self:
+        """A model whose unlisted words come from the letter n-gram alone."""
+        return cls(vocabulary, words, letters, novelty, provenance)
+
     def __repr__(self) -> str:
         return (
             f"<Model of {len(self.vocabulary):,} words: word order {self.words.order}, "
@@ -93,22 +105,22 @@ class Model:
 
     def scores(self, phrases: Iterable[str], category: str | None = None) -> Floats:
         """The log2 probability of each phrase. One with no words has none: minus infinity."""
-        return self._scores(self._split(phrases), category)
+        return self._scores(self.split(phrases), category)
 
     def word_scores(self, phrase: str, category: str | None = None) -> list[tuple[str, float]]:
         """The log2 probability of each word in turn, and last of the phrase's end."""
-        (words,) = self._split([phrase])
+        (words,) = self.split([phrase])
         steps = self._steps([words], category).tolist()
         return list(zip([*words, MARKERS[END]], steps, strict=True))
 
     def listed(self, phrases: Iterable[str]) -> list[bool]:
         """Whether each phrase has words, and none but listed ones."""
-        split = self._split(phrases)
+        split = self.split(phrases)
         unlisted = set(self._unlisted(split))
         return [bool(words) and unlisted.isdisjoint(words) for words in split]
 
     def perplexity(self, phrases: Iterable[str], category: str | None = None) -> Perplexity:
-        split = [words for words in self._split(phrases) if words]
+        split = [words for words in self.split(phrases) if words]
         if not split:
             raise InputError("there are no words to score")
         bits = -float(self._scores(split, category).sum())
@@ -122,7 +134,7 @@ class Model:
         self, history: str = "", k: int | None = 10, category: str | None = None
     ) -> dict[str, float]:
         """The `k` likeliest next words, with `</s>` for the end and `<unk>` for all unlisted."""
-        older, last = [END, START, *self.vocabulary.find(self._split([history])[0])][-2:]
+        older, last = [END, START, *self.vocabulary.find(self.split([history])[0])][-2:]
         row = self._following(older, last, category)
         best = np.argsort(-row, kind="stable")[:k]
         return {self.vocabulary.word(i): float(row[i]) for i in best if row[i] > 0}
@@ -146,7 +158,7 @@ class Model:
         with np.errstate(divide="ignore"):
             return np.where(unlisted, np.log2(np.maximum(1 - p, 0)) + spelled, np.log2(p))
 
-    def _split(self, phrases: Iterable[str]) -> list[list[str]]:
+    def split(self, phrases: Iterable[str]) -> list[list[str]]:
         phrases = [phrases] if isinstance(phrases, str) else phrases
         return [text.words(fold(p, self.alphabet)) for p in phrases]
 

@@ -75,3 +75,6 @@ class Smoother:
                 return discounts
         self.fixed_orders.append(order)
         return FIXED_DISCOUNTS
+
+
+KneserNey = Smoother

@@ -9,7 +9,7 @@ import numpy as np
 from lmsolve.errors import InputError
 from lmsolve.kernels import inlined, kernel
 from lmsolve.lm.ngram import NGram
-from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Floats, Ints
+from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Floats, Ints, padded
 from lmsolve.text import category_key
 
 MAX_WORD_ORDER = 3
@@ -78,6 +78,14 @@ class Mixture(NamedTuple):
     weight: Floats
 
 
+class Steps(NamedTuple):
+    """A row for each word of some phrases, and for each end."""
+
+    before: Ints  # the word before, or START
+    word: Ints  # or END
+    predictions: Floats  # a column for each component
+
+
 class WordModel:
     """P(word or end | the two words before), for listed words. Weights are scaled to sum to 1."""
 
@@ -142,6 +150,11 @@ class WordModel:
     def prior(self, ids: slice = slice(None)) -> Floats:
         """The probability of each word id when nothing is known of the words before."""
         return np.asarray(sum(component.prior(ids) for component in self.components))
+
+    def step_predictions(self, ids: Ints, lengths: Ints, category: str | None = None) -> "Steps":
+        """Each component's view of each word and end, in phrases whose ids are run together."""
+        trigrams = trigrams_of(padded(ids, lengths))
+        return Steps(trigrams[:, 1], trigrams[:, 2], self.predictions(trigrams, category))
 
     def predictions(self, trigrams: Ints, category: str | None = None) -> Floats:
         """For rows of three word ids, each component's probability of the last after the others."""
