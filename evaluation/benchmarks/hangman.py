@@ -48,6 +48,7 @@ def main(games: int | None = None) -> bool:
     words = [w for n in range(1, 64) for w in hangman_solver.read_words_with_length(ENGLISH, n)]
     secrets = random.Random(0).sample(words, games or len(words))
     make = lmsolve.DictionaryGuesser
+    lmsolve.play("warm", make(["warm", "worm"]))  # loads the compiled code
     guesser, memoised = cache(lambda: make(words)), cache(peer_guess)
 
     ours, our_ms = timed(lambda secret: lmsolve.play(secret, guesser(), LIVES).misses, secrets)

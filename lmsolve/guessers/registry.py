@@ -10,35 +10,44 @@ from lmsolve.errors import InputError
 
 if TYPE_CHECKING:
     from lmsolve.lm.model import Model
+    from lmsolve.priors.belief import Prior
+
+Maker = Callable[..., Guesser]
 
 GUESSERS = {
     "random": "lmsolve.guessers.baselines:RandomGuesser",
     "frequency": "lmsolve.guessers.baselines:FrequencyGuesser",
-    "classroom": "lmsolve.guessers.baselines:ClassroomGuesser",
-    "dictionary": "lmsolve.guessers.baselines:DictionaryGuesser",
+    "classroom": "lmsolve.guessers.dictionary:ClassroomGuesser",
+    "dictionary": "lmsolve.guessers.dictionary:DictionaryGuesser",
     "window": "lmsolve.guessers.baselines:WindowGuesser",
+    "unigram": "lmsolve.guessers.unigram:UnigramGuesser",
     "entropy": "lmsolve.guessers.entropy:EntropyGuesser",
     "planning": "lmsolve.guessers.planning:PlanningGuesser",
 }
+FROM_PRIOR = ("model", "prior", "words", "alphabet")  # the arguments that `make` takes from one
 
 
-def find(name: str) -> Callable[..., Guesser]:
-    """What makes the guesser of that name: one of `GUESSERS`, or anyone's as `module:name`."""
-    if name not in GUESSERS and ":" not in name:
-        raise InputError(f"no guesser is named {name!r}: use {', '.join(GUESSERS)} or module:name")
-    if ".py:" in name:
-        raise InputError(f"name the module, not its file: {name.replace('.py:', ':')}")
-    try:
-        maker: Callable[..., Guesser] = pkgutil.resolve_name(GUESSERS.get(name, name))
-    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
-        raise InputError(f"cannot import the guesser {name}: {error}") from error
+def find(name: str | Maker) -> Maker:
+    """What makes a guesser: one of `GUESSERS`, anyone's as `module:name`, or the maker itself."""
+    maker: Any = name
+    if isinstance(name, str):
+        if name not in GUESSERS and ":" not in name:
+            known = ", ".join(GUESSERS)
+            raise InputError(f"no guesser is named {name!r}: use {known} or module:name")
+        if ".py:" in name:
+            raise InputError(f"name the module, not its file: {name.replace('.py:', ':')}")
+        try:
+            maker = pkgutil.resolve_name(GUESSERS.get(name, name))
+        except (ImportError, AttributeError, ValueError, SyntaxError) as error:
+            raise InputError(f"cannot import the guesser {name}: {error}") from error
     if not callable(maker):
         raise InputError(f"{name} is not a class or function that makes a guesser")
-    return maker
+    found: Maker = maker
+    return found
 
 
-def parameters(name: str) -> list[str]:
-    """The arguments that the guesser of that name takes."""
+def parameters(name: str | Maker) -> list[str]:
+    """The arguments that a guesser is made with."""
     maker = find(name)
     try:
         return list(inspect.signature(maker).parameters)
@@ -46,29 +55,26 @@ def parameters(name: str) -> list[str]:
         return []
 
 
+def needs_prior(name: str | Maker) -> bool:
+    return any(argument in FROM_PRIOR for argument in parameters(name))
+
+
 def make(
-    name: str,
-    model: "Model | None" = None,
+    name: str | Maker,
+    model: "Prior | Model | None" = None,
     words: Iterable[str] | None = None,
     seed: int = 0,
     **options: Any,
 ) -> Guesser:
     """The guesser of that name, made with `options`.
 
-    It is also handed whichever of `model`, `words`, `alphabet` and `seed` it takes. The words are
-    by default the model's, and with neither the model is English.
+    It is also handed whichever of `model` (or `prior`), `words`, `alphabet` and `seed` it takes.
+    The model may be any prior, and the words are by default its own. With neither, it is English.
     """
-    from lmsolve.guessers.wordlist import WordList
-
     maker, takes = find(name), parameters(name)
-    if words is None:
-        from lmsolve.lm.model import load
-
-        model = model or load()
-        words = model.vocabulary
-    offered = {"model": model, "words": words, "seed": seed}
-    if "alphabet" in takes:
-        offered["alphabet"] = WordList(words).alphabet
+    name = name if isinstance(name, str) else getattr(name, "__name__", repr(name))
+    wanted = [key for key in takes if key in FROM_PRIOR and key not in options]
+    offered = {"seed": seed} | (_knowledge(model, words, wanted, name) if wanted else {})
     arguments = {key: offered[key] for key in takes if offered.get(key) is not None} | options
     try:
         guesser = maker(**arguments)
@@ -81,3 +87,25 @@ def make(
     if not hasattr(guesser, "guess"):
         raise InputError(f"{name} makes no guesser: it has no guess(board)")
     return guesser
+
+
+def _knowledge(
+    model: "Prior | Model | None", words: Iterable[str] | None, wanted: list[str], name: str
+) -> dict[str, Any]:
+    """The arguments `FROM_PRIOR`. They are slow to import, and an agent may need none."""
+    from lmsolve.guessers import wordlist
+
+    if model is None and words is None:
+        from lmsolve.loading import load
+
+        model = load()
+    known: dict[str, Any] = {"model": model, "prior": model}
+    if "words" in wanted or "alphabet" in wanted:
+        known["alphabet"] = alphabet = model.alphabet if model else ""
+        if (words := wordlist.words_of(model) if words is None else words) is not None:
+            known["words"] = wordlist.vocabulary_of(words, alphabet)
+            known["alphabet"] = wordlist.by_frequency(known["words"])
+        elif "words" in wanted:
+            prior = type(model).__name__
+            raise InputError(f"the guesser {name} needs words, and a {prior} has no vocabulary")
+    return known

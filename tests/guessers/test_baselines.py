@@ -9,15 +9,16 @@ from math import prod
 import pytest
 
 import lmsolve
-from lmsolve import Board, InputError
-from lmsolve.guessers import baselines, registry
-from lmsolve.guessers.baselines import (
+from lmsolve import (
+    Board,
     ClassroomGuesser,
     DictionaryGuesser,
     FrequencyGuesser,
+    InputError,
     RandomGuesser,
     WindowGuesser,
 )
+from lmsolve.guessers import dictionary, registry
 
 ORDER = "etaoinshrdlcumwfgypbvkjxqz"
 
@@ -97,7 +98,7 @@ def test_a_list_is_read_in_its_normal_form():
 
 
 def test_the_cache_of_guesses_is_bounded(monkeypatch):
-    monkeypatch.setattr(baselines, "CACHED_BOARDS", 3)
+    monkeypatch.setattr(dictionary, "CACHED_BOARDS", 3)
     guesser = DictionaryGuesser(["alphabet"])
     assert lmsolve.play("alphabet", guesser).misses == 0
     assert len(guesser._guesses) <= 3
@@ -141,7 +142,7 @@ def test_no_guess_where_there_is_none_to_make(name):
 def test_the_registry_hands_a_guesser_what_it_takes():
     guesser = registry.make("lmsolve:RandomGuesser", words=["да"], seed=7)
     assert (guesser.alphabet, guesser.seed) == ("ад", 7)
-    assert "да" in registry.make("dictionary", lmsolve.train(["да"])).words.words
+    assert "да" in registry.make("dictionary", lmsolve.train(["да"])).words
 
 
 @pytest.mark.parametrize(
@@ -160,10 +161,11 @@ def test_the_registry_says_what_is_wrong(name, options, cause):
         registry.make(name, words=["cat"], **options)
 
 
-def test_baselines_play_without_numba():
+def test_an_agent_that_needs_no_model_starts_without_numpy():
     script = (
-        "import lmsolve, sys; lmsolve.play('cat', lmsolve.DictionaryGuesser(['cat']));"
-        "sys.exit('numba' in sys.modules)"
+        "import lmsolve, sys, types; from lmsolve.guessers import registry;"
+        "agent = registry.make(lambda: types.SimpleNamespace(guess=lambda board: 'a'));"
+        "sys.exit(not lmsolve.play('a', agent).won or 'numpy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
