@@ -11,8 +11,8 @@ from lmsolve.board import Answer, Board, Letter
 from lmsolve.errors import InputError
 from lmsolve.guessers.fillings import fillings
 from lmsolve.kernels import kernel
+from lmsolve.languages import is_vowel
 from lmsolve.lm.symbols import Floats
-from lmsolve.text import is_vowel
 
 SETS = 20_000  # that are tried; past this, the least likely letters are left out
 PHRASES = 1500  # over which each set is judged
@@ -20,22 +20,27 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def pick(
-    board: Board, letters: Sequence[Letter], answers: Sequence[Answer], consonants: int, vowels: int
+    board: Board,
+    alphabet: str,
+    letters: Sequence[Letter],
+    answers: Sequence[Answer],
+    consonants: int,
+    vowels: int,
 ) -> list[str]:
     """Try every set of so many consonants and vowels, or of as many as are left."""
     if min(consonants, vowels) < 0:
         raise InputError("the numbers of consonants and vowels cannot be negative")
     symbols = "".join(option.letter for option in sorted(letters, key=lambda option: -option.hit))
-    sets = _sets(symbols, consonants, vowels)
+    sets = _sets([is_vowel(c, alphabet) for c in symbols], consonants, vowels)
     probabilities = np.array([answer.probability for answer in answers], np.float64)
     chances = _solvable(fillings(board, answers, symbols), probabilities, sets, len(symbols))
     # Of sets that tie, the first has the likeliest letters.
     return [symbols[i] for i in sets[np.argmax(chances >= chances.max() * (1 - 1e-9))]]
 
 
-def _sets(symbols: str, consonants: int, vowels: int) -> NDArray[np.intp]:
-    """The sets to try, as rows of places in `symbols`, which come likeliest first."""
-    pools = [[i for i, c in enumerate(symbols) if is_vowel(c) == kind] for kind in (False, True)]
+def _sets(kinds: list[bool], consonants: int, vowels: int) -> NDArray[np.intp]:
+    """The sets to try, as rows of places in `kinds`: whether each letter is a vowel."""
+    pools = [[i for i, vowel in enumerate(kinds) if vowel == kind] for kind in (False, True)]
     wanted = [min(consonants, len(pools[0])), min(vowels, len(pools[1]))]
     while prod(ways := list(map(comb, map(len, pools), wanted))) > SETS:
         pools[ways.index(max(ways))].pop()

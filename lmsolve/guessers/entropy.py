@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from operator import attrgetter
+from typing import cast
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import Floats
 from lmsolve.priors.belief import Belief, Prior, as_prior
 from lmsolve.priors.cache import Cache
+from lmsolve.priors.rescored import Rescored, RescoredBelief
 
 OBJECTIVES = ("misses", "bits")
 CACHED_BELIEFS = 8  # they are large, and serve the several questions asked of one board
@@ -98,11 +100,14 @@ class EntropyGuesser:
         """The letters to call together so that the top answer is then likeliest to be right."""
         board = board.spelled(self.alphabet)
         answers = self.answers(board, bonus.PHRASES)
-        return bonus.pick(board, self._figures(board), answers, consonants, vowels)
+        return bonus.pick(board, self.alphabet, self._figures(board), answers, consonants, vowels)
 
     def _first(self, board: Board) -> str | None:
-        """A letter that goes first whatever the figures say, if there is one."""
-        return None
+        """A letter that goes first without the figures: a belief may spare a slow scorer so."""
+        if not (self.objective == "misses" and isinstance(self.prior, Rescored)):
+            return None
+        easy = cast(RescoredBelief, self.belief(board)).easy_letters()
+        return easy[self._order(easy, board.lives)[0]].letter if easy else None
 
     def _figures(self, board: Board) -> list[Letter]:
         """The belief's letters, in its own order."""

@@ -10,6 +10,8 @@ from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import Floats
 from lmsolve.text import BLANK, BOARD_TOKEN
 
+MAX_ANSWERS = 100_000  # that a belief is ever asked for
+
 
 class Belief(Protocol):
     """One distribution over the phrases that fit one board, and four questions to ask of it."""

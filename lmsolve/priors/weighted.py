@@ -13,9 +13,10 @@ import numpy as np
 
 from lmsolve.board import Answer, Board, Letter, places, tidy
 from lmsolve.errors import InputError
+from lmsolve.languages import fold
 from lmsolve.lm.symbols import Floats
 from lmsolve.priors.belief import check_count, word_blanks
-from lmsolve.text import BLANK, fold, is_letter
+from lmsolve.text import BLANK, is_letter
 
 # What calling a letter shows in one word: the letter, and which of the word's blanks hold it.
 Reveal = tuple[str, tuple[int, ...]]
@@ -88,7 +89,7 @@ class WeightedBelief:
         return [Answer(text, self._chance([p])) for text, p in ranked[:k]]
 
     def probability(self, text: str) -> float:
-        p = self.probabilities.get(fold(tidy(text), keep=self.alphabet))
+        p = self.probabilities.get(tidy(fold(text, self.alphabet)))
         return 0.0 if p is None else self._chance([p])
 
     def _chance(self, probabilities: list[float]) -> float:

@@ -1,0 +1,131 @@
+"""A causal language model from transformers as a scorer: the prompt, and how the model is found."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lmsolve.errors import InputError, extra
+from lmsolve.files import StrPath
+
+if TYPE_CHECKING:
+    from lmsolve.priors.causal import CausalModel
+
+DEFAULT = "HuggingFaceTB/SmolLM2-135M"
+PROMPT = """Wheel of Fortune answers
+
+Thing: A pocket calculator
+Phrase: Better late than never
+Place: Quiet fishing village
+{category}: """
+NO_CATEGORY = "Puzzle"
+DTYPES = ("float32", "bfloat16", "float16")
+# All that is downloaded: no code, and no pickled weights, which can hold code.
+_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
+
+
+class NeuralScorer:
+    """The log2 probability that a causal model continues a prompt with a text and a line break.
+
+    name:   a hub name or a folder; the default is used only if it has been downloaded before
+    prompt: what comes before each text, with `{category}` where the board's category goes
+    device: as torch names it, such as "cuda"
+    dtype:  "float32", "bfloat16" or "float16"; by default bfloat16 if the model was saved in it
+            and the device is fast at it, and otherwise float32
+    """
+
+    slow = True  # see Rescored
+
+    def __init__(
+        self,
+        name: StrPath | None = None,
+        prompt: str = PROMPT,
+        device: str = "cpu",
+        dtype: str | None = None,
+    ) -> None:
+        if dtype not in (None, *DTYPES):
+            raise InputError(f"dtype is one of {', '.join(DTYPES)}, not {dtype!r}")
+        extra("torch", "neural"), extra("transformers", "neural")
+        self.name = DEFAULT if name is None else str(name)
+        self.prompt, self.device, self.dtype = prompt, device, dtype
+        folder = _folder(self.name, download=name is not None)
+        if Path(self.name).expanduser().is_dir():
+            self.name = str(folder)  # for workers, which may start elsewhere
+        saved = max(file.stat().st_mtime_ns for file in folder.glob("*.safetensors"))
+        self._model = _load(folder, saved, device, dtype)
+
+    def __repr__(self) -> str:
+        return f"NeuralScorer({self.name!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.name, self.prompt, self.device, self.dtype)
+
+    def __call__(self, texts: Iterable[str], category: str | None = None) -> list[float]:
+        texts = [texts] if isinstance(texts, str) else texts
+        prompt = self.prompt.replace("{category}", category or NO_CATEGORY)
+        return self._model.scores(prompt, [self.written(text) for text in texts])
+
+    def written(self, text: str) -> str:
+        """A text as the model reads it: a line in sentence case."""
+        return f"{text[:1].upper()}{text[1:]}\n"
+
+
+def _folder(name: str, download: bool) -> Path:
+    """Where the model's files are. The hub is asked only for what is not here already."""
+    from huggingface_hub import snapshot_download
+
+    def find(local: bool) -> Path:
+        files: dict[str, Any] = {"allow_patterns": _FILES, "ignore_patterns": "*/*"}
+        return Path(snapshot_download(name, local_files_only=local, **files))
+
+    folder: Path | None = Path(name).expanduser().absolute()
+    if not (name and folder and folder.is_dir()):
+        try:
+            folder = find(local=True)
+        except (OSError, ValueError):
+            folder = None
+        if not (folder and any(folder.glob("*.safetensors"))):
+            if not download:
+                raise InputError(f"to download the default model, name it: NeuralScorer({name!r})")
+            logging.getLogger("lmsolve").info("looking for %s on the Hugging Face hub", name)
+            try:
+                folder = find(local=False)
+            except Exception as error:  # the hub's client has errors of many families
+                raise InputError(
+                    f"{name} is no folder, and cannot be had from the hub: check the name and the "
+                    f"connection, or give a saved model's folder ({type(error).__name__})"
+                ) from error
+    if not (folder and any(folder.glob("*.safetensors"))):
+        raise InputError(f"{name} has no .safetensors weights: save them with save_pretrained")
+    return folder
+
+
+@lru_cache(maxsize=2)
+def _load(folder: Path, saved: int, device: str, dtype: str | None) -> "CausalModel":
+    """A process loads a model once, unless it has been `saved` anew."""
+    from lmsolve.priors.causal import CausalModel
+
+    try:
+        with _quietly():
+            return CausalModel(folder, device, dtype)
+    except Exception as error:  # transformers, safetensors and torch share no family of errors
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(f"cannot load {folder} as a causal model on {device}: {cause}") from error
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Without transformers' progress bars and reports."""
+    from transformers.utils import logging as reports
+
+    level, bars = reports.get_verbosity(), reports.is_progress_bar_enabled()
+    reports.set_verbosity_error()
+    reports.disable_progress_bar()
+    try:
+        yield
+    finally:
+        reports.set_verbosity(level)
+        if bars:
+            reports.enable_progress_bar()
