@@ -7,6 +7,7 @@ from .games import BonusRound as BonusRound
 from .games import Game as Game
 from .games import Hangman as Hangman
 from .games import IllegalGuess as IllegalGuess
+from .games import Move as Move
 from .games import Record as Record
 from .games import TossUp as TossUp
 from .games import bonus_round as bonus_round
@@ -22,15 +23,16 @@ from .grids.message import read_message as read_message
 from .grids.reading import parse_puzzle as parse_puzzle
 from .grids.reading import read_puzzle as read_puzzle
 from .grids.searching import search as search
-from .guessers.baselines import ClassroomGuesser as ClassroomGuesser
-from .guessers.baselines import DictionaryGuesser as DictionaryGuesser
 from .guessers.baselines import FrequencyGuesser as FrequencyGuesser
 from .guessers.baselines import RandomGuesser as RandomGuesser
-from .guessers.baselines import UnigramGuesser as UnigramGuesser
 from .guessers.baselines import WindowGuesser as WindowGuesser
+from .guessers.dictionary import ClassroomGuesser as ClassroomGuesser
+from .guessers.dictionary import DictionaryGuesser as DictionaryGuesser
 from .guessers.entropy import EntropyGuesser as EntropyGuesser
 from .guessers.planning import PlanningGuesser as PlanningGuesser
+from .guessers.unigram import UnigramGuesser as UnigramGuesser
 from .inference.posterior import Posterior as Posterior
+from .judging import Review as Review
 from .judging import review as review
 from .lm.arpa import export_arpa as export_arpa
 from .lm.arpa import import_arpa as import_arpa

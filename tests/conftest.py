@@ -37,3 +37,11 @@ def enumerated():
         return {text: w / weights.sum() for text, w in zip(texts, weights, strict=True) if w}
 
     return enumerated
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """Language models are built in a folder of the tests' own, not in the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LMSOLVE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
