@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from scipy.special import logit, softmax
 
-from lmsolve.lm.model import Model, load
+from lmsolve.lm.model import Model
 from lmsolve.lm.ngram import NGram
-from lmsolve.lm.smoothing import Smoother
+from lmsolve.lm.smoothing import KneserNey
 from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Floats
 from lmsolve.lm.words import Component, WordModel
 from lmsolve.training.fitting import Phrases, letter_model
@@ -91,8 +91,8 @@ def build(lexicon: Lexicon, settings: dict[str, Any], provenance: dict[str, Any]
     scores = np.sum([np.outer(traits[name], c) for name, c in settings["gates"].items()], axis=0)
     weights = softmax(np.round(4 * scores) / 4, axis=1)  # rounded, to store small
     words = WordModel([replace(c, weight=w) for c, w in zip(components, weights.T, strict=True)])
-    letters = letter_model(lexicon.common, LETTER_ORDER, Smoother())
-    return Model(lexicon.vocabulary, words, letters, NOVELTY, provenance)
+    letters = letter_model(lexicon.common, LETTER_ORDER, KneserNey())
+    return Model.of(lexicon.vocabulary, words, letters, NOVELTY, provenance)
 
 
 def main() -> None:
@@ -100,7 +100,7 @@ def main() -> None:
     settings = tomllib.loads((HERE / "settings.toml").read_text("utf-8"))
     model = build(Lexicon.of(files), settings, {"sources": sources.describe(files)})
     path = HERE / "english.npz"
-    if path.exists() and load(path).info() == model.info():
+    if path.exists() and Model.read(path).info() == model.info():
         print(f"{path} is unchanged")
     else:
         model.save(path)

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from lmsolve import corpus
-from lmsolve.lm.smoothing import Smoother
+from lmsolve.lm.smoothing import KneserNey
 from lmsolve.lm.symbols import FIRST, MARKERS, Codec, Floats
 from lmsolve.lm.vocabulary import Vocabulary
 from lmsolve.lm.words import Component
@@ -77,7 +77,7 @@ class Lexicon:
         speech = Component.over("speech", trigram, vocabulary.find(spoken), size)
         # Compounds come twice over, as puzzles are most like them. Definitions would gain little.
         sayings = Phrases.join(phrases[name] for name in ("collocations", "compounds", "examples"))
-        written = component("wordnet", sayings, size, 3, Smoother())
+        written = component("wordnet", sayings, size, 3, KneserNey())
         fields = _fields(spellings, synsets)
         traits = {
             "spoken": np.log1p(1e8 * trigram.unigram[speech.tokens]),

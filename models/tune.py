@@ -10,8 +10,8 @@ from scipy.optimize import minimize
 from scipy.special import logsumexp
 
 from lmsolve import corpus
-from lmsolve.lm.symbols import FIRST, UNKNOWN, Floats, padded
-from lmsolve.lm.words import WordModel, trigrams_of
+from lmsolve.lm.symbols import FIRST, UNKNOWN, Floats
+from lmsolve.lm.words import WordModel
 from lmsolve.training.fitting import Phrases
 from lmsolve.training.mixing import fit_gates
 
@@ -38,12 +38,11 @@ def tune(lexicon: Lexicon, path: str) -> str:
     phrases = Phrases.of(read, lexicon.vocabulary.find(read.words))
     target = fit_target(lexicon, phrases)
     components = build.components_of(lexicon, build.target_of(lexicon, target))
-    trigrams = trigrams_of(padded(phrases.ids, phrases.lengths))
-    trigrams = trigrams[trigrams[:, 2] != UNKNOWN]
+    before, word, predictions = WordModel(components).step_predictions(phrases.ids, phrases.lengths)
+    listed = word != UNKNOWN
     traits = build.gate_traits(lexicon)
-    predictions = WordModel(components).predictions(trigrams)
-    before = np.column_stack(list(traits.values()))[trigrams[:, 1]]
-    gates = fit_gates(predictions, before, np.ones(len(trigrams)), np.zeros(len(components)))
+    seen = np.column_stack(list(traits.values()))[before[listed]]
+    gates = fit_gates(predictions[listed], seen, np.ones(len(seen)), np.zeros(len(components)))
     rows = zip(traits, gates.round(2).tolist(), strict=True)
     lines = [
         "# A word's log frequency, up to a constant, is the sum of its traits times these.",

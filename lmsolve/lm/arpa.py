@@ -16,7 +16,7 @@ from lmsolve.lm.backoff import LEFT_OUT, NEVER, Section, forbid_empty, ngram_of,
 from lmsolve.lm.letters import LetterModel
 from lmsolve.lm.model import Model
 from lmsolve.lm.ngram import NGram
-from lmsolve.lm.smoothing import Smoother
+from lmsolve.lm.smoothing import KneserNey
 from lmsolve.lm.symbols import END, FIRST, MARKERS, START, UNKNOWN, Codec, Ints
 from lmsolve.lm.vocabulary import Vocabulary
 from lmsolve.lm.words import MAX_WORD_ORDER, Component, WordModel
@@ -67,7 +67,7 @@ def import_arpa(path: StrPath, base: Model | None = None, novelty: float | None 
         else:
             vocabulary, words = _word_model(names, sections, base.codec if base else None)
             spellings = vocabulary.codec, vocabulary.codes, vocabulary.lengths()
-            letters = base.letters if base else LetterModel.fit(*spellings, _ORDER, Smoother())
+            letters = base.letters if base else LetterModel.fit(*spellings, _ORDER, KneserNey())
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     if novelty is None:
@@ -76,7 +76,7 @@ def import_arpa(path: StrPath, base: Model | None = None, novelty: float | None 
     source = {"name": Path(path).name, "sha256": sha256(data).hexdigest()}
     provenance = {"kind": "arpa", "sources": [source | {"lines": data.count(b"\n")}]}
     based = {"base": base.fingerprint} if base else {}
-    return Model(vocabulary, words, letters, novelty, provenance | based)
+    return Model.of(vocabulary, words, letters, novelty, provenance | based)
 
 
 def _word_ngram(model: Model, part: str) -> tuple[list[str], NGram]:
