@@ -7,6 +7,7 @@ prompt and its own ancestors, so a prefix that many candidates share is worked o
 
 from collections.abc import Iterator
 from copy import deepcopy
+from inspect import signature
 from math import log
 from pathlib import Path
 from threading import Lock
@@ -31,15 +32,20 @@ CACHED_PROMPTS = 64  # one for each category
 class CausalModel:
     """A model and its tokenizer, from safetensors and with none of the folder's own code."""
 
-    def __init__(self, folder: Path, device: str, dtype: str | None) -> None:
+    def __init__(self, folder: Path, device: str, dtype: str) -> None:
         safely: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
         config = AutoConfig.from_pretrained(folder, **safely)
-        self.device = torch.device(device)
-        halved = config.dtype == torch.bfloat16 and _has_bfloat16(self.device)
-        self.dtype = getattr(torch, dtype or ("bfloat16" if halved else "float32"))
+        self.device, self.dtype = torch.device(device), getattr(torch, dtype)
         self.tokenizer = AutoTokenizer.from_pretrained(folder, **safely)
+        # On a CPU, torch's fused attention can be 50 times slower in 16 bits than plain attention.
+        plain = self.device.type == "cpu" and dtype != "float32"
         self.network, report = AutoModelForCausalLM.from_pretrained(
-            folder, use_safetensors=True, dtype=self.dtype, output_loading_info=True, **safely
+            folder,
+            use_safetensors=True,
+            dtype=self.dtype,
+            attn_implementation="eager" if plain else None,
+            output_loading_info=True,
+            **safely,
         )
         if report["missing_keys"]:
             raise InputError(f"it has no weights for {min(report['missing_keys'])}")
@@ -51,6 +57,8 @@ class CausalModel:
         window = getattr(config, "sliding_window", None) or self.longest
         self._longest_in_tree = window - 1 if config.model_type in TREES else 0
         self._prompts: Cache[Any] = Cache(CACHED_PROMPTS)
+        renamed = "cache" in signature(self.network.forward).parameters  # in later transformers
+        self._cache = "cache" if renamed else "past_key_values"
         self._lock = Lock()  # a tokenizer serves one thread at a time
         if config.model_type not in TREES:
             self._check_causal()
@@ -122,7 +130,7 @@ class CausalModel:
             self._tensor([[(node or context)[-1] for node in nodes]]),
             attention_mask=mask[None, None],
             position_ids=self._tensor([[past + len(node) for node in nodes]]),
-            past_key_values=deepcopy(self._prompts.get(context, lambda: self._read(context[:-1]))),
+            **{self._cache: deepcopy(self._prompts.get(context, lambda: self._read(context[:-1])))},
         ).logits[0]
         arcs = [(nodes[row[:n]], token) for row in rows for n, token in enumerate(row)]
         node, token = self._tensor(arcs).reshape(-1, 2).T
@@ -133,7 +141,7 @@ class CausalModel:
         """The keys and values of a prompt, which needs no output layer."""
         if not tokens:
             return None
-        return self.network.base_model(self._tensor([tokens]), use_cache=True).past_key_values
+        return self.network.base_model(self._tensor([tokens]), use_cache=True)[self._cache]
 
     def _check_causal(self) -> None:
         """transformers loads some models that read both ways, such as BERT, as if they did not."""
@@ -147,11 +155,3 @@ class CausalModel:
 
     def _tensor(self, rows: Any) -> Any:
         return torch.tensor(rows, dtype=torch.long, device=self.device)
-
-
-def _has_bfloat16(device: Any) -> bool:
-    """Where it is only emulated, it is slower than float32."""
-    if device.type == "cuda":
-        return bool(torch.cuda.is_available() and torch.cuda.is_bf16_supported(False))
-    features = getattr(torch.cpu, "get_capabilities", dict)()  # newer versions of torch have it
-    return device.type == "cpu" and any(map(features.get, ("bf16", "avx512_bf16", "amx_bf16")))

@@ -32,8 +32,7 @@ class NeuralScorer:
     name:   a hub name or a folder; the default is used only if it has been downloaded before
     prompt: what comes before each text, with `{category}` where the board's category goes
     device: as torch names it, such as "cuda"
-    dtype:  "float32", "bfloat16" or "float16"; by default bfloat16 if the model was saved in it
-            and the device is fast at it, and otherwise float32
+    dtype:  "bfloat16" or "float16" is faster than "float32" on some devices, and blurs the scores
     """
 
     slow = True  # see Rescored
@@ -43,9 +42,9 @@ class NeuralScorer:
         name: StrPath | None = None,
         prompt: str = PROMPT,
         device: str = "cpu",
-        dtype: str | None = None,
+        dtype: str = "float32",
     ) -> None:
-        if dtype not in (None, *DTYPES):
+        if dtype not in DTYPES:
             raise InputError(f"dtype is one of {', '.join(DTYPES)}, not {dtype!r}")
         extra("torch", "neural"), extra("transformers", "neural")
         self.name = DEFAULT if name is None else str(name)
@@ -103,7 +102,7 @@ def _folder(name: str, download: bool) -> Path:
 
 
 @lru_cache(maxsize=2)
-def _load(folder: Path, saved: int, device: str, dtype: str | None) -> "CausalModel":
+def _load(folder: Path, saved: int, device: str, dtype: str) -> "CausalModel":
     """A process loads a model once, unless it has been `saved` anew."""
     from lmsolve.priors.causal import CausalModel
 
