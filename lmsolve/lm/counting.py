@@ -18,6 +18,15 @@ class Counts:
     longest: Floats  # those that no longer n-gram covers, as at the top order or after a start
     extensions: Floats  # how many distinct symbols come before it
 
+    @property
+    def continuations(self) -> Floats:
+        """Kneser and Ney's count: the distinct symbols before it, or else its occurrences."""
+        return self.longest + self.extensions
+
+    def of_siblings(self, values: Floats) -> Floats:
+        """For each n-gram, the sum of `values` over all that share its context."""
+        return np.bincount(self.parent, values)[self.parent].astype(np.float64, copy=False)
+
 
 def count(stream: Ints, size: int, order: int, weights: Floats | None = None) -> list[Counts]:
     """Count up to `order` in a padded stream. No n-gram spans an UNKNOWN symbol.

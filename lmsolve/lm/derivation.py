@@ -13,7 +13,7 @@ from scipy import sparse
 from scipy.special import expit
 
 from lmsolve.lm.letters import LetterModel
-from lmsolve.lm.smoothing import Smoother
+from lmsolve.lm.smoothing import KneserNey
 from lmsolve.lm.symbols import FIRST, Codec, Codes, Floats, Ints
 from lmsolve.lm.vocabulary import Vocabulary
 
@@ -120,7 +120,7 @@ def _fluency(codec: Codec, listed: Strings, proposals: Strings) -> Floats:
     scores = np.empty(len(proposals))
     folds, listed_folds = _keys(proposals) % FOLDS, _keys(listed) % FOLDS
     for fold in range(FOLDS):
-        letters = LetterModel.fit(codec, *_codes(listed[listed_folds != fold]), ORDER, Smoother())
+        letters = LetterModel.fit(codec, *_codes(listed[listed_folds != fold]), ORDER, KneserNey())
         scores[folds == fold] = letters.code_scores(*_codes(proposals[folds == fold]))
     return scores
 

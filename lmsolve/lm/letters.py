@@ -6,12 +6,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from lmsolve.errors import InputError
 from lmsolve.kernels import inlined, kernel
 from lmsolve.lm.counting import count
 from lmsolve.lm.ngram import NGram
 from lmsolve.lm.smoothing import Smoother
-from lmsolve.lm.symbols import END, MARKERS, START, Codec, Codes, Floats, Ints, padded
-from lmsolve.text import normalise
+from lmsolve.lm.symbols import END, MARKERS, START, Codec, Codes, Floats, Ints, draw_from, padded
 
 
 class Automaton(NamedTuple):
@@ -52,9 +52,7 @@ class LetterModel:
 
     def scores(self, words: Sequence[str]) -> Floats:
         """The log2 probability of each word, its end included."""
-        lines = normalise("\n".join(words)).split("\n")
-        plain = lines if len(lines) == len(words) else [normalise(word) for word in words]
-        return self.code_scores(*self.codec.encode_all(plain))
+        return self.code_scores(*self._encode([words] if isinstance(words, str) else words))
 
     def code_scores(self, codes: Codes, lengths: Ints) -> Floats:
         if not len(lengths):
@@ -64,23 +62,41 @@ class LetterModel:
 
     def symbol_scores(self, word: str) -> Floats:
         """The log2 probability of each letter in turn, and last of the word's end."""
-        return np.log2(_read(self.automaton, *self.codec.encode_all([normalise(word)])))
+        return np.log2(_read(self.automaton, *self._encode([word])))
 
     def next_symbols(self, prefix: str = "") -> dict[str, float]:
         """The distribution of what follows the first letters of a word."""
-        row = self._following(self.codec.encode(normalise(prefix))).tolist()
+        row = self.following(self._encode([prefix])[0]).tolist()
         names = [*MARKERS, *self.codec.symbols]
         return {name: p for name, p in zip(names, row, strict=True) if name != MARKERS[START]}
+
+    def following(self, prefix: Codes) -> Floats:
+        """The same by code."""
+        return _following(self.automaton, prefix)
+
+    def branches(self, prefix: Codes) -> Floats:
+        """The mass of the spellings that go on from `prefix` with each code."""
+        steps = _read(self.automaton, prefix, np.array([len(prefix)], np.int32))
+        return float(steps[:-1].prod()) * self.following(prefix)
 
     def draw(self, rng: np.random.Generator) -> Codes:
         """A random spelling, which may be empty or hold UNKNOWN."""
         codes = np.empty(0, np.uint8)
-        while (code := rng.choice(self.codec.size, p=self._following(codes))) != END:
+        while (code := draw_from(self.following(codes), rng)) != END:
             codes = np.append(codes, np.uint8(code))
         return codes
 
-    def _following(self, prefix: Codes) -> Floats:
-        return _following(self.automaton, prefix)
+    def _encode(self, words: Sequence[str]) -> tuple[Codes, Ints]:
+        language = self.codec.language
+        played = language.fold if language.letters else language.lower
+        joined = played("\n".join(words))  # far quicker than a word at a time
+        spellings = joined.split("\n") if len(words) else []
+        if len(spellings) != len(words) or " " in joined or "\t" in joined:
+            raise InputError(
+                "the letter n-gram spells single words, and knows no spaces: for a phrase, "
+                "use the model's next_letters or letter_scores"
+            )
+        return self.codec.encode_all(spellings)
 
 
 @inlined

@@ -16,11 +16,13 @@ from lmsolve.languages import Alphabet, Language, fold
 from lmsolve.lm import storage
 from lmsolve.lm.letters import LetterModel
 from lmsolve.lm.spelling import SpellingModel
-from lmsolve.lm.symbols import END, MARKERS, START, UNKNOWN, Codec, Floats, Ints, padded
+from lmsolve.lm.symbols import END, FIRST, MARKERS, START, UNKNOWN, Codec, Floats, Ints
 from lmsolve.lm.vocabulary import Vocabulary
-from lmsolve.lm.words import WordModel, trigrams_of
+from lmsolve.lm.words import WordModel
 
 MAX_SAMPLED_WORDS = 1000
+MAX_SPELLED = 1000  # letters in a word that is followed a letter at a time
+_UNDERFLOW = 1e-280  # no listed or derived word is this unlikely, but a long spelling can be
 
 
 class Perplexity(NamedTuple):
@@ -36,18 +38,15 @@ class Model:
 
     After a history h the phrase ends with P(end | h). Otherwise the next word comes from
 
-        (1 - novelty) · P_words(word | h)   if it is listed, or
-        novelty · P_spelling(word)          if it is not.
-
-    `derives` says whether P_spelling favours the likely relatives of listed words.
+        (1 - novelty) · P_words(word | h)               if it is listed, or
+        novelty · (1 - P(end | h)) · P_spelling(word)   if it is not.
     """
 
-    vocabulary: Vocabulary
     words: WordModel
-    letters: LetterModel
+    spelling: SpellingModel
     novelty: float
     provenance: Mapping[str, Any] = field(default_factory=dict)
-    derives: bool = False
+    stored: storage.Stored | None = None  # what its file held, if it was read from one
 
     def __post_init__(self) -> None:
         check_probability("novelty", self.novelty)
@@ -62,13 +61,40 @@ class Model:
         provenance: Mapping[str, Any],
     ) -> Self:
         """A model whose unlisted words come from the letter n-gram alone."""
-        return cls(vocabulary, words, letters, novelty, provenance)
+        return cls(words, SpellingModel(vocabulary, letters), novelty, provenance)
+
+    @classmethod
+    def read(cls, path: StrPath) -> Self:
+        """The model saved in a file. `lmsolve.load` also knows models by name."""
+        stored = storage.read(path)
+        return cls(*stored.parts, stored.provenance, stored)
+
+    def save(self, path: StrPath) -> None:
+        """Write the model. A file already at `path` stays whole until the new one is."""
+        storage.write(path, self._parts(), self.provenance)
+
+    def replace(self, *, novelty: float) -> Self:
+        """The same model with another novelty, as `train` would have made it."""
+        check_probability("novelty", novelty)
+        needed = novelty > 0 and self.spelling.postponed
+        spelling = self.spelling.completed if needed else self.spelling
+        return replace(self, spelling=spelling, novelty=novelty)
+
+    # What it is
 
     def __repr__(self) -> str:
         return (
             f"<Model of {len(self.vocabulary):,} words: word order {self.words.order}, "
             f"letter order {self.letters.order}, novelty {self.novelty:.3g}>"
         )
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.spelling.vocabulary
+
+    @property
+    def letters(self) -> LetterModel:
+        return self.spelling.letters
 
     @property
     def codec(self) -> Codec:
@@ -90,133 +116,10 @@ class Model:
         return self.words.mixture(name) is not self.words.mixture()
 
     @cached_property
-    def spelling(self) -> SpellingModel:
-        return SpellingModel(self.vocabulary, self.letters, self.derives)
-
-    def replace(self, *, novelty: float) -> Self:
-        """The same model with another novelty."""
-        model = replace(self, novelty=novelty)
-        vars(model)["spelling"] = self.spelling
-        return model
-
-    def score(self, phrase: str, category: str | None = None) -> float:
-        """The log2 probability of a phrase."""
-        return float(self.scores([phrase], category)[0])
-
-    def scores(self, phrases: Iterable[str], category: str | None = None) -> Floats:
-        """The log2 probability of each phrase. One with no words has none: minus infinity."""
-        return self._scores(self.split(phrases), category)
-
-    def word_scores(self, phrase: str, category: str | None = None) -> list[tuple[str, float]]:
-        """The log2 probability of each word in turn, and last of the phrase's end."""
-        (words,) = self.split([phrase])
-        steps = self._steps([words], category).tolist()
-        return list(zip([*words, MARKERS[END]], steps, strict=True))
-
-    def listed(self, phrases: Iterable[str]) -> list[bool]:
-        """Whether each phrase has words, and none but listed ones."""
-        split = self.split(phrases)
-        unlisted = set(self._unlisted(split))
-        return [bool(words) and unlisted.isdisjoint(words) for words in split]
-
-    def perplexity(self, phrases: Iterable[str], category: str | None = None) -> Perplexity:
-        split = [words for words in self.split(phrases) if words]
-        if not split:
-            raise InputError("there are no words to score")
-        bits = -float(self._scores(split, category).sum())
-        words = [word for word in chain(*split) if word != text.NUMBER]
-        with np.errstate(over="ignore"):
-            perplexity = float(np.exp2(bits / (len(words) + len(split))))
-        characters = max(sum(map(len, words)) + len(words), 1)
-        return Perplexity(perplexity, bits / characters, len(words), len(self._unlisted(split)))
-
-    def next_words(
-        self, history: str = "", k: int | None = 10, category: str | None = None
-    ) -> dict[str, float]:
-        """The `k` likeliest next words, with `</s>` for the end and `<unk>` for all unlisted."""
-        older, last = [END, START, *self.vocabulary.find(self.split([history])[0])][-2:]
-        row = self._following(older, last, category)
-        best = np.argsort(-row, kind="stable")[:k]
-        return {self.vocabulary.word(i): float(row[i]) for i in best if row[i] > 0}
-
-    def sample(self, n: int = 1, seed: int = 0, category: str | None = None) -> list[str]:
-        """Random phrases. The same seed gives the same ones."""
-        if n < 0 or seed < 0:
-            raise InputError("the number of samples and the seed cannot be negative")
-        rng = np.random.default_rng(seed)
-        return [self._draw_phrase(rng, category) for _ in range(n)]
-
-    def step_scores(self, trigrams: Ints, spelled: Floats, category: str | None = None) -> Floats:
-        """For rows of three word ids, the log2 probability of the last after the others.
-
-        `spelled` is read where the last is UNKNOWN: its log2 probability, given that a word comes.
-        """
-        unlisted, asked = trigrams[:, 2] == UNKNOWN, trigrams.copy()
-        asked[unlisted, 2] = END
-        p = self.words.probabilities(asked, category)
-        p *= np.where(asked[:, 2] == END, 1, 1 - self.novelty)
-        with np.errstate(divide="ignore"):
-            return np.where(unlisted, np.log2(np.maximum(1 - p, 0)) + spelled, np.log2(p))
-
-    def split(self, phrases: Iterable[str]) -> list[list[str]]:
-        phrases = [phrases] if isinstance(phrases, str) else phrases
-        return [text.words(fold(p, self.alphabet)) for p in phrases]
-
-    def _unlisted(self, split: Sequence[list[str]]) -> list[str]:
-        words = [word for word in chain(*split) if word != text.NUMBER]
-        return [words[i] for i in np.flatnonzero(self.vocabulary.find(words) == UNKNOWN)]
-
-    def _scores(self, split: Sequence[list[str]], category: str | None) -> Floats:
-        steps = np.array([len(words) + 1 for words in split], int)
-        owner = np.repeat(np.arange(len(split)), steps)
-        return np.bincount(owner, self._steps(split, category), len(split)).astype(np.float64)
-
-    def _steps(self, split: Sequence[list[str]], category: str | None) -> Floats:
-        """The score of each word and each end."""
-        if not split:
-            return np.empty(0)
-        words = list(chain(*split))
-        ids = self.vocabulary.find(words)
-        lengths = np.array([len(phrase) for phrase in split], np.int32)
-        trigrams = trigrams_of(padded(ids, lengths))
-        novel = [words[i] for i in np.flatnonzero(ids == UNKNOWN)]
-        spelled = np.zeros(len(trigrams))
-        if novel:
-            scores = np.full(len(novel), -np.inf)
-            if self.novelty:
-                codes = self.codec.encode_all(novel)
-                scores = self.spelling.code_scores(*codes) + np.log2(self.novelty)
-            numbers = np.array([word == text.NUMBER for word in novel])  # given, so they are free
-            spelled[trigrams[:, 2] == UNKNOWN] = np.where(numbers, 0, scores)
-        steps = self.step_scores(trigrams, spelled, category)
-        empty = self.words.probabilities(np.array([[END, START, END]], np.int32), category)[0]
-        opening = trigrams[:, 1] == START
-        steps[opening] -= np.log2(1 - empty)
-        steps[opening & (trigrams[:, 2] == END)] = -np.inf
-        return steps
-
-    def _following(self, older: int, last: int, category: str | None) -> Floats:
-        trigrams = np.tile(np.array([older, last, 0], np.int32), (self.vocabulary.size, 1))
-        trigrams[:, 2] = np.arange(self.vocabulary.size)
-        with np.errstate(divide="ignore"):
-            row = np.exp2(self.step_scores(trigrams, np.log2([self.novelty]), category))
-        row[END] *= last != START
-        return row / float(row.sum())
-
-    def _draw_phrase(self, rng: np.random.Generator, category: str | None) -> str:
-        older, last = END, START
-        words: list[str] = []
-        while len(words) < MAX_SAMPLED_WORDS:
-            row = self._following(older, last, category)
-            older, last = last, int(rng.choice(len(row), p=row))
-            if last == END:
-                break
-            words.append(self.spelling.draw(rng) if last == UNKNOWN else self.vocabulary.word(last))
-        return " ".join(words)
-
-    @cached_property
     def fingerprint(self) -> str:
         """A hash of all that decides the model's probabilities."""
+        if self.stored and self.stored.parts == self._parts():
+            return self.stored.fingerprint
         return storage.fingerprint(self._parts())
 
     def info(self) -> dict[str, Any]:
@@ -245,21 +148,184 @@ class Model:
             "provenance": dict(self.provenance),
         }
 
-    def save(self, path: StrPath) -> None:
-        """Write the model. A file already at `path` stays whole until the new one is."""
-        storage.write(path, self._parts(), self.provenance)
-
-    @classmethod
-    def read(cls, path: StrPath) -> Self:
-        """The model saved in a file. `lmsolve.load` also knows models by name."""
-        (words, spelling, novelty), provenance, fingerprint = storage.read(path)
-        derives = len(spelling.derived.vocabulary) > 0
-        model = cls(spelling.vocabulary, words, spelling.letters, novelty, provenance, derives)
-        vars(model).update(spelling=spelling, fingerprint=fingerprint)  # slow to work out again
-        return model
-
     def _parts(self) -> storage.Parts:
         return storage.Parts(self.words, self.spelling, float(self.novelty))
+
+    # Whole phrases
+
+    def split(self, phrases: Iterable[str]) -> list[list[str]]:
+        """The words of each phrase, as the model spells them. A number is `#`."""
+        phrases = [phrases] if isinstance(phrases, str) else phrases
+        return [text.words(fold(phrase, self.alphabet)) for phrase in phrases]
+
+    def score(self, phrase: str, category: str | None = None) -> float:
+        """The log2 probability of a phrase."""
+        return float(self.scores([phrase], category)[0])
+
+    def scores(self, phrases: Iterable[str], category: str | None = None) -> Floats:
+        """The log2 probability of each phrase. One with no words has none: minus infinity."""
+        return self._scores(self.split(phrases), category)
+
+    def listed(self, phrases: Iterable[str]) -> list[bool]:
+        """Whether each phrase has words, and none but listed ones."""
+        split = self.split(phrases)
+        unlisted = set(self._unlisted(split))
+        return [bool(words) and unlisted.isdisjoint(words) for words in split]
+
+    def perplexity(self, phrases: Iterable[str], category: str | None = None) -> Perplexity:
+        split = [words for words in self.split(phrases) if words]
+        if not split:
+            raise InputError("there are no words to score")
+        bits = -float(self._scores(split, category).sum())
+        words = [word for word in chain(*split) if word != text.NUMBER]
+        with np.errstate(over="ignore"):
+            perplexity = float(np.exp2(bits / (len(words) + len(split))))
+        characters = max(sum(map(len, words)) + len(words), 1)
+        return Perplexity(perplexity, bits / characters, len(words), len(self._unlisted(split)))
+
+    def sample(self, n: int = 1, seed: int = 0, category: str | None = None) -> list[str]:
+        """Random phrases. The same seed gives the same ones."""
+        if n < 0 or seed < 0:
+            raise InputError("the number of samples and the seed cannot be negative")
+        rng = np.random.default_rng(seed)
+        return [self._draw(rng, category) for _ in range(n)]
+
+    def _unlisted(self, split: Sequence[list[str]]) -> list[str]:
+        words = [word for word in chain(*split) if word != text.NUMBER]
+        return [words[i] for i in np.flatnonzero(self.vocabulary.find(words) == UNKNOWN)]
+
+    def _scores(self, split: Sequence[list[str]], category: str | None) -> Floats:
+        steps = np.array([len(words) + 1 for words in split], int)
+        owner = np.repeat(np.arange(len(split)), steps)
+        return np.bincount(owner, self._steps(split, category), len(split)).astype(np.float64)
+
+    def _draw(self, rng: np.random.Generator, category: str | None) -> str:
+        history: list[int] = []
+        words: list[str] = []
+        while len(words) < MAX_SAMPLED_WORDS:
+            drawn = self.words.draw(history, rng, category, may_end=bool(words))
+            if drawn == END:
+                break
+            unlisted = rng.random() < self.novelty
+            history.append(UNKNOWN if unlisted else drawn)
+            words.append(self.spelling.draw(rng) if unlisted else self.vocabulary.word(drawn))
+        return " ".join(words)
+
+    # A word at a time
+
+    def word_scores(self, phrase: str, category: str | None = None) -> list[tuple[str, float]]:
+        """The log2 probability of each word in turn, and last of the phrase's end."""
+        (words,) = self.split([phrase])
+        steps = self._steps([words], category).tolist()
+        return list(zip([*words, MARKERS[END]], steps, strict=True))
+
+    def next_words(
+        self, history: str = "", k: int | None = 10, category: str | None = None
+    ) -> dict[str, float]:
+        """The `k` likeliest next words, with `</s>` for the end and `<unk>` for all unlisted."""
+        before = self.vocabulary.find(self.split([history])[0]).tolist()
+        listed = self.words.following(before, category)
+        row = (1 - self.novelty) * listed
+        row[UNKNOWN] = self.novelty * (1 - listed[END])
+        row[END] = listed[END] if before else 0
+        row /= row.sum()
+        best = np.argsort(-row, kind="stable")[:k]
+        return {self.vocabulary.word(i): float(row[i]) for i in best if row[i] > 0}
+
+    def step_scores(self, trigrams: Ints, spelled: Floats, category: str | None = None) -> Floats:
+        """For rows of three word ids, the log2 probability of the last after the others.
+
+        `spelled` is read where the last is UNKNOWN: its log2 probability, given that a word comes.
+        """
+        unlisted, asked = trigrams[:, 2] == UNKNOWN, trigrams.copy()
+        asked[unlisted, 2] = END
+        p = self.words.probabilities(asked, category)
+        p *= np.where(asked[:, 2] == END, 1, 1 - self.novelty)
+        with np.errstate(divide="ignore"):
+            return np.where(unlisted, np.log2(np.maximum(1 - p, 0)) + spelled, np.log2(p))
+
+    def _steps(self, split: Sequence[list[str]], category: str | None) -> Floats:
+        """The score of each word and each end."""
+        if not split:
+            return np.empty(0)
+        words = list(chain(*split))
+        ids = self.vocabulary.find(words)
+        lengths = np.array([len(phrase) for phrase in split], np.int32)
+        before, word, probability = self.words.steps(ids, lengths, category)
+        with np.errstate(divide="ignore"):
+            steps: Floats = np.log2(probability * np.where(word >= FIRST, 1 - self.novelty, 1))
+        steps[word == UNKNOWN] += self._spelled([words[i] for i in np.flatnonzero(ids == UNKNOWN)])
+        steps[before == START] -= np.log2(1 - self.words.ending([], category))
+        steps[(before == START) & (word == END)] = -np.inf
+        return steps
+
+    def _spelled(self, unlisted: list[str]) -> Floats:
+        """The score of each unlisted word, given that a word comes. A number is free."""
+        scores = np.full(len(unlisted), -np.inf)
+        if unlisted and self.novelty:
+            codes = self.codec.encode_all(unlisted)
+            scores = self.spelling.code_scores(*codes) + np.log2(self.novelty)
+        return np.where([word == text.NUMBER for word in unlisted], 0, scores)
+
+    # A letter at a time
+
+    def next_letters(self, prefix: str = "", category: str | None = None) -> dict[str, float]:
+        """The probability of each symbol after the start of a phrase, likeliest first.
+
+        A space ends the word, `</s>` ends the phrase, and `<unk>` is any letter that the model
+        lacks. Punctuation at the end of the prefix stands for a space.
+        """
+        if prefix[-1:].isnumeric():
+            *before, begun = self.split([prefix])[0]
+        else:  # one more letter shows where the unfinished word starts, though it may be empty
+            *before, longer = text.words(fold(prefix, self.alphabet) + "a")
+            begun = longer[:-1]
+        history = self.vocabulary.find(before[-self.words.order :]).tolist()
+        row = self._next_letters(history, begun, category)
+        if not any(row.values()):
+            raise InputError(f"no word of the model starts with {begun!r}")
+        return dict(sorted(row.items(), key=lambda item: -item[1]))
+
+    def letter_scores(self, phrase: str, category: str | None = None) -> list[tuple[str, float]]:
+        """The log2 probability of each letter and space in turn, and last of the phrase's end."""
+        (words,) = self.split([phrase])
+        ids = self.vocabulary.find(words).tolist()
+        steps = [] if words else [(MARKERS[END], 0.0)]
+        for i, word in enumerate(words):
+            history = ids[max(0, i - self.words.order) : i]
+            for at, symbol in enumerate([*word, " " if i + 1 < len(words) else MARKERS[END]]):
+                row = self._next_letters(history, word[:at], category)
+                free = symbol == text.NUMBER
+                steps.append((symbol, 1.0 if free else row.get(symbol, row[MARKERS[UNKNOWN]])))
+        with np.errstate(divide="ignore"):
+            return [(symbol, float(np.log2(p))) for symbol, p in steps]
+
+    def _next_letters(
+        self, history: list[int], begun: str, category: str | None
+    ) -> dict[str, float]:
+        """What follows the first letters of a word. All is 0 if no word starts with them."""
+        if len(begun) > MAX_SPELLED:
+            raise InputError(f"a word has at most {MAX_SPELLED} letters")
+        row = self._branches(history, begun, category)
+        row /= row.sum() or 1
+        word = self.vocabulary.find_spellings(self.codec.encode(begun)[None]).item()
+        ends = self.words.ending([*history, word], category)
+        return dict(zip(self.codec.symbols, row[FIRST:].tolist(), strict=True)) | {
+            " ": float(row[END]) * (1 - ends),
+            MARKERS[END]: float(row[END]) * ends,
+            MARKERS[UNKNOWN]: float(row[UNKNOWN]),
+        }
+
+    def _branches(self, history: list[int], begun: str, category: str | None) -> Floats:
+        """In proportion, the mass of the words that go on with each code, or with END stop."""
+        if begun == text.NUMBER:
+            return np.eye(1, self.codec.size, END).ravel()
+        prefix, listed = self.codec.encode(begun), self.words.following(history, category)
+        row = (1 - self.novelty) * self.vocabulary.branches(prefix, listed)
+        if not self.novelty:
+            return row
+        row += self.novelty * (1 - listed[END]) * self.spelling.branches(prefix)
+        return row if row.sum() > _UNDERFLOW else self.letters.following(prefix)
 
 
 def load(path: StrPath | None = None) -> Model:

@@ -1,5 +1,6 @@
 """A smoothed n-gram over integer symbols, be they letters, words or word classes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -26,11 +27,14 @@ class NGram:
     first:  node i's children are the nodes first[i] to first[i + 1] - 1, sorted by symbol
     symbol: the last symbol of each node
     share:  negative only where an imported back-off model gives less than backing off would
+
+    `fixed_orders` had too few counts for the smoother to estimate its parameters.
     """
 
     first: Ints
     symbol: Ints
     share: Floats
+    fixed_orders: tuple[int, ...] = ()
 
     @classmethod
     def of(cls, unigram: Floats, *levels: tuple[Ints, Ints, Floats]) -> Self:
@@ -79,6 +83,25 @@ class NGram:
         given = np.add.reduceat(self.share, self.first[contexts])
         rest[contexts] = np.maximum(1 - given, _LEAST_REST)
         return rest
+
+    def following(self, history: Sequence[int]) -> Floats:
+        """The probability of every symbol after a history: the formula above, shortest first."""
+        row = self.unigram.copy()
+        for start in reversed(range(max(len(history) - self.order + 1, 0), len(history))):
+            children = self._children(history[start:])
+            if children.start < children.stop:
+                row *= max(1 - self.share[children].sum(), _LEAST_REST)
+                row[self.symbol[children]] += self.share[children]
+        return np.maximum(row, 0, out=row)
+
+    def _children(self, context: Sequence[int]) -> slice:
+        children = slice(*self.first[:2])
+        for sought in context:
+            node = children.start + self.symbol[children].searchsorted(np.int32(sought))
+            if node == children.stop or self.symbol[node] != sought:
+                return slice(0, 0)
+            children = slice(*self.first[node : node + 2])
+        return children
 
     def check(self) -> None:
         """Refuse arrays that are not such a trie, before a kernel indexes them."""

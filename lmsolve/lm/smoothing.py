@@ -1,6 +1,7 @@
 """From counts to an n-gram. A smoother says how much of a context's mass each child keeps."""
 
-from dataclasses import dataclass, field
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,72 +10,91 @@ from lmsolve.lm.counting import Counts
 from lmsolve.lm.ngram import NGram
 from lmsolve.lm.symbols import START, UNKNOWN, Floats
 
-METHODS = ("kneser-ney", "witten-bell", "add-k")
 FIXED_DISCOUNTS = (0.5, 1.0, 1.5)
 
 
-@dataclass
-class Smoother:
-    """A smoothing method. It notes each order whose discounts it could not estimate."""
+class Smoother(ABC):
+    """A smoothing method. One of your own needs only `shares`, and can be given to `train`."""
 
-    method: str = "kneser-ney"
-    k: float = 1.0
-    fixed_orders: list[int] = field(default_factory=list)
+    @abstractmethod
+    def shares(self, level: Counts, symbols: int) -> Floats:
+        """What each n-gram of one order keeps of its context's mass, before any backing off.
 
-    def __post_init__(self) -> None:
-        if self.method not in METHODS:
-            raise InputError(f"smoothing is one of {', '.join(METHODS)}, not {self.method!r}")
-        if not 1e-9 <= self.k <= 1e9:
-            raise InputError(f"k lies between 1e-9 and 1e9, and {self.k} does not")
+        What is left goes to the order below. `symbols` is how many there are to predict.
+        """
 
-    def anew(self) -> "Smoother":
-        """The same method, with notes of its own."""
-        return Smoother(self.method, self.k)
+    def unigram_counts(self, level: Counts) -> Floats:
+        return level.total
+
+    def fixed_orders(self, levels: list[Counts]) -> list[int]:
+        """The orders with too few counts to estimate the method's parameters."""
+        return []
 
     def fit(self, levels: list[Counts], open_ended: bool = False) -> NGram:
         """An `open_ended` n-gram counts each unseen symbol once, UNKNOWN among them."""
-        unigram = self._counts(levels[0]) + (self.k if self.method == "add-k" else 0)
+        unigram = self.unigram_counts(levels[0]).copy()
         if open_ended:
             unigram[unigram == 0] = 1
         else:
             unigram[UNKNOWN] = 0
         unigram[START] = 0
         symbols = int(np.count_nonzero(unigram))
-        higher = [
-            (level.parent, level.symbol, self._shares(level, order, symbols))
-            for order, level in enumerate(levels[1:], 2)
-        ]
-        return NGram.of(unigram / unigram.sum(), *higher)
+        higher = [(level.parent, level.symbol, self.shares(level, symbols)) for level in levels[1:]]
+        ngram = NGram.of(unigram / unigram.sum(), *higher)
+        return replace(ngram, fixed_orders=tuple(self.fixed_orders(levels)))
 
-    def _counts(self, level: Counts) -> Floats:
-        match self.method:
-            case "kneser-ney":
-                return level.longest + level.extensions
-            case "add-k":  # lower orders stay empty, so that backing off ends at the uniform
-                return level.longest
-        return level.total
 
-    def _shares(self, level: Counts, order: int, symbols: int) -> Floats:
-        counts = self._counts(level)
-        total = np.bincount(level.parent, counts)[level.parent]
-        match self.method:
-            case "kneser-ney":
-                discount = np.interp(counts, range(4), (0, *self._discounts(counts, order)))
-                return (counts - discount) / total
-            case "add-k":
-                return counts / (total + self.k * symbols)
-        return counts / (total + np.bincount(level.parent)[level.parent])
+class WittenBell(Smoother):
+    """A context backs off as often as it was followed by something new."""
 
-    def _discounts(self, counts: Floats, order: int) -> tuple[float, ...]:
-        """Chen and Goodman's discounts for counts of 1, 2, and 3 or more."""
+    def shares(self, level: Counts, symbols: int) -> Floats:
+        return level.total / level.of_siblings(level.total + 1)
+
+
+@dataclass(frozen=True)
+class AddK(Smoother):
+    """Every symbol is counted `k` more times. Lower orders are empty: backing off is uniform."""
+
+    k: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not 1e-9 <= self.k <= 1e9:
+            raise InputError(f"k lies between 1e-9 and 1e9, and {self.k} does not")
+
+    def unigram_counts(self, level: Counts) -> Floats:
+        return level.longest + self.k
+
+    def shares(self, level: Counts, symbols: int) -> Floats:
+        return level.longest / (level.of_siblings(level.longest) + self.k * symbols)
+
+
+class KneserNey(Smoother):
+    """Each count is discounted, and a shorter n-gram counts the distinct symbols before it."""
+
+    def unigram_counts(self, level: Counts) -> Floats:
+        return level.continuations
+
+    def shares(self, level: Counts, symbols: int) -> Floats:
+        counts = level.continuations
+        discount = np.interp(counts, range(4), (0, *(self.discounts(counts) or FIXED_DISCOUNTS)))
+        return (counts - discount) / level.of_siblings(counts)
+
+    def fixed_orders(self, levels: list[Counts]) -> list[int]:
+        higher = enumerate(levels[1:], 2)
+        return [order for order, level in higher if not self.discounts(level.continuations)]
+
+    def discounts(self, counts: Floats) -> tuple[float, ...] | None:
+        """Chen and Goodman's estimates for counts of 1, 2, and 3 or more, if they can be made."""
         n = np.bincount(np.rint(np.minimum(counts, 5)).astype(int), minlength=6).tolist()
-        if all(n[1:5]):
-            y = n[1] / (n[1] + 2 * n[2])
-            discounts = tuple(c - (c + 1) * y * n[c + 1] / n[c] for c in (1, 2, 3))
-            if min(discounts) > 0:
-                return discounts
-        self.fixed_orders.append(order)
-        return FIXED_DISCOUNTS
+        if not all(n[1:5]):
+            return None
+        y = n[1] / (n[1] + 2 * n[2])
+        discounts = tuple(c - (c + 1) * y * n[c + 1] / n[c] for c in (1, 2, 3))
+        return discounts if min(discounts) > 0 else None
 
 
-KneserNey = Smoother
+def smoother_named(name: str, k: float = 1.0) -> Smoother:
+    smoothers = {"kneser-ney": KneserNey(), "witten-bell": WittenBell(), "add-k": AddK(k)}
+    if name not in smoothers:
+        raise InputError(f"smoothing is one of {', '.join(smoothers)}, not {name!r}")
+    return smoothers[name]

@@ -21,6 +21,7 @@ from lmsolve.lm.spelling import Derived, SpellingModel
 from lmsolve.lm.symbols import Codec, Floats, Ints
 from lmsolve.lm.vocabulary import Vocabulary
 from lmsolve.lm.words import Component, WordModel
+from lmsolve.text import is_letter
 
 FORMAT = 2  # adds the language; a model with none is written in format 1, which 0.1 reads too
 MAX_BYTES = 2**31  # unpacked
@@ -34,6 +35,12 @@ class Parts(NamedTuple):
     words: WordModel
     spelling: SpellingModel
     novelty: float
+
+
+class Stored(NamedTuple):
+    parts: Parts
+    provenance: dict[str, Any]
+    fingerprint: str
 
 
 def format_of(parts: Parts) -> int:
@@ -61,8 +68,7 @@ def write(path: StrPath, parts: Parts, provenance: Mapping[str, Any]) -> None:
         np.savez_compressed(file, **arrays)  # type: ignore[arg-type]
 
 
-def read(path: StrPath) -> tuple[Parts, dict[str, Any], str]:
-    """A model's parts, provenance and fingerprint."""
+def read(path: StrPath) -> Stored:
     arrays = _read_arrays(path)
     try:
         header = json.loads(arrays.pop("header").tobytes())
@@ -78,9 +84,8 @@ def read(path: StrPath) -> tuple[Parts, dict[str, Any], str]:
             raise InputError("its contents do not match its fingerprint")
         if not 0 < header["unlisted_mass"] <= 1 or not 0 <= header["layout"]["novelty"] <= 1:
             raise InputError("a probability is out of range")
-        parts = _unpack(header["layout"], arrays)
-        parts.spelling.unlisted_mass = header["unlisted_mass"]
-        return parts, dict(header["provenance"]), header["fingerprint"]
+        parts = _unpack(header["layout"], arrays, header["unlisted_mass"])
+        return Stored(parts, dict(header["provenance"]), header["fingerprint"])
     except _MALFORMED as error:
         raise InputError(f"{path} has been altered or damaged: {error}") from error
 
@@ -149,10 +154,12 @@ def _pack(parts: Parts) -> tuple[dict[str, Any], Arrays]:
     }
     if listed.codec.language != NO_LANGUAGE:  # whole, so that a change to the table alters no model
         layout["language"] = asdict(listed.codec.language)
+    if parts.spelling.postponed:
+        layout["postponed"] = True
     return layout, arrays
 
 
-def _unpack(layout: Mapping[str, Any], arrays: Arrays) -> Parts:
+def _unpack(layout: Mapping[str, Any], arrays: Arrays, unlisted_mass: float) -> Parts:
     def take(name: str, kind: str = "u") -> NDArray[Any]:
         array = arrays.pop(name)
         if array.ndim != 1 or array.dtype.kind != kind:
@@ -180,6 +187,8 @@ def _unpack(layout: Mapping[str, Any], arrays: Arrays) -> Parts:
         return vocabulary
 
     codec = Codec(str(layout["symbols"]), Language(**layout.get("language", {})))
+    if not all(map(is_letter, codec.alphabet)):
+        raise InputError("the alphabet holds more than letters and the apostrophe")
     vocabulary = words("vocabulary")
     letters = LetterModel(codec, ngram("letters"))
     letters.ngram.check()
@@ -198,7 +207,7 @@ def _unpack(layout: Mapping[str, Any], arrays: Arrays) -> Parts:
     ]
     for component in components:
         component.check(vocabulary.size)
-    spelling = SpellingModel(vocabulary, letters, derives=False)
-    spelling.derived = Derived(words("derived"), floats("derived.probability"))
-    spelling.derived.check(vocabulary)
+    derived = Derived(words("derived"), floats("derived.probability"))
+    derived.check(vocabulary)
+    spelling = SpellingModel(vocabulary, letters, derived, unlisted_mass, "postponed" in layout)
     return Parts(WordModel(components), spelling, layout["novelty"])

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from lmsolve.errors import InputError
 from lmsolve.languages import NO_LANGUAGE, Alphabet, Language
-from lmsolve.text import APOSTROPHE, is_letter
+from lmsolve.text import APOSTROPHE
 
 Codes = NDArray[np.uint8]
 Ints = NDArray[np.int32]
@@ -21,6 +21,8 @@ FIRST = len(MARKERS)
 MAX_SYMBOLS = 250
 FOREIGN = 0.05  # the most of a corpus's letters that may be left out of the alphabet
 
+log = logging.getLogger("lmsolve")
+
 
 class Codec:
     """Gives each symbol of an alphabet a one-byte code. All other symbols share UNKNOWN."""
@@ -28,8 +30,8 @@ class Codec:
     def __init__(self, symbols: str, language: Language = NO_LANGUAGE) -> None:
         if not 0 < len(symbols) <= MAX_SYMBOLS:
             raise InputError(f"an alphabet has 1 to {MAX_SYMBOLS} letters, not {len(symbols)}")
-        if list(symbols) != sorted({c for c in symbols if is_letter(c) or c == APOSTROPHE}):
-            raise InputError("an alphabet holds letters and the apostrophe, in order, each once")
+        if list(symbols) != sorted(set(symbols)):
+            raise InputError("an alphabet holds its symbols in order, each once")
         self.symbols, self.language = symbols, language
         self.alphabet = Alphabet(symbols.replace(APOSTROPHE, ""), language)
         self.size = FIRST + len(symbols)
@@ -40,24 +42,18 @@ class Codec:
 
     @classmethod
     def of(cls, words: Sequence[str], required: str = "", language: Language = NO_LANGUAGE) -> Self:
-        """The required letters, and those of the language or else of the words.
-
-        If the words have too many, the commonest are taken.
-        """
+        """The required letters, and those of the language or, with none, of the words."""
         if language.code:
-            apostrophe = APOSTROPHE * any(APOSTROPHE in word for word in words)
-            return cls("".join(sorted({*required, *language.letters, *apostrophe})), language)
-        counts = np.bincount(np.frombuffer("".join([required, *words]).encode("utf-32-le"), "<u4"))
-        points = np.flatnonzero(counts)
-        if (letters := len(points)) > MAX_SYMBOLS:
-            optional = ~np.isin(points, list(map(ord, required)))
-            points = np.sort(points[np.lexsort((-counts[points], optional))[:MAX_SYMBOLS]])
-            if counts[points].sum() < (1 - FOREIGN) * counts.sum():
-                raise InputError(f"the words have {letters} letters; the limit is {MAX_SYMBOLS}")
-            logging.getLogger("lmsolve").warning(
-                "words with the %d rarest letters are left unlisted", letters - MAX_SYMBOLS
-            )
-        return cls("".join(map(chr, points)), language)
+            return cls(_of_language(words, required, language), language)
+        return cls(_commonest(words, required + language.letters), language)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Codec):
+            return NotImplemented
+        return (self.symbols, self.language) == (other.symbols, other.language)
+
+    def __hash__(self) -> int:
+        return hash(self.symbols)
 
     def code(self, symbol: str) -> int:
         return self._codes.get(symbol, UNKNOWN)
@@ -74,6 +70,35 @@ class Codec:
         return self.encode("".join(words)), np.fromiter(map(len, words), np.int32, len(words))
 
 
+def _of_language(words: Sequence[str], required: str, language: Language) -> str:
+    """A language's letters, and the apostrophe if the words use it."""
+    symbols = {*required, *language.letters, APOSTROPHE}
+    if foreign := [word for word in words if not symbols.issuperset(word)]:
+        letters = " ".join(sorted(set("".join(foreign)) - symbols)[:10])
+        if 2 * len(foreign) > len(words):
+            raise InputError(f"most words have letters that {language.name} lacks: {letters}")
+        log.warning(
+            "words left unlisted, as %s lacks their letters (%s): %d; --letters adds some",
+            *(language.name, letters, len(foreign)),
+        )
+    if not any(APOSTROPHE in word for word in (required, *words)):
+        symbols.remove(APOSTROPHE)
+    return "".join(sorted(symbols))
+
+
+def _commonest(words: Sequence[str], required: str) -> str:
+    """The required letters and those of the words or, if there are too many, the commonest."""
+    counts = np.bincount(np.frombuffer("".join([required, *words]).encode("utf-32-le"), "<u4"))
+    points = np.flatnonzero(counts)
+    if (letters := len(points)) > MAX_SYMBOLS:
+        optional = ~np.isin(points, list(map(ord, required)))
+        points = np.sort(points[np.lexsort((-counts[points], optional))[:MAX_SYMBOLS]])
+        if counts[points].sum() < (1 - FOREIGN) * counts.sum():
+            raise InputError(f"the words have {letters} letters; the limit is {MAX_SYMBOLS}")
+        log.warning("words with the %d rarest letters are left unlisted", letters - MAX_SYMBOLS)
+    return "".join(map(chr, points))
+
+
 def padded(symbols: Codes | Ints, lengths: Ints) -> Ints:
     """Sequences that were run together, each put between START and END."""
     ends = np.cumsum(lengths + 2) - 1
@@ -81,3 +106,9 @@ def padded(symbols: Codes | Ints, lengths: Ints) -> Ints:
     stream[ends], stream[ends - lengths - 1] = END, START
     stream[stream < 0] = symbols
     return stream
+
+
+def draw_from(weights: Floats, rng: np.random.Generator) -> int:
+    """A random index, in proportion to the weights. `rng.choice` spends longer on its checks."""
+    cumulative = np.cumsum(weights)
+    return int(cumulative.searchsorted(rng.random() * cumulative[-1], "right"))

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmsolve.errors import InputError
-from lmsolve.lm.symbols import FIRST, MARKERS, UNKNOWN, Codec, Codes, Ints
+from lmsolve.kernels import kernel
+from lmsolve.lm.symbols import END, FIRST, MARKERS, UNKNOWN, Codec, Codes, Floats, Ints
 
 
 class Vocabulary:
@@ -94,6 +95,32 @@ class Vocabulary:
         listed, sought = _as_strings(self.matrix(spellings.shape[1])), _as_strings(spellings)
         rank = np.minimum(np.searchsorted(listed, sought), len(listed) - 1)
         return np.where(listed[rank] == sought, ids.start + rank, UNKNOWN).astype(np.int32)
+
+    def branches(self, prefix: Codes, weights: Floats) -> Floats:
+        """Sum the weights, by id, of the words that start with `prefix`, by the code that follows.
+
+        The prefix itself, if it is a word, comes under END.
+        """
+        return _branches(self.codes, self.counts, prefix, weights, self.codec.size)
+
+
+@kernel
+def _branches(codes: Codes, counts: Ints, prefix: Codes, weights: Floats, size: int) -> Floats:
+    sums = np.zeros(size)
+    first_id, first_code = FIRST, 0
+    for length in range(len(counts)):
+        # The words of one length are sorted, so each letter of the prefix narrows a run of them.
+        low, high = 0, counts[length] if length >= len(prefix) else 0
+        for depth in range(len(prefix) if high else 0):
+            column = codes[first_code + depth :: length][low:high]
+            high = low + np.searchsorted(column, prefix[depth], "right")
+            low += np.searchsorted(column, prefix[depth], "left")
+        for rank in range(low, high):
+            at = first_code + rank * length + len(prefix)
+            sums[codes[at] if length > len(prefix) else END] += weights[first_id + rank]
+        first_id += counts[length]
+        first_code += counts[length] * length
+    return sums
 
 
 def _as_strings(matrix: Codes) -> NDArray[np.bytes_]:

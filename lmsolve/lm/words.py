@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,10 +10,12 @@ import numpy as np
 from lmsolve.errors import InputError
 from lmsolve.kernels import inlined, kernel
 from lmsolve.lm.ngram import NGram
-from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Floats, Ints, padded
+from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Floats, Ints, draw_from, padded
 from lmsolve.text import category_key
 
 MAX_WORD_ORDER = 3
+
+History = Sequence[int]  # the ids of a phrase's words so far
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,30 @@ class Component:
             float(self.weight[UNKNOWN]) * self.ngram.unigram[self.tokens[ids]] * self.emission[ids]
         )
 
+    @property
+    def has_classes(self) -> bool:
+        """Whether its tokens stand for classes of words, rather than for one word each."""
+        return int(np.count_nonzero(self.tokens > UNKNOWN)) > self.ngram.size - FIRST
+
+    def following(self, history: Sequence[int], category: str | None) -> Floats:
+        """The probability of each token after some word ids."""
+        ngram = self._by_key.get(category_key(category or ""), self.ngram)
+        return ngram.following(self.tokens[list(history)].tolist())
+
+    def members(self, token: int) -> Ints:
+        """The ids of the words that a token stands for."""
+        ids, tokens = self._by_token
+        return ids[slice(*tokens.searchsorted(np.array([token, token + 1], tokens.dtype)))]
+
+    @cached_property
+    def _by_key(self) -> dict[str, NGram]:
+        return {category_key(name): ngram for name, ngram in self.by_category.items()}
+
+    @cached_property
+    def _by_token(self) -> tuple[Ints, Ints]:
+        ids = np.argsort(self.tokens, kind="stable").astype(np.int32)
+        return ids, self.tokens[ids]
+
     def check(self, size: int) -> None:
         tokens, symbols = self.tokens, self.ngram.size
         for ngram in (self.ngram, *self.by_category.values()):
@@ -60,7 +87,7 @@ class Component:
         if not (in_range and np.allclose(emitted, 1)):
             raise InputError("a component's probabilities are not a distribution")
         order = max(ngram.order for ngram in (self.ngram, *self.by_category.values()))
-        if order == 3 and np.count_nonzero(tokens != UNKNOWN) != symbols - 1:
+        if order == 3 and self.has_classes:
             raise InputError("a trigram's tokens must be single words")
 
 
@@ -83,7 +110,7 @@ class Steps(NamedTuple):
 
     before: Ints  # the word before, or START
     word: Ints  # or END
-    predictions: Floats  # a column for each component
+    probability: Floats
 
 
 class WordModel:
@@ -92,6 +119,9 @@ class WordModel:
     def __init__(self, components: Sequence[Component]) -> None:
         self.categories = sorted({name for c in components for name in c.by_category})
         ngrams = [n for c in components for n in (c.ngram, *c.by_category.values())]
+        self.order = max(ngram.order for ngram in ngrams)
+        if self.order > MAX_WORD_ORDER:
+            raise InputError(f"the word order is 1 to {MAX_WORD_ORDER}, not {self.order}")
         starts = np.cumsum([0, *(len(ngram.symbol) for ngram in ngrams)]).tolist()
         roots = dict(zip(ngrams, starts, strict=False))
         weight = np.stack([c.weight for c in components], axis=1)
@@ -116,10 +146,10 @@ class WordModel:
 
         def view(ngram: NGram) -> NGram:
             nodes = slice(roots[ngram], roots[ngram] + len(ngram.symbol))
-            return NGram(ngram.first, forest[1][nodes], forest[2][nodes])
+            return replace(ngram, symbol=forest[1][nodes], share=forest[2][nodes])
 
         self._mixtures = {
-            name: mixture([c.by_category.get(name, c.ngram) for c in components])
+            category_key(name): mixture([c.by_category.get(name, c.ngram) for c in components])
             for name in ("", *self.categories)
         }
         # The components keep views of the joined arrays, so that nothing is held twice.
@@ -134,7 +164,7 @@ class WordModel:
             )
             for k, c in enumerate(components)
         )
-        self.order = max(ngram.order for ngram in ngrams)
+        self._last_row: tuple[object, Floats] = None, np.empty(0)
         self.context_free = len(ngrams) == 1 and self.order == 1
 
     def __reduce__(self) -> tuple[type, tuple[tuple[Component, ...]]]:
@@ -151,20 +181,64 @@ class WordModel:
         """The probability of each word id when nothing is known of the words before."""
         return np.asarray(sum(component.prior(ids) for component in self.components))
 
-    def step_predictions(self, ids: Ints, lengths: Ints, category: str | None = None) -> "Steps":
-        """Each component's view of each word and end, in phrases whose ids are run together."""
-        trigrams = trigrams_of(padded(ids, lengths))
-        return Steps(trigrams[:, 1], trigrams[:, 2], self.predictions(trigrams, category))
+    def ending(self, history: History, category: str | None = None) -> float:
+        """The probability that the phrase ends after a history."""
+        return float(self.probabilities(np.array([[*_context(history), END]]), category)[0])
 
-    def predictions(self, trigrams: Ints, category: str | None = None) -> Floats:
-        """For rows of three word ids, each component's probability of the last after the others."""
-        return _predict(self.mixture(category), np.ascontiguousarray(trigrams, np.int32))
+    def ending_after(self) -> Floats:
+        """The same after each word id, when nothing is known of the word before that."""
+        ids = np.arange(len(self.mixture().weight))
+        return self.probabilities(np.column_stack([0 * ids + END, ids, 0 * ids + END]))
+
+    def following(self, history: History, category: str | None = None) -> Floats:
+        """The probability of every word id after a history. The array is not to be changed."""
+        asked, (last_asked, row) = (_context(history), category), self._last_row
+        if asked != last_asked:  # it is asked for again at each letter of a word
+            mixture = self.mixture(category)
+            rows = [c.weight[asked[0][1]] * c.following(*asked) for c in self.components]
+            starts = np.cumsum([0, *map(len, rows[:-1])])
+            row = _emit(np.concatenate(rows), starts, mixture.tokens, mixture.emission)
+            self._last_row = asked, row
+        return row
+
+    def draw(
+        self, history: History, rng: np.random.Generator, category: str | None, may_end: bool
+    ) -> int:
+        """A random word id or END: first a component, then one of its tokens, then a word."""
+        context = _context(history)
+        weights = self.mixture().weight[context[1]]
+        if not may_end:
+            weights = weights * (1 - self._predictions(np.array([[*context, END]]), category)[0])
+        component = self.components[draw_from(weights, rng)]
+        tokens = component.following(context, category)
+        tokens[END] *= may_end
+        words = component.members(draw_from(tokens, rng))
+        return int(words[draw_from(component.emission[words], rng)])
+
+    def steps(self, ids: Ints, lengths: Ints, category: str | None = None) -> Steps:
+        """The probability of each word and each end, in phrases whose ids are run together.
+
+        That of an UNKNOWN is the probability that some word comes.
+        """
+        trigrams = _trigrams(ids, lengths)
+        before, word = trigrams[:, 1], trigrams[:, 2].copy()
+        trigrams[word == UNKNOWN, 2] = END
+        p = self.probabilities(trigrams, category)
+        return Steps(before, word, np.where(word == UNKNOWN, np.maximum(1 - p, 0), p))
+
+    def step_predictions(self, ids: Ints, lengths: Ints, category: str | None = None) -> Steps:
+        """`steps` before the components are mixed: a column for each, with 0 for an UNKNOWN."""
+        trigrams = _trigrams(ids, lengths)
+        return Steps(trigrams[:, 1], trigrams[:, 2], self._predictions(trigrams, category))
 
     def probabilities(self, trigrams: Ints, category: str | None = None) -> Floats:
         """For rows of three word ids, the probability of the last after the others."""
         weight = self.mixture().weight[trigrams[:, 1]]
-        total: Floats = np.einsum("ij,ij->i", self.predictions(trigrams, category), weight)
+        total: Floats = np.einsum("ij,ij->i", self._predictions(trigrams, category), weight)
         return total
+
+    def _predictions(self, trigrams: Ints, category: str | None) -> Floats:
+        return _predict(self.mixture(category), np.ascontiguousarray(trigrams, np.int32))
 
 
 def tokens_for(ids: Ints, size: int) -> Ints:
@@ -175,8 +249,15 @@ def tokens_for(ids: Ints, size: int) -> Ints:
     return tokens
 
 
-def trigrams_of(stream: Ints) -> Ints:
-    """A row for each word and each end in a padded stream: the two ids before it, then its own."""
+def _context(history: History) -> tuple[int, int]:
+    """All of a history that matters. Before a phrase's START comes the END of another."""
+    older, last = [END, START, *history[-2:]][-2:]
+    return older, last
+
+
+def _trigrams(ids: Ints, lengths: Ints) -> Ints:
+    """A row for each word and each end of some phrases: the two ids before it, then its own."""
+    stream = padded(ids, lengths)
     rows = np.lib.stride_tricks.sliding_window_view(np.append([END, END], stream), 3)
     return np.array(rows[stream != START], np.int32)
 
@@ -210,3 +291,13 @@ def _predict(mixture: Mixture, trigrams: Ints) -> Floats:
                     p = rest[context] * p + (share[child] if child >= 0 else 0.0)
             predictions[row, k] = max(p, 0.0) * emission[word, k]
     return predictions
+
+
+@kernel
+def _emit(rows: Floats, starts: Ints, tokens: Ints, emission: Floats) -> Floats:
+    """From each component's row of tokens, which begins at its start, to one row of words."""
+    words = np.zeros(len(tokens))
+    for word in range(len(words)):
+        for k, start in enumerate(starts):
+            words[word] += rows[start + tokens[word, k]] * emission[word, k]
+    return words

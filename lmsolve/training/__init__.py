@@ -5,12 +5,13 @@ from typing import Any, Unpack
 
 from tqdm import tqdm
 
-from lmsolve.corpus import Corpus, CorpusSource, Reading, read
+from lmsolve.corpus import Corpus, CorpusSource, Reading, frequencies, read
 from lmsolve.errors import InputError, check_probability
-from lmsolve.languages import Language, choose
+from lmsolve.languages import NO_LANGUAGE
 from lmsolve.lm.model import Model
 from lmsolve.lm.ngram import MAX_ORDER
-from lmsolve.lm.smoothing import Smoother
+from lmsolve.lm.smoothing import Smoother, smoother_named
+from lmsolve.lm.spelling import SpellingModel
 from lmsolve.lm.symbols import Codec
 from lmsolve.lm.vocabulary import Vocabulary
 from lmsolve.lm.words import MAX_WORD_ORDER, WordModel
@@ -19,6 +20,7 @@ from lmsolve.training.fitting import Phrases
 
 LETTER_ORDER = 8
 BASE_NOVELTY_WORDS = 1000  # held-out words that a base model's novelty counts for
+_BAR = "{desc}: {n}/{total} |{bar}| {elapsed}"  # the steps are too uneven for a rate
 
 
 def train(
@@ -26,7 +28,7 @@ def train(
     *,
     letter_order: int | None = None,
     word_order: int | None = None,
-    smoothing: str = "kneser-ney",
+    smoothing: str | Smoother = "kneser-ney",
     k: float = 1.0,
     novelty: float | None = None,
     derive: bool = True,
@@ -37,68 +39,70 @@ def train(
 ) -> Model:
     """Train a model on a path, an iterable of texts, or {text: weight}.
 
-    kind:         words, counts, phrases or text; judged from the contents unless given
     word_order:   1 to 3; by default 1 for a list of words and 3 otherwise
-    smoothing:    kneser-ney, witten-bell, or add-k with its `k`
+    smoothing:    kneser-ney, witten-bell, add-k with its `k`, or a `Smoother` of your own
     novelty:      the probability that a word is unlisted; estimated unless given
     derive:       favour unlisted words that are likely relatives of listed ones
     base:         a model to mix the corpus into
     weight:       the corpus's part of that mixture; fitted unless given
+    reading:      the options of `corpus.read`, such as `language` and `kind`
     """
-    for name, order, most in (
-        ("letter", letter_order, MAX_ORDER),
-        ("word", word_order, MAX_WORD_ORDER),
-    ):
-        if order is not None and order not in range(1, most + 1):
-            raise InputError(f"the {name} order is 1 to {most}, not {order}")
+    _check_order("letter", letter_order, MAX_ORDER)
+    _check_order("word", word_order, MAX_WORD_ORDER)
     check_probability("novelty", novelty or 0)
     if weight is not None and (base is None or not 0 < weight < 1):
         raise InputError("a weight needs a base model, and lies strictly between 0 and 1")
-    letter_smoother, word_smoother = Smoother(smoothing, k), Smoother(smoothing, k)
+    smoother = smoothing if isinstance(smoothing, Smoother) else smoother_named(smoothing, k)
+    if base and base.language != NO_LANGUAGE and not reading.get("language"):
+        reading["language"] = base.language
     corpus = read(source, progress=progress, **reading)
+    if not hasattr(corpus, "language"):  # SHIM
+        from lmsolve.languages import choose
+
+        vars(corpus)["language"] = choose(reading.get("language"), reading.get("letters"))
     word_order = int(word_order or (1 if corpus.kind in ("words", "counts") else MAX_WORD_ORDER))
-    provenance: dict[str, Any] = {
-        "kind": corpus.kind,
-        "records": len(corpus.weights),
-        "digest": corpus.digest,
-        "sources": [asdict(each) for each in corpus.sources],
-        "smoothing": smoothing,
-        # The orders whose discounts could not be estimated; the smoothers fill these lists in.
-        "fixed_discounts": {
-            "letters": letter_smoother.fixed_orders,
-            "words": word_smoother.fixed_orders,
-        },
-    }
-    if base is not None:
-        provenance["base"] = {"fingerprint": base.fingerprint, **base.provenance}
-    with tqdm(total=2, desc="training", disable=not progress, leave=False) as bar:
+
+    bar = tqdm(total=3, desc="counting words", bar_format=_BAR, disable=not progress, leave=False)
+    with bar:
         if base is None:
-            vocabulary, words, estimate = _fit(
-                corpus,
-                word_order,
-                word_smoother,
-                getattr(corpus, "language", None)
-                or choose(reading.get("language"), reading.get("letters")),
-            )
+            vocabulary, words, estimate = _fit(corpus, word_order, smoother)
         else:
-            vocabulary, words, estimate = _adapt(corpus, word_order, word_smoother, base, weight)
-        bar.update()
-        if base is None or letter_order or base.codec.symbols != vocabulary.codec.symbols:
+            vocabulary, words, estimate = _adapt(corpus, word_order, smoother, base, weight)
+        novelty = estimate if novelty is None else novelty
+        counted = words.components[len(base.words.components) if base else 0].ngram
+        fixed = {"letters": [], "words": list(counted.fixed_orders)}
+
+        _step(bar, "counting letters")
+        if base is None or letter_order or base.codec != vocabulary.codec:
             order = int(letter_order or (base.letters.order if base else LETTER_ORDER))
-            letters = fitting.letter_model(vocabulary, order, letter_smoother)
+            letters = fitting.letter_model(vocabulary, order, smoother)
+            fixed["letters"] = list(letters.ngram.fixed_orders)
         else:
             letters = base.letters
-        bar.update()
-    novelty = estimate if novelty is None else novelty
-    derive = derive and (base is None or len(base.spelling.derived.vocabulary) > 0)
-    return Model(vocabulary, words, letters, novelty, provenance, derive)
+
+        _step(bar, "weighing unlisted words")
+        derive = derive and (base is None or base.spelling.derives)
+        spelling = SpellingModel(vocabulary, letters, postponed=derive)
+        if novelty > 0:
+            spelling = spelling.completed
+    method = smoothing if isinstance(smoothing, str) else type(smoothing).__name__
+    provenance = _provenance(corpus, base) | {"smoothing": method, "fixed_discounts": fixed}
+    return Model(words, spelling, novelty, provenance)
 
 
-def _fit(
-    corpus: Corpus, order: int, smoother: Smoother, language: Language
-) -> tuple[Vocabulary, WordModel, float]:
+def _check_order(name: str, order: int | None, most: int) -> None:
+    if order is not None and order not in range(1, most + 1):
+        raise InputError(f"the {name} order is 1 to {most}, not {order}")
+
+
+def _step(bar: "tqdm[Any]", name: str) -> None:
+    bar.update()
+    bar.set_description_str(name)
+
+
+def _fit(corpus: Corpus, order: int, smoother: Smoother) -> tuple[Vocabulary, WordModel, float]:
     """The vocabulary, the word model and the estimated novelty."""
-    vocabulary = Vocabulary.of(Codec.of(corpus.words, language=language), corpus.words)
+    vocabulary = Vocabulary.of(Codec.of(corpus.words, language=corpus.language), corpus.words)
     phrases = Phrases.of(corpus, vocabulary.find(corpus.words))
     if corpus.categories:
         from lmsolve.training.adapting import Mixer  # only now, as SciPy is slow to import
@@ -123,3 +127,19 @@ def _adapt(
         total = float(unlisted.sum()) + BASE_NOVELTY_WORDS * novelty
         novelty = total / (len(unlisted) + BASE_NOVELTY_WORDS)
     return vocabulary, words, novelty
+
+
+def _provenance(corpus: Corpus, base: Model | None) -> dict[str, Any]:
+    provenance: dict[str, Any] = {
+        "kind": corpus.kind,
+        "records": len(corpus.weights),
+        "digest": corpus.digest,
+        "sources": [asdict(each) for each in corpus.sources],
+    }
+    if base is not None:
+        provenance["base"] = {"fingerprint": base.fingerprint, **base.provenance}
+    if any(each.name.startswith(frequencies.PREFIX) for each in corpus.sources):
+        provenance["licence"] = frequencies.LICENCE
+    elif base is not None and "licence" in base.provenance:
+        provenance["licence"] = base.provenance["licence"]
+    return provenance

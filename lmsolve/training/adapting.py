@@ -12,13 +12,12 @@ from scipy.special import softmax
 
 from lmsolve.corpus import Corpus
 from lmsolve.errors import InputError
-from lmsolve.languages import fold
 from lmsolve.lm.model import Model
 from lmsolve.lm.ngram import NGram
 from lmsolve.lm.smoothing import Smoother
-from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Codec, Floats, Ints, padded
+from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Codec, Floats, Ints
 from lmsolve.lm.vocabulary import Vocabulary
-from lmsolve.lm.words import Component, WordModel, trigrams_of
+from lmsolve.lm.words import Component, WordModel
 from lmsolve.training import fitting
 from lmsolve.training.fitting import Phrases
 from lmsolve.training.mixing import fit_gates
@@ -35,9 +34,13 @@ MAX_CATEGORY_WORDS = 20_000_000  # categories times distinct words
 
 def widen(base: Model, corpus: Corpus) -> tuple[Vocabulary, Ints, list[Component]]:
     """A vocabulary of both, the ids of the corpus's words, and the base's components over it."""
-    listed, spellings = list(base.vocabulary), [fold(w, base.alphabet) for w in corpus.words]
+    if base.language.code and corpus.language.code not in ("", base.language.code):
+        raise InputError(f"the base is {base.language.name}, and the corpus {corpus.language.name}")
+    language = corpus.language if corpus.language.letters else base.language
+    spellings = [language.fold(word, keep=base.alphabet) for word in corpus.words]
+    listed = list(base.vocabulary)
     vocabulary = Vocabulary.of(
-        Codec.of(spellings, base.codec.symbols, base.language), listed + spellings
+        Codec.of(spellings, base.codec.symbols, language), listed + spellings
     )
     old = np.full(vocabulary.size, UNKNOWN)
     old[[END, START, *vocabulary.find(listed)]] = [END, START, *range(FIRST, base.vocabulary.size)]
@@ -64,7 +67,7 @@ class Mixer:
             raise InputError(f"categories times distinct words is over {MAX_CATEGORY_WORDS:,}")
         can_hold_out = self.corpus.kind in ("phrases", "text")
         fitted = weight is None and can_hold_out and len(phrases.lengths) >= FEWEST_RECORDS
-        components = self._components(phrases, self.corpus.category, self.smoother, fitted)
+        components = self._components(phrases, self.corpus.category, fitted)
         added, weight = len(components) - len(self.base), weight or DEFAULT_WEIGHT
         parts = [(1 - weight) * c.weight for c in self.base]
         weights = np.column_stack(parts + [np.full(self.size, weight / added)] * added)
@@ -72,18 +75,20 @@ class Mixer:
         weighted = [replace(c, weight=w) for c, w in zip(components, weights.T, strict=True)]
         return WordModel(weighted), unlisted
 
-    def _components(
-        self, phrases: Phrases, category: Ints, smoother: Smoother, lean: bool
-    ) -> list[Component]:
+    def _components(self, phrases: Phrases, category: Ints, lean: bool) -> list[Component]:
         """The base's components, then the corpus's. Their weights are set afterwards."""
         name = "adaptation" if self.base else "corpus"
-        own = fitting.component(name, phrases, self.size, self.order, smoother)
+        own = fitting.component(name, phrases, self.size, self.order, self.smoother)
         base = self._leaning(phrases) if lean and self.base else list(self.base)
         added = [own]
         if self.corpus.categories:
             added.append(self._by_category("category", own, phrases, category, self.order))
-        for classes in [c for c in base if lean and c.name == "classes"]:
-            added.append(self._by_category("category classes", classes, phrases, category, 2))
+        # The first component that knows which class of word follows which, if there is one.
+        classes = next((c for c in base if c.ngram.order > 1 and c.has_classes), None)
+        if classes and lean:
+            added.append(
+                self._by_category(f"category {classes.name}", classes, phrases, category, 2)
+            )
         return base + added
 
     def _leaning(self, phrases: Phrases) -> list[Component]:
@@ -101,7 +106,7 @@ class Mixer:
         """N-grams over the tokens of `like`: one for all the phrases, and one for each category."""
 
         def ngram(part: Phrases, wider: Floats) -> NGram:
-            fitted = part.ngram(like.tokens, min(order, self.order), self.smoother.anew())
+            fitted = part.ngram(like.tokens, min(order, self.order), self.smoother)
             # The fewer the phrases, the more of the unigram is that of the wider set.
             words = np.count_nonzero(like.tokens[part.ids] != UNKNOWN)
             trust = words / (words + PRIOR * len(wider))
@@ -135,19 +140,18 @@ class Mixer:
             rest = phrases.where(folds != out)
             if rest.ids.max() < FIRST or sum(len(row[0]) for row in rows) > HELD_OUT:
                 continue
-            parts = self._components(rest, category[folds != out], self.smoother.anew(), lean=True)
+            parts = self._components(rest, category[folds != out], lean=True)
             words, traits = WordModel(parts), _traits(rest, offsets)
             for i, name in enumerate(("", *self.corpus.categories), -1):
                 held = phrases.where((folds == out) & (category == i))
                 if len(held.lengths):
-                    trigrams = trigrams_of(padded(held.ids, held.lengths))
+                    before, word, predictions = words.step_predictions(held.ids, held.lengths, name)
                     weight = np.repeat(held.weights, held.lengths + 1)
-                    kept = np.flatnonzero(trigrams[:, 2] != UNKNOWN)
+                    kept = np.flatnonzero(word != UNKNOWN)
                     kept = kept[rng.random(len(kept)) < 2 * FOLDS * HELD_OUT / len(phrases.ids)]
-                    predictions, before = words.predictions(trigrams[kept], name), trigrams[kept, 1]
-                    is_word = 1.0 * (trigrams[kept, 2] != END)
+                    before, is_word = before[kept], 1.0 * (word[kept] != END)
                     rows.append(
-                        (predictions, traits[before], weight[kept], offsets[before], is_word)
+                        (predictions[kept], traits[before], weight[kept], offsets[before], is_word)
                     )
         return list(map(np.concatenate, zip(*rows, strict=True)))
 

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from lmsolve.errors import InputError
 from lmsolve.lm.ngram import NGram
 from lmsolve.lm.symbols import Floats
-from lmsolve.lm.words import Component
+from lmsolve.lm.words import MAX_WORD_ORDER, Component
 
 
 def tilt(component: Component, lean: Floats) -> Component:
@@ -27,6 +28,8 @@ def tilt(component: Component, lean: Floats) -> Component:
 
 
 def _tilt(ngram: NGram, lean: Floats) -> NGram:
+    if ngram.order > MAX_WORD_ORDER:  # a longer context's suffix would have to be looked up
+        raise InputError(f"only orders up to {MAX_WORD_ORDER} can be tilted, not {ngram.order}")
     parents = ngram.parents()
     share = ngram.share * lean[ngram.symbol]
     total = np.bincount(parents, share, len(share))

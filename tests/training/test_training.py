@@ -98,7 +98,7 @@ def test_a_saved_base_adapts_as_it_did_in_memory(tmp_path):
     base = lmsolve.train(["ab", "ba"])
     base.save(tmp_path / "base.npz")
     bases = base, lmsolve.load(tmp_path / "base.npz")
-    assert [lmsolve.train(["bb"], base=each).derives for each in bases] == [False, False]
+    assert [lmsolve.train(["bb"], base=each).spelling.derives for each in bases] == [False, False]
 
 
 def test_a_tilt_multiplies_and_renormalises_every_context(language):
