@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import shutil
 import sys
 from collections.abc import Iterator
@@ -15,21 +16,24 @@ from lmsolve.cli.options import (
     ENGLISH,
     Category,
     Consonants,
-    Encoding,
     Hidden,
     Json,
     ModelName,
     Novelty,
     Vowels,
     Words,
-    chosen_model,
+    chosen_prior,
+    printing_to_stderr,
+    reads_corpus,
 )
+from lmsolve.display import percent
 from lmsolve.errors import InputError
 
 if TYPE_CHECKING:
     from lmsolve.board import Board
     from lmsolve.guessers.entropy import EntropyGuesser
     from lmsolve.lm.model import Model
+    from lmsolve.priors.belief import Prior
 
 Squares = Annotated[
     list[str] | None, Argument(metavar="BOARD", help='As in "_hee_ __ ___t_ne", or lengths: 5 2 7.')
@@ -40,6 +44,13 @@ Partial = Annotated[
 ]
 Blank = Annotated[str, Option(help="A symbol that marks a blank, besides _ and *.")]
 Plan = Annotated[bool, Option("--plan", help="Look ahead, to win with the lives that are left.")]
+Rescore = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help="Reweigh the answers by a neural model's hub name or folder, or by module:function.",
+    ),
+]
 Top = Annotated[
     int, Option("--top", "-k", min=1, max=1000, help="How many letters and answers to show.")
 ]
@@ -49,6 +60,7 @@ ENDS = "pick           letters for the bonus round\nquit           leave, as Ctr
 log = logging.getLogger("lmsolve")
 
 
+@reads_corpus
 def guess(
     squares: Squares = None,
     missed: Annotated[list[str] | None, Option(help="Letters called in vain.")] = None,
@@ -69,17 +81,20 @@ def guess(
     model: ModelName = ENGLISH,
     words: Words = None,
     novelty: Novelty = None,
-    encoding: Encoding = None,
+    rescore: Rescore = None,
     as_json: Json = False,
+    **reading: Any,
 ) -> None:
     """Show the best letters and the likeliest answers for a board."""
     from lmsolve.board import Board
-    from lmsolve.games.variants import BONUS_LETTERS
+    from lmsolve.languages import language_of
 
+    prior = chosen_prior(model, words, novelty, **reading)
     board = Board.parse(
         " ".join(squares or ()),
         "".join(missed or ()),
         blank=blank,
+        alphabet=prior.alphabet,
         lives=lives,
         category=category,
         partial=partial,
@@ -90,14 +105,14 @@ def guess(
         raise InputError("the board has no blanks left; a blank is _ or *, or what --blank names")
     if board.lives == 0:
         raise InputError("there are no lives left, so the game is lost")
-    guesser = _guesser(chosen_model(model, words, novelty, encoding), plan, lives, objective)
-    board = board.spelled(guesser.alphabet)
     if bonus:
-        board = board.given(BONUS_LETTERS)
+        board = board.given(language_of(prior.alphabet).given)
+    guesser = _guesser(prior, rescore, plan, lives, objective)
     advice = _advice(guesser, board, top, (consonants, vowels) if bonus else None)
-    print(json.dumps(advice) if as_json else "\n".join(_lines(advice, top)))
+    print(json.dumps(advice) if as_json else "\n".join(_lines(advice, top, prior.alphabet)))
 
 
+@reads_corpus
 def assist(
     squares: Squares = None,
     category: Category = None,
@@ -112,7 +127,8 @@ def assist(
     model: ModelName = ENGLISH,
     words: Words = None,
     novelty: Novelty = None,
-    encoding: Encoding = None,
+    rescore: Rescore = None,
+    **reading: Any,
 ) -> None:
     """Help with a game as it is played.
 
@@ -120,7 +136,7 @@ def assist(
     """
     from lmsolve.games.notepad import HELP, Notepad
 
-    guesser = _guesser(chosen_model(model, words, novelty, encoding), plan, lives)
+    guesser = _guesser(chosen_prior(model, words, novelty, **reading), rescore, plan, lives)
     pad = Notepad(
         guesser.alphabet, blank, category=category, lives=lives, partial=partial, hidden=hidden
     )
@@ -138,31 +154,32 @@ def assist(
             log.error(error)
 
 
-def percent(probability: float) -> str:
-    """Only what is certain shows as 0% or 100%."""
-    text = f"{probability:.1%}"
-    if not 0 < probability < 1 - 1e-9:
-        return f"{probability:.0%}"
-    return {"0.0%": "<0.1%", "100.0%": ">99.9%"}.get(text, text)
-
-
 def _guesser(
-    model: "Model", plan: bool, lives: int | None, objective: str = "misses"
+    prior: "Prior | Model",
+    rescore: str | None,
+    plan: bool,
+    lives: int | None,
+    objective: str = "misses",
 ) -> "EntropyGuesser":
     import lmsolve
+    from lmsolve.priors.named import rescored
 
     if plan and lives is None:
         raise InputError("--plan needs --lives, to know how many misses it may spend")
-    return (lmsolve.PlanningGuesser if plan else lmsolve.EntropyGuesser)(model, objective)
+    sys.path.append(os.getcwd())  # where a scorer of one's own is likeliest to be
+    with printing_to_stderr():
+        prior = rescored(prior, rescore)
+    return (lmsolve.PlanningGuesser if plan else lmsolve.EntropyGuesser)(prior, objective)
 
 
+@printing_to_stderr()
 def _advice(
     guesser: "EntropyGuesser", board: "Board", top: int, picks: tuple[int, int] | None
 ) -> dict[str, Any]:
     if not board.uncalled(guesser.alphabet):
         raise InputError("every letter has been called")
     if not (answers := guesser.answers(board, top)):
-        log.warning("no listed word fits, so there are no answers; letters go by spelling alone")
+        log.warning(_why_no_answers(guesser.model, board))
     return {
         "board": asdict(board),
         "letters": [letter._asdict() for letter in guesser.letters(board)],
@@ -170,14 +187,26 @@ def _advice(
     } | ({"picks": guesser.pick(board, *picks)} if picks else {})
 
 
-def _lines(advice: dict[str, Any], top: int) -> Iterator[str]:
-    from lmsolve.text import is_vowel
+def _why_no_answers(prior: "Prior | Model", board: "Board") -> str:
+    import lmsolve
+
+    if isinstance(prior, lmsolve.Rescored):
+        if lmsolve.belief(prior.prior, board).answers(1):
+            return "the scorer rules out every answer that it was shown; letters go without it"
+        prior = prior.prior
+    if isinstance(prior, lmsolve.Weighted):
+        return "no listed phrase fits, so there are no answers and no letter can hit"
+    return "no listed word fits, so there are no answers; letters go by spelling alone"
+
+
+def _lines(advice: dict[str, Any], top: int, alphabet: str) -> Iterator[str]:
+    from lmsolve.languages import is_vowel
 
     if "picks" in advice:
         yield f"pick  {' '.join(advice['picks'])}\n"
     yield "letter     hit  bits"
     for option in advice["letters"][:top]:
-        mark = "  vowel" * is_vowel(option["letter"])
+        mark = "  vowel" * is_vowel(option["letter"], alphabet)
         yield f"{option['letter']:6}  {percent(option['hit']):>6}  {option['bits']:4.2f}{mark}"
     if advice["answers"]:
         yield "\nchance  answer"
@@ -235,4 +264,4 @@ def _view(
     if board.solved or board.lives == 0:
         yield f"{'Solved' if board.solved else 'No lives left'}. Enter new and a board, or undo."
     else:
-        yield from _lines(_advice(guesser, board, top, picks), top)
+        yield from _lines(_advice(guesser, board, top, picks), top, guesser.alphabet)
