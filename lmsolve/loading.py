@@ -5,6 +5,7 @@ import logging
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from lmsolve import languages
 from lmsolve.errors import InputError
@@ -13,7 +14,9 @@ from lmsolve.languages import Language
 from lmsolve.lm.model import Model
 
 ENGLISH = "english"
-RECIPE = 1  # raise it when `_build` would make other models, so that cached ones are made again
+# How a language's model is trained. On Italian text that wordfreq has not seen, 1% to 6% of the
+# words are unlisted; a higher order or derived words gain under 1% in bits, and slow the build.
+RECIPE: dict[str, Any] = {"letter_order": 6, "novelty": 0.03, "derive": False}
 
 log = logging.getLogger("lmsolve")
 
@@ -58,6 +61,7 @@ def _cache_file(language: Language) -> Path:
     import platformdirs
 
     folder = os.environ.get("LMSOLVE_CACHE") or platformdirs.user_cache_dir("lmsolve", False)
+    # A change to the recipe or to the language's row leads to another file.
     recipe = hashlib.sha256(f"{RECIPE} {language!r}".encode()).hexdigest()
     return Path(folder, f"{language.code}-{recipe[:8]}.npz")
 
@@ -81,4 +85,4 @@ def _build(language: Language) -> Model:
     from lmsolve.corpus.frequencies import frequencies
     from lmsolve.training import train
 
-    return train(frequencies(language), language=language.code, derive=False, progress=True)
+    return train(frequencies(language), language=language.code, progress=True, **RECIPE)

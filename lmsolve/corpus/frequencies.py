@@ -12,7 +12,7 @@ LICENCE = (
     "made from the data of wordfreq, by Robyn Speer, under CC BY-SA 4.0 "
     "(https://creativecommons.org/licenses/by-sa/4.0/); its NOTICE credits the sources"
 )
-MOST_WORDS = 200_000  # below these, the long lists are mostly names and misspellings
+MOST_WORDS = 400_000  # about as many as the English model has, so that none is slower to load
 PER = 1e9  # words of text, for which the counts are given
 
 

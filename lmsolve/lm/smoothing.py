@@ -1,6 +1,7 @@
 """From counts to an n-gram. A smoother says how much of a context's mass each child keeps."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -93,8 +94,14 @@ class KneserNey(Smoother):
         return discounts if min(discounts) > 0 else None
 
 
+METHODS: dict[str, Callable[[float], Smoother]] = {  # each is given `k`
+    "kneser-ney": lambda _: KneserNey(),
+    "witten-bell": lambda _: WittenBell(),
+    "add-k": AddK,
+}
+
+
 def smoother_named(name: str, k: float = 1.0) -> Smoother:
-    smoothers = {"kneser-ney": KneserNey(), "witten-bell": WittenBell(), "add-k": AddK(k)}
-    if name not in smoothers:
-        raise InputError(f"smoothing is one of {', '.join(smoothers)}, not {name!r}")
-    return smoothers[name]
+    if name not in METHODS:
+        raise InputError(f"smoothing is one of {', '.join(METHODS)}, not {name!r}")
+    return METHODS[name](k)

@@ -9,7 +9,7 @@ import pytest
 from nltk.lm import KneserNeyInterpolated, Lidstone, Vocabulary, WittenBellInterpolated
 
 import lmsolve
-from lmsolve.lm.smoothing import KneserNey
+from lmsolve.lm.smoothing import METHODS, KneserNey
 from lmsolve.lm.symbols import END, MARKERS, START, UNKNOWN
 
 DRAW = random.Random(0)
@@ -144,7 +144,7 @@ def test_modified_kneser_ney_letters():
     assert_letters_match(model, 4, modified_kneser_ney(WORDS, 4))
 
 
-@pytest.mark.parametrize("smoothing", ["kneser-ney", "witten-bell", "add-k"])
+@pytest.mark.parametrize("smoothing", METHODS)
 @pytest.mark.parametrize(
     "source",
     [["a"], ["ab", "b", "cab"], TEXTS, {"a b": 0.3, "b": 1e-9, "c a b": 2.5}, ["a 66 b", "b a"]],
@@ -161,7 +161,7 @@ def test_every_context_sums_to_one(source, smoothing):
         assert sum(row.values()) == pytest.approx(1, abs=1e-9)
 
 
-@pytest.mark.parametrize("smoothing", ["kneser-ney", "witten-bell", "add-k"])
+@pytest.mark.parametrize("smoothing", METHODS)
 def test_every_context_of_an_adapted_model_sums_to_one(smoothing):
     rows = ["phrase,category", *(f"{t} new,Kind {'xy'[len(t) % 2]}" for t in TEXTS[:20])]
     model = lmsolve.train(rows, base=lmsolve.train(TEXTS[20:]), smoothing=smoothing)
