@@ -1,13 +1,15 @@
 """Reading users' text files, and writing files so that a failure loses nothing."""
 
+import csv
 import gzip
+import io
 import logging
 import os
 import re
 import secrets
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -137,3 +139,13 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def csv_row(cells: Iterable[object]) -> str:
+    """One line of CSV, without its end. A text that a spreadsheet would run gets a leading '."""
+    line = io.StringIO()
+    csv.writer(line).writerow(
+        f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[-+=@]|[\t\r]", cell) else cell
+        for cell in cells
+    )
+    return line.getvalue().removesuffix("\r\n")

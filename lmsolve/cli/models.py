@@ -66,7 +66,6 @@ def train(
         fold_accents=fold_accents,
         progress=progress,
     )
-    log.info("read %s", read)
     model = training.train(
         read,
         letter_order=letter_order,
@@ -100,7 +99,7 @@ def score(
     as_json: Json = False,
 ) -> None:
     """Rank words or phrases by surprisal in bits, likeliest first."""
-    from lmsolve import corpus
+    from lmsolve import corpus, files
     from lmsolve.text import printable
 
     if as_csv and (as_json or perplexity):
@@ -124,7 +123,7 @@ def score(
     rows = list(zip(texts, surprisals, scorer.listed(texts), strict=True))
     if as_csv:
         for cells in (fields, *((printable(text), *rest) for text, *rest in rows)):
-            print(corpus.csv_row(cells))
+            print(files.csv_row(cells))
     elif as_json:
         print(json.dumps([_finite(dict(zip(fields, row, strict=True))) for row in rows]))
     else:

@@ -1,12 +1,16 @@
-"""Files, iterables and NLTK's corpora in; weighted records of words out."""
+"""Files, iterables and named corpora in; weighted records of words out.
 
-from collections.abc import Iterable, Mapping
-from typing import Any, TypedDict, Unpack
+`sources` fetches each input, `forms` parses it into a table, `tables` finds the columns,
+`kinds` tells words from phrases and running text, and `records` makes the corpus.
+"""
+
+import logging
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Unpack
 
 from lmsolve.corpus import kinds, sources
-from lmsolve.corpus.listing import csv_row, rows, texts
-from lmsolve.corpus.records import KINDS, Corpus, Entries, Source, collect
-from lmsolve.corpus.sources import paths
+from lmsolve.corpus.records import IN_MEMORY, KINDS, Corpus, Entries, Reading, Source, collect
+from lmsolve.corpus.sources import is_named, paths
 from lmsolve.errors import InputError
 from lmsolve.files import StrPath
 
@@ -16,48 +20,62 @@ __all__ = [
     "CorpusSource",
     "Reading",
     "Source",
-    "csv_row",
+    "collect",
+    "entries",
+    "is_named",
     "paths",
     "read",
     "rows",
     "texts",
 ]
 
-CorpusSource = Corpus | StrPath | Iterable[Any] | Mapping[str, float]
+CorpusSource = Corpus | StrPath | Iterable[Any] | Mapping[str, Any]
 
-
-class Reading(TypedDict, total=False):
-    """How to read a corpus. A column is a name, or a number from 1."""
-
-    kind: str | None  # words, counts, phrases or text; judged from the contents unless given
-    column: str | int | None  # a table's text
-    category_column: str | int | None  # or "none"
-    weight_column: str | int | None  # or "none"
-    language: str | None
-    letters: str | None
-    fold_accents: bool
-    encoding: str | None
+log = logging.getLogger("lmsolve")
 
 
 def read(
     source: CorpusSource, *more: CorpusSource, progress: bool = False, **reading: Unpack[Reading]
 ) -> Corpus:
-    """Read files, folders, `-`, `nltk:NAME`, iterables of texts or records, or {text: weight}."""
-    if isinstance(source, Corpus):
+    """Read files, folders, `-`, named corpora, texts, records, or {text: weight}."""
+    if isinstance(source, Corpus) and not more:
         return source
-    kind, column = reading.get("kind"), reading.get("column")
-    if kind is not None and kind not in KINDS:
-        raise InputError(f"kind is one of {', '.join(KINDS)}, not {kind!r}")
+    return collect(
+        (part for each in (source, *more) for part in entries(each, **reading)), progress
+    )
 
-    def entries(source: Any) -> Iterable[Entries]:
-        if isinstance(source, Mapping):
-            return [kinds.weighted(source, kind)]
-        if isinstance(source, list) and source and isinstance(source[0], Mapping):
-            named = sources.Document.of(repr(source), "the input").source
-            labels = [row.get("category") or "" for row in source]
-            return [kinds._from_cells(named, kind, [row["phrase"] for row in source], [], labels)]
-        found = sources.documents(source, reading.get("encoding"))
-        return (kinds.entries(each, kind, str(column) if column else None) for each in found)
 
-    parts = (part for each in (source, *more) for part in entries(each))
-    return collect(parts, reading.get("fold_accents", False), progress)
+def entries(source: CorpusSource, **reading: Unpack[Reading]) -> Iterator[Entries]:
+    """What each input holds, as it was typed. `collect` makes a corpus of these."""
+    if unknown := reading.keys() - Reading.__annotations__.keys():
+        raise TypeError(f"there is no option {min(unknown)!r}")
+    if reading.get("kind") not in (None, *KINDS):
+        raise InputError(f"kind is one of {', '.join(KINDS)}, not {reading['kind']!r}")
+    for origin, table in sources.tables(source, reading):
+        with sources.naming(origin.name):
+            yield kinds.entries(origin, table, reading)
+
+
+def rows(source: CorpusSource, **reading: Unpack[Reading]) -> Iterator[dict[str, str]]:
+    """A table's rows, by lower-case column name. A plain list is a table of one column.
+
+    Whatever their columns are called, the text is also under `phrase`, and the category under
+    `category` ("" if there is none). Rows without a text are left out.
+    """
+    for origin, table in sources.tables(source, reading):
+        with sources.naming(origin.name):
+            text, label = table.text_and_category(
+                reading.get("column"), reading.get("category_column")
+            )
+        if origin.name != IN_MEMORY:
+            how = table.describe(text=text, categories=label)
+            log.info("read %s: %d texts%s", origin.name, sum(map(bool, table.columns[text])), how)
+        names = [name.lower() or str(i) for i, name in enumerate(table.names, 1)]
+        for cells in (cells for cells in zip(*table.columns, strict=True) if cells[text]):
+            picked = {"phrase": cells[text], "category": "" if label is None else cells[label]}
+            yield dict(zip(names, cells, strict=True)) | picked
+
+
+def texts(source: CorpusSource, **reading: Unpack[Reading]) -> Iterator[str]:
+    """Each line that is not blank, or each cell of a table's text column."""
+    return (row["phrase"] for row in rows(source, **reading))

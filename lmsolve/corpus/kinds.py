@@ -3,20 +3,21 @@
 The kind is judged from the whole input, whatever the order of its lines.
 """
 
+import html
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
-from numbers import Real
+from collections.abc import Collection, Iterator
 
 import numpy as np
 import regex
 
-from lmsolve import text
-from lmsolve.corpus import numbers, tables
-from lmsolve.corpus.records import MAX_WEIGHT, Entries, Source
-from lmsolve.corpus.sources import PARAGRAPH, Document
-from lmsolve.errors import InputError
+from lmsolve import languages, text
+from lmsolve.corpus import frequencies, numbers
+from lmsolve.corpus.records import Entries, Reading, Source
+from lmsolve.corpus.sources import PARAGRAPH
+from lmsolve.corpus.tables import Table
+from lmsolve.languages import Language
 
 _SHORT = r"mr|mrs|ms|dr|st|mt|jr|sr|prof|vs|\p{Ll}"  # a stop after these ends no sentence
 _STOP = regex.compile(
@@ -25,68 +26,81 @@ _STOP = regex.compile(
 _PARAGRAPH_END = re.compile(rf"\n[^\S\n]*\n|[\f{PARAGRAPH}]")
 _OPENING_QUOTE = regex.compile(r"'(?<![\p{L}\p{M}\p{N}]')(?=[\p{L}\"“])")
 _QUOTE = regex.compile(r"'(?:(?<![\p{L}\p{M}]')|(?![\p{L}\p{M}]))")
+_TAG = re.compile(r'</?[a-zA-Z][\w.]*(?:\s+[\w-]+=(?:"[^"<]*"|[^\s<>]+))*\s*/?>|\[Illustration\b')
+_ENTITY = re.compile(r"&#?\w{2,8};")
 
 
-def entries(document: Document, kind: str | None, column: str | None) -> Entries:
-    spaced = kind not in ("phrases", "text")
-    if document.kind is None and (table := tables.find(document, column, spaced)):
-        return _from_table(table, kind)
-    kind = kind or document.kind
-    if kind != "text":
-        lines = Counter(document.lines())
-        del lines[""]
-        kind = kind or _judge(lines)
-        if kind != "text":
-            return Entries(document.source, kind, list(lines), list(lines.values()))
-    return Entries(document.source, kind, list(sentences(_single_spaced(document))))
+def entries(source: Source, table: Table, reading: Reading) -> Entries:
+    """The one path from a table to texts, with their weights and categories."""
+    column, label = table.text_and_category(reading.get("column"), reading.get("category_column"))
+    typed = "\n".join(table.columns[column])
+    own = source.name.startswith(frequencies.PREFIX) and source.name.partition(":")[2]
+    language = languages.choose(
+        reading.get("language") or own or None, reading.get("letters"), typed
+    )
+    texts = table.columns[column]
+    if _unmarked(typed) != typed or typed.count("\n") >= len(texts):
+        texts = [_unmarked(each).replace("\n", " ").strip() for each in texts]
+    categories = [] if label is None else table.columns[label]
+
+    given = reading.get("kind") or table.kind
+    kind = given or _judge(Counter(filter(None, texts)))
+    weight = None if given == "words" else table.weight(reading.get("weight_column"), column, kind)
+    weights = []
+    if weight is not None:
+        counts = [n if each else "0" for each, n in zip(texts, table.columns[weight], strict=True)]
+        weights = numbers.weights(counts, table.where, table.delimiter)
+        kind = given or kind.replace("words", "counts")
+    if table.delimiter and texts and texts[-1].lower().rstrip(":") in ("total", "grand total"):
+        summed = weights and math.isclose(2 * weights[-1], sum(weights), rel_tol=1e-6)
+        if summed or categories[-1:] == [""]:  # a spreadsheet's last row, and no entry
+            texts = [*texts[:-1], ""]
+
+    if kind == "text":
+        units = [_single_spaced(_unmarked(table.running), texts)] if table.running else texts
+        cut = [(i, each) for i, unit in enumerate(units) for each in sentences(unit, language)]
+        texts = [sentence for _, sentence in cut]
+        weights = weights and [weights[i] for i, _ in cut]
+        categories = categories and [categories[i] for i, _ in cut]
+    note = table.describe(text=column, categories=label, weights=weight)
+    folded = bool(reading.get("fold_accents") or language.letters)
+    return Entries(source, kind, texts, weights, categories, language, folded, note)
 
 
-def weighted(weights: Mapping[str, float], kind: str | None) -> Entries:
-    """The entries of {text: weight}."""
-    for entry, weight in weights.items():
-        if not isinstance(entry, str):
-            raise InputError(f"a corpus holds texts, not {entry!r:.40}")
-        if not isinstance(weight, Real) or not 0 <= weight <= MAX_WEIGHT:
-            raise InputError(
-                f"the weight of {entry!r:.40} is {weight!r:.40}: a weight is a number from 0 to "
-                f"{MAX_WEIGHT:g}, so raise log probabilities to their power first"
-            )
-    texts = [" ".join(entry.split()) for entry in weights]
-    values = [float(weight) for weight in weights.values()]
-    lines = "".join(sorted(f"{t}\t{v!r}\n" for t, v in zip(texts, values, strict=True)))
-    source = Document.of(lines, "the input").source
-    return _from_cells(source, kind, texts, values, [])
+def _unmarked(marked: str) -> str:
+    """Without tags such as `<i>`, and with `&lt;` and its like spelled out."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), _TAG.sub(" ", marked))
 
 
-def sentences(running: str) -> Iterator[str]:
+def sentences(running: str, language: Language) -> Iterator[str]:
     """The sentences of running text, which cross line breaks but not blank lines."""
     for paragraph in _PARAGRAPH_END.split(running):
-        paragraph = " ".join(text.normalise(paragraph).split())
+        paragraph = " ".join(language.lower(paragraph).split())
         # Where a quotation opens, an apostrophe at the edge of a word may well be closing it.
         if "'" in paragraph and _OPENING_QUOTE.search(paragraph):
             paragraph = _QUOTE.sub('"', paragraph)
         yield from filter(None, _STOP.split(paragraph))
 
 
-def _single_spaced(document: Document) -> str:
+def _single_spaced(running: str, lines: list[str]) -> str:
     """The text with one line break where a line was wrapped, and more between paragraphs."""
-    lengths = np.fromiter(filter(None, map(len, document.lines())), np.int64)
+    lengths = np.fromiter(filter(None, map(len, lines)), np.int64)
     if len(lengths) < 5:  # too few to judge by
-        return document.text
+        return running
     usual, longest = np.percentile(lengths, (75, 99))
     if longest > 100 and usual < 0.8 * longest:  # there is no margin
-        return document.text.replace("\n", "\n\n")
-    if longest <= 120 and not re.search(r"[^\n]\n[^\n]", document.text):
-        return document.text.replace("\n\n", "\n")
-    return document.text
+        return running.replace("\n", "\n\n")
+    if longest <= 120 and not re.search(r"[^\n]\n[^\n]", running):
+        return running.replace("\n\n", "\n")
+    return running
 
 
-def _judge(lines: Counter[str], weighted: bool = False) -> str:
+def _judge(lines: Counter[str]) -> str:
     if _single_words(lines):
         # A list may hold a word twice. The tokens of a text hold some far more often.
         repeats = lines.total() - len(lines)
         stream = max(lines.values(), default=0) > 2 and 10 * repeats >= lines.total()
-        return "counts" if weighted or stream else "words"
+        return "counts" if stream else "words"
     # In running text, sentences end in the middle of lines, or long lines end in mid-sentence.
     inner = stopped = wrapped = 0
     for line in text.normalise("\n".join(lines)).split("\n"):
@@ -94,41 +108,12 @@ def _judge(lines: Counter[str], weighted: bool = False) -> str:
         stopped += stop is not None
         inner += stop is not None and stop.end() < len(line)
         wrapped += stop is None and len(line) >= 50
-    running = 10 * inner > len(lines) or (3 * wrapped >= len(lines) and 20 * stopped >= len(lines))
+    short = sum(map(len, lines)) < 30 * len(lines)  # among these, "Oh! Susanna" proves little
+    running = (2 if short else 10) * inner > len(lines)
+    running |= 3 * wrapped >= len(lines) and 20 * stopped >= len(lines)
     return "text" if running else "phrases"
 
 
 def _single_words(texts: Collection[str]) -> bool:
     """Whether this is a list of words, which may hold the odd "ice cream"."""
     return 10 * len(re.findall(r"[^\S\n].*", "\n".join(texts))) <= len(texts)
-
-
-def _from_table(table: tables.Table, kind: str | None) -> Entries:
-    source = table.document.source
-    lines, texts, categories, counts = [], [], [], []
-    for row in table.rows():
-        lines.append(row.line)
-        texts.append(row.at(table.text))
-        if table.category is not None:
-            categories.append(row.at(table.category))
-        if table.weight is not None and kind != "words":
-            counts.append(row.at(table.weight))
-    weights = numbers.weights(counts, lines, source.name, table.delimiter)
-    if texts and texts[-1].lower().rstrip(":") in ("total", "grand total"):
-        summed = weights and math.isclose(2 * weights[-1], sum(weights), rel_tol=1e-6)
-        if summed or categories[-1:] == [""]:  # a spreadsheet's last row, and no entry
-            texts, weights, categories = texts[:-1], weights[:-1], categories[:-1]
-    return _from_cells(source, kind, texts, weights, categories)
-
-
-def _from_cells(
-    source: Source, kind: str | None, texts: list[str], weights: list[float], categories: list[str]
-) -> Entries:
-    """Texts that each stand alone. The weights and categories may be empty."""
-    kind = kind or _judge(Counter(texts), weighted=bool(weights))
-    if kind == "text":
-        cut = [(i, sentence) for i, cell in enumerate(texts) for sentence in sentences(cell)]
-        texts = [sentence for _, sentence in cut]
-        weights = weights and [weights[i] for i, _ in cut]
-        categories = categories and [categories[i] for i, _ in cut]
-    return Entries(source, kind, texts, weights, categories)

@@ -1,14 +1,14 @@
 """Counts and weights as people write them: 1234, 1,234, 1 234, 0.5, 0,5, 5e-1."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from lmsolve.errors import InputError
 
 _FIGURE = re.compile(r"[-+−(]?[.,]?\d[-+\d.,:/'’ eE]*[%)]?", re.ASCII)
 _WITH_MARK = (
-    r"\+?(?:[1-9]\d{{0,2}}(?:[{1} '’]\d{{3}})+|\d+|(?=[{0}]\d))(?:[{0}]\d*)?(?:[eE][-+]?\d+)?"
+    r"\+?(?:[1-9]\d{{0,2}}(?:[{1} '’]\d{{3}})+|\d+|(?=[{0}]\d))(?:[{0}]\d*)?(?:[eE][-+]?\d+)?%?"
 )
 _DECIMAL = {
     ".": re.compile(_WITH_MARK.format(".", ","), re.ASCII),
@@ -21,20 +21,25 @@ def is_figure(cell: str) -> bool:
     return _FIGURE.fullmatch(cell) is not None
 
 
-def is_number(cell: str) -> bool:
-    return any(form.fullmatch(cell.removeprefix("-")) for form in _DECIMAL.values())
+def are_figures(cells: Sequence[str]) -> bool:
+    """Whether at least half of the filled cells are."""
+    return 2 * sum(map(is_figure, cells)) >= max(1, sum(map(bool, cells)))
 
 
-def is_numbering(cells: Sequence[str]) -> bool:
-    """Whether a column only numbers its rows: 1, 2, 3, or any long run that keeps rising."""
-    typed = [cell.rstrip(".)") for cell in cells]
-    if not all(cell.isdecimal() and len(cell) < 20 for cell in typed):
-        return False
-    steps = [int(b) - int(a) for a, b in pairwise(typed)]
-    return min(steps) > 0 if len(steps) >= 50 else set(steps) == {1} and int(typed[0]) <= 1
+def is_missing(cell: str) -> bool:
+    return cell.lower().strip("#-?.") in ("", "n/a", "na", "nan", "none", "null", "unknown")
 
 
-def weights(cells: Sequence[str], lines: Sequence[int], name: str, delimiter: str) -> list[float]:
+def may_be_weights(cells: Sequence[str], leading: bool) -> bool:
+    """Whether these are numbers, and not dates, labels of 0 and 1, or `leading` row numbers."""
+    found = {c for c in cells if any(form.fullmatch(c.lstrip("-")) for form in _DECIMAL.values())}
+    typed = [int(cell[:20]) for cell in (c.rstrip(".)") for c in cells) if cell.isdecimal()]
+    steps = {b - a for a, b in pairwise(typed)}
+    rising = min(steps) > 0 if len(typed) > 50 else steps == {1} and typed[0] <= 1
+    return bool(found) and found != {"0", "1"} and not (leading and rising)
+
+
+def weights(cells: Sequence[str], where: Callable[[int], str], delimiter: str) -> list[float]:
     """The values of a column, which must use one decimal mark throughout."""
     odd = [i for i, cell in enumerate(cells) if not cell.isdecimal()]
     misfits = {
@@ -44,15 +49,15 @@ def weights(cells: Sequence[str], lines: Sequence[int], name: str, delimiter: st
     if misfits[mark]:
         i = misfits[mark][0]
         problem = f"{cells[i][:40]!r} is not a count of 0 or more" if cells[i] else "no count"
-        raise InputError(f"{name}, line {lines[i]}: {problem}")
+        raise InputError(f"{where(i)}: {problem}; --weight-column none reads without counts")
 
     # Beside whole numbers, 1.234 may be either. So may 1,234 where semicolons part the cells.
-    marks = ".," if delimiter == ";" else "."
+    marks = {";": ".,", "": ""}.get(delimiter, ".")  # JSON has no delimiter, and no doubt
     doubtful = [i for i in odd if any(mark in cells[i] for mark in marks)]
     if doubtful and len(odd) < len(cells) and not any(misfits.values()):
         raise InputError(
-            f"{name}, line {lines[doubtful[0]]}: {cells[doubtful[0]]} may be thousands or a "
+            f"{where(doubtful[0])}: {cells[doubtful[0]]} may be thousands or a "
             "decimal; save the counts without separators, or with more or fewer decimals"
         )
-    plain = str.maketrans(mark, ".", ".,'’ ".replace(mark, ""))
+    plain = str.maketrans(mark, ".", ".,'’ %".replace(mark, ""))
     return [float(cell.translate(plain)) for cell in cells]

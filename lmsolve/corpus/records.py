@@ -2,19 +2,22 @@
 
 import hashlib
 import json
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lmsolve import text
 from lmsolve.errors import InputError
+from lmsolve.languages import NO_LANGUAGE, Language
 
+IN_MEMORY = "the input"  # the name of a source that is no file
 KINDS = ("words", "counts", "phrases", "text")  # each says more than the one before
 MAX_TOKENS = 100_000_000
 MAX_WEIGHT = 1e100
@@ -23,6 +26,21 @@ _BATCH = 20_000  # texts tokenised at once, which bounds the strings alive
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
 Floats = NDArray[np.float64]
+
+log = logging.getLogger("lmsolve")
+
+
+class Reading(TypedDict, total=False):
+    """How to read a corpus. A column is a name, or a number from 1."""
+
+    kind: str | None  # one of KINDS; judged from the contents unless given
+    column: str | int | None  # a table's text
+    category_column: str | int | None  # or "none"
+    weight_column: str | int | None  # or "none"
+    language: str | Language | None  # spell the corpus as this language's games do
+    letters: str | None  # these keep their accents, and others lose them
+    fold_accents: bool
+    encoding: str | None
 
 
 @dataclass(frozen=True)
@@ -46,6 +64,7 @@ class Corpus:
     categories: list[str]  # sorted, as `text.category_key` spells them
     category: Ints = field(repr=False)  # by record, a place in `categories`; -1 is none
     sources: tuple[Source, ...]
+    language: Language = NO_LANGUAGE
 
     def __str__(self) -> str:
         name = self.sources[0].name if len(self.sources) == 1 else f"{len(self.sources)} files"
@@ -68,7 +87,7 @@ class Corpus:
         words, tokens = _renumber([text.NUMBER, *self.words], tokens + 1, text.NUMBER)
         categories, category = _renumber(["", *self.categories], self.category[kept] + 1, "")
         columns = tokens, _offsets(lengths), self.weights[kept], categories, category
-        return Corpus(self.kind, words, *columns, self.sources)
+        return Corpus(self.kind, words, *columns, self.sources, self.language)
 
     @cached_property
     def digest(self) -> str:
@@ -87,9 +106,15 @@ class Entries(NamedTuple):
     texts: Sequence[str]
     weights: Sequence[float] = ()  # or 1 each
     categories: Sequence[str] = ()
+    language: Language = NO_LANGUAGE
+    folded: bool = False  # whether letters that the language lacks lose their accents
+    note: str = ""  # how a structure was read
+
+    def spelled(self, typed: str) -> str:
+        return self.language.fold(typed) if self.folded else self.language.lower(typed)
 
 
-def collect(parts: Iterable[Entries], fold_accents: bool, progress: bool) -> Corpus:
+def collect(parts: Iterable[Entries], progress: bool = False) -> Corpus:
     """Tokenise the inputs, and merge them into one corpus of the richest kind among them."""
     from tqdm import tqdm
 
@@ -98,10 +123,13 @@ def collect(parts: Iterable[Entries], fold_accents: bool, progress: bool) -> Cor
     ids: dict[str, int] = defaultdict(count(1).__next__, {"\n": 0})
     labels: dict[str, int] = defaultdict(count().__next__)
     sources, columns, blocks, kind, total = [], [], [], KINDS[0], 0
+    notes, language = {}, NO_LANGUAGE
     with tqdm(desc="reading", unit=" lines", disable=not progress, delay=1, leave=False) as bar:
         for part in parts:
             sources.append(part.source)
             kind = max(kind, part.kind, key=KINDS.index)
+            notes[part.note] = None
+            language = max(language, part.language, key=lambda each: (each.letters, each.dotless))
             size = len(part.texts)
             keys = {name: labels[text.category_key(name)] for name in {"", *part.categories}}
             category = _numbered(part.categories or [""] * size, keys)
@@ -109,8 +137,7 @@ def collect(parts: Iterable[Entries], fold_accents: bool, progress: bool) -> Cor
             bar.total = bar.n + size
             for start in range(0, size, _BATCH):
                 batch = part.texts[start : start + _BATCH]
-                block = text.normalise(" \n ".join(batch) + " \n")
-                block = text.fold(block) if fold_accents else block
+                block = part.spelled(" \n ".join(batch) + " \n")
                 runs = list(filter(None, block.split(" ")))
                 blocks.append(_numbered(runs, ids))
                 bar.update(len(batch))
@@ -139,7 +166,11 @@ def collect(parts: Iterable[Entries], fold_accents: bool, progress: bool) -> Cor
     tokens, offsets, weights, category = _merge(tokens, lengths[kept], weights[kept], category)
     if kind == "words":
         weights = np.ones(len(weights))
-    return Corpus(kind, words, tokens, offsets, weights, categories, category, tuple(sources))
+    arrays = tokens, offsets, weights, categories, category
+    corpus = Corpus(kind, words, *arrays, tuple(sources), language)
+    if name != IN_MEMORY:
+        log.info("read %s%s", corpus, "".join(list(notes)[:3]))
+    return corpus
 
 
 def _numbered(names: Sequence[str], ids: dict[str, int]) -> Ints:

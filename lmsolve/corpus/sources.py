@@ -1,72 +1,82 @@
 """Where a corpus comes from: files, folders, standard input, iterables and NLTK."""
 
 import hashlib
-import logging
 import os
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import chain, islice
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from lmsolve import files
-from lmsolve.corpus.records import Source
+from lmsolve import files, languages
+from lmsolve.corpus import forms, frequencies
+from lmsolve.corpus.records import IN_MEMORY, MAX_WEIGHT, Reading, Source
+from lmsolve.corpus.tables import Table
 from lmsolve.errors import InputError, extra
 from lmsolve.files import StrPath
 
+NLTK = "nltk:"
 PARAGRAPH = "\u2029"  # parts texts that no sentence may run across
-_LINE_END = re.compile(f"[\n{PARAGRAPH}]")
 # Treebanks write "do n't" and "John 's", and mark brackets and traces as "-LRB-" and "*T*-1".
 _TREEBANK = re.compile(
     r" (?=(?i:n't|'s|'re|'ve|'ll|'d|'m)\b)|-[LR][RCS]B-|\*[A-Z?]*\*?-\d+|\*[A-Z]+\*"
 )
-
-log = logging.getLogger("lmsolve")
-
-
-@dataclass(frozen=True)
-class Document:
-    """The text of one input, and its kind if that is known from where it came."""
-
-    text: str
-    source: Source
-    kind: str | None = None
-
-    @classmethod
-    def of(cls, text: str, name: str, kind: str | None = None) -> "Document":
-        digest = hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
-        return cls(text, Source(name, digest, _count_lines(text)), kind)
-
-    def lines(self, strip: bool = True) -> Iterator[str]:
-        """Every line. They are made a block at a time, to keep memory low."""
-        lines = chain.from_iterable(self._blocks())
-        return map(str.strip, lines) if strip else lines
-
-    def _blocks(self) -> Iterator[list[str]]:
-        start = 0
-        while start < len(self.text):
-            found = _LINE_END.search(self.text, start + 2**16)
-            end = found.end() if found else len(self.text)
-            yield self.text[start:end].splitlines()
-            start = end
+_COMMENT = re.compile(r"\n(?:#+ |;;;|// |\| ?:?---).*")  # the last is a Markdown table's rule
+_BOOK_START = re.compile(
+    r"^(?:\*\*\* ?START OF .{0,6}PROJECT GUTENBERG[^*]{0,300}\*\*\*|.?\*END\*.{0,9}SMALL PRINT.*)"
+    r"\s*(?:(?:Produced|E-?text prepared|Transcribed) (?:by|from)\b(?:.+\n)+)?",
+    re.I | re.M,
+)
+_BOOK_END = re.compile(r"\n[* ]*End of (?:the |this )?Project Gutenberg", re.I)
 
 
-def documents(source: StrPath | Iterable[StrPath], encoding: str | None) -> Iterator[Document]:
-    if isinstance(source, str) and source.startswith("nltk:"):
-        yield _from_nltk(source.removeprefix("nltk:"))
+def tables(source: Any, reading: Reading) -> Iterator[tuple[Source, Table]]:
+    if hasattr(source, "columns"):  # a data frame
+        source = source.to_dict("records")
+    if is_named(source) and source.startswith(NLTK):
+        text, kind = _from_nltk(source.removeprefix(NLTK))
+        yield (
+            _source(source, text),
+            Table("", ["text"], [list(map(str.strip, text.splitlines()))], kind, text),
+        )
+    elif is_named(source):
+        language = languages.choose(source.partition(":")[2], reading.get("letters"))
+        table = _weighted(frequencies.frequencies(language))
+        yield _in_memory(table, frequencies.PREFIX + language.code)
     elif isinstance(source, str | os.PathLike):
-        yield from (_from_file(path, encoding) for path in paths(source))
+        yield from (_from_file(path, reading) for path in paths(source))
+    elif isinstance(source, Mapping):
+        yield _in_memory(_weighted(source))
     elif not isinstance(source, Iterable):
         raise InputError(f"a corpus is a path or an iterable of texts, not {source!r:.40}")
     else:
         items = iter(source)
-        first = next(items, "")
+        items = chain([first := next(items, "")], items)
         if isinstance(first, os.PathLike):
-            for path in chain([first], items):
-                yield from documents(path, encoding)
+            yield from chain.from_iterable(tables(path, reading) for path in items)
+        elif isinstance(first, dict):
+            yield _in_memory(forms.nested("records", list(items)))
         else:
-            yield Document.of(_joined(chain([first], items)), "the input")
+            text = _joined(items)
+            with naming(IN_MEMORY):
+                table = forms.parse(text, "", reading, itemised=text.endswith(PARAGRAPH))
+            yield _source(IN_MEMORY, text), table
+
+
+def is_named(source: object) -> bool:
+    """Whether this is the name of another package's corpus, such as `nltk:brown`, and no path."""
+    return isinstance(source, str) and source.startswith((NLTK, frequencies.PREFIX))
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Say which input an error is about."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
 
 
 def paths(source: StrPath) -> list[StrPath]:
@@ -85,16 +95,50 @@ def paths(source: StrPath) -> list[StrPath]:
     return found
 
 
-def _from_file(path: StrPath, encoding: str | None) -> Document:
-    data = files.read_bytes(path)
+def _from_file(path: StrPath, reading: Reading) -> tuple[Source, Table]:
+    """Comments are left out, as is what Project Gutenberg puts around a book."""
+    data, encoding = files.read_bytes(path), reading.get("encoding")
     name = "standard input" if path == "-" else Path(path).name
+    if name.endswith(".dic") and (affixes := Path(path).with_suffix(".aff")).is_file():
+        declared = re.search(rb"^SET\s+(?:microsoft-)?([\w-]+)", files.read_bytes(affixes), re.M)
+        encoding = encoding or (declared[1].decode() if declared else None)  # as Hunspell does
     text = files.decode(data, name if path == "-" else str(path), encoding)
-    return Document(text, Source(name, hashlib.sha256(data).hexdigest(), _count_lines(text)))
+    source = _source(name, text, data)
+    if start := _BOOK_START.search(text, 0, 2**15):
+        text = _BOOK_END.split(text[start.end() :])[0]
+    suffix = Path(name.lower().removesuffix(".gz")).suffix
+    with naming(name):
+        return source, forms.parse(_COMMENT.sub("\n", "\n" + text)[1:], suffix, reading)
 
 
-def _joined(items: Iterator[Any]) -> str:
+def _weighted(weights: Mapping[Any, Any]) -> Table:
+    for entry, weight in weights.items():
+        if not isinstance(entry, str):
+            raise InputError(f"a corpus holds texts, not {entry!r:.40}")
+        if not isinstance(weight, Real) or not 0 <= weight <= MAX_WEIGHT:
+            raise InputError(
+                f"the weight of {entry!r:.40} is {weight!r:.40}: a weight is a number from 0 to "
+                f"{MAX_WEIGHT:g}, so raise log probabilities to their power first"
+            )
+    return Table(
+        "", ["text", "count"], [list(weights), [f"{w + 0.0:.17g}" for w in weights.values()]]
+    )
+
+
+def _in_memory(table: Table, name: str = IN_MEMORY) -> tuple[Source, Table]:
+    lines = sorted("\t".join(row) + "\n" for row in zip(*table.columns, strict=True))
+    return _source(name, "".join(lines)), table
+
+
+def _source(name: str, text: str, data: bytes | None = None) -> Source:
+    digest = hashlib.sha256(data or text.encode(errors="surrogatepass")).hexdigest()
+    lines = text.count("\n") + text.count(PARAGRAPH) + (text[-1:] not in ("", "\n", PARAGRAPH))
+    return Source(name, digest, lines)
+
+
+def _joined(items: Iterable[Any]) -> str:
     """Texts as one. Those that end in a line break are the lines of an open file."""
-    blocks, size = [], 0
+    blocks, size, items = [], 0, iter(items)
     while batch := list(islice(items, 10_000)):
         try:
             block = PARAGRAPH.join(batch) + PARAGRAPH
@@ -115,20 +159,15 @@ def _as_text(item: object) -> str:
     raise InputError(f"a corpus holds texts, not {item!r:.40}")
 
 
-def _from_nltk(name: str) -> Document:
+def _from_nltk(name: str) -> tuple[str, str | None]:
     corpora = extra("nltk.corpus", "nltk")
     reader = vars(corpora).get(name)
     if not isinstance(reader, corpora.LazyCorpusLoader | corpora.CorpusReader):
         raise InputError(f"NLTK has no corpus named {name!r}")
     try:
         reader.ensure_loaded()
-        if isinstance(reader, corpora.PlaintextCorpusReader):  # its own tokens cut up "don't"
-            texts, kind = map(reader.raw, reader.fileids()), "text"
-        elif hasattr(reader, "sents"):
-            texts, kind = reader.sents(), "phrases"
-        else:
-            texts, kind = reader.words(), None
-        return Document.of(_joined(iter(texts)), f"nltk:{name}", kind)
+        texts, kind = _nltk_texts(reader, corpora)
+        return _joined(texts), kind
     except LookupError as error:
         missing = re.search(r"nltk\.download\('([\w-]+)'\)", str(error))
         command = f"python -m nltk.downloader {missing[1] if missing else name}"
@@ -137,5 +176,16 @@ def _from_nltk(name: str) -> Document:
         raise InputError(f"nltk:{name} offers neither sentences nor words: {error}") from error
 
 
-def _count_lines(text: str) -> int:
-    return text.count("\n") + text.count(PARAGRAPH) + (text[-1:] not in ("", "\n", PARAGRAPH))
+def _nltk_texts(reader: Any, corpora: Any) -> tuple[Iterable[Any], str | None]:
+    """A corpus's largest units of speech or writing, and their kind."""
+    if isinstance(reader, corpora.PlaintextCorpusReader):  # its own tokens cut up "don't"
+        return map(reader.raw, reader.fileids()), "text"
+    for units, kind in ("sents", "phrases"), ("turns", "text"), ("strings", "text"):
+        if hasattr(reader, units):
+            return getattr(reader, units)(), kind
+    if hasattr(reader, "xml_posts"):
+        return (post.text for post in reader.xml_posts() if post.get("class") != "System"), "text"
+    if isinstance(reader, corpora.XMLCorpusReader):  # plays
+        speeches = (each for play in reader.fileids() for each in reader.xml(play).iter("SPEECH"))
+        return (" ".join(line.text or "" for line in s.iter("LINE")) for s in speeches), "text"
+    return reader.words(), None

@@ -1,248 +1,197 @@
-"""Tables as spreadsheets and scripts save them: finding the text, category and weight columns."""
+"""Every input is parsed into a table. Its text, category and weight columns are found here."""
 
-import csv
-import logging
 import re
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from typing import NamedTuple
+from functools import cached_property
+from itertools import chain, islice
+from typing import Any, Self
 
 from lmsolve.corpus import numbers
-from lmsolve.corpus.sources import Document
 from lmsolve.errors import InputError
 from lmsolve.text import category_key
 
-TEXT_NAMES = {"phrase", "puzzle", "word", "text", "sentence", "answer", "solution", "term", "token"}
-CATEGORY_NAMES = {"category", "topic", "genre"}
-WEIGHT_NAMES = {"count", "weight", "frequency", "freq", "occurrence", "probability", "prob", "n"}
-_NOT_WEIGHTS = {"", "id", "index", "no", "number", "rank", "row", "year", "date", "length"}
+SAMPLE = 200  # rows that a layout is judged from
+MAX_COLUMNS = 1000  # a longer row is no table's
 
-_SAMPLE = 200  # rows that the layout is judged from
-_MAX_COLUMNS = 1000  # a longer row is prose
-_SPACE = " "  # parts a count from the text before it, or from the one word after it
-_UNDIVIDED = ""  # a table of one column
-# Frequency lists count the quotation mark like any word, and do not escape it.
-_STRAY_QUOTE = re.compile(r'(?<![^\t])"(?=[^"\t]*\t[^"]*$)')
+# The names of columns, by what they hold.
+_ROLES = {
+    "text": "phrase|puzzle|word|text|sentence|answer|solution|term|token|ngram|lemma",
+    "category": "category|categorie|topic|genre",
+    "weight": r"count|weight|occurrence|prob|probabilit(y|ie)|n|f|anzahl|(?!.*(l.?g|rank)).*freq.*",
+    "other": "id|index|no|number|rank|row|year|date|length|level|difficulty|key|value|name|title"
+    "|clue|hint|question|definition|meaning",
+}
 
-log = logging.getLogger("lmsolve")
-
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
-
-    def at(self, column: int) -> str:
-        return self.cells[column] if column < len(self.cells) else ""
-
-
-_NO_HEADER = Row(0, [])
+Column = str | int | None
+Row = tuple[int, list[str]]  # the line where it begins, and its cells
 
 
 @dataclass(frozen=True)
 class Table:
-    document: Document
-    delimiter: str
-    header: Row
-    width: int
-    text: int
-    category: int | None
-    weight: int | None
+    form: str  # what was parsed, as in "JSON"; "" for plain lines
+    names: list[str]  # "" where there is no header
+    columns: list[list[str]]
+    kind: str | None = None  # if the form tells
+    running: str = ""  # plain lines as one text, since sentences may run across them
+    lines: Sequence[int] = ()
+    delimiter: str = ""
+    spills: Sequence[int] = ()  # rows with cells to spare, which the last column took
 
-    def rows(self) -> Iterator[Row]:
-        """The rows under the header that have a text."""
-        for row in _rows(self.document, self.delimiter):
-            # Files that were joined repeat their header.
-            if row.line > self.header.line and row.at(self.text) and row.cells != self.header.cells:
-                if len(row.cells) <= self.width:
-                    yield row
-                elif not all(map(numbers.is_figure, filter(None, row.cells))):
-                    raise InputError(
-                        f"{self.document.source.name}, line {row.line}: {len(row.cells)} cells "
-                        f"under {self.width} columns; quote a cell that holds {self.delimiter!r}"
-                    )
-
-
-def find(document: Document, column: str | None, spaced: bool = True) -> Table | None:
-    """The table in a document, or None if it is plain lines.
-
-    A name that ends in .csv or .tsv makes it a table, and so does asking for a column. Otherwise
-    it takes even rows with tabs, a header that we know, or numbers beside the text. `spaced`
-    allows a mere space before those numbers.
-    """
-    name = document.source.name
-    declared = column is not None or bool(re.search(r"\.[ct]sv(\.gz)?$", name.lower()))
-    layouts = [_Layout(document, delimiter, column) for delimiter in "\t;,|"]
-    # The header's own delimiter wins over one that the phrases happen to hold.
-    best = max(layouts, key=lambda layout: (layout.named, layout.evenness))
-    if declared:
-        found = best.named or best.evenness > 0.5
-    else:
-        counted = len(best.worded) == 1 and bool(best.figures)
-        found = best.named or (best.evenness >= 0.9 and (best.delimiter == "\t" or counted))
-    if found:
-        return best.table()
-    if spaced and (layout := _Layout(document, _SPACE, column)).is_all_counted():
-        return layout.table()
-    return _Layout(document, _UNDIVIDED, column).table() if declared else None
-
-
-class _Layout:
-    """What the first rows look like when one delimiter parts them."""
-
-    def __init__(self, document: Document, delimiter: str, column: str | None) -> None:
-        self.document, self.delimiter, self.column = document, delimiter, column
-        self.body: list[Row] = []
-        with suppress(InputError):  # prose need not be good CSV
-            self.body.extend(islice(_rows(document, delimiter), _SAMPLE))
-
-        self.header = self._named_header()
-        self.named = self.header is not _NO_HEADER
-        widths = Counter(len(row.cells) for row in reversed(self.body))
-        self.width = len(self.header.cells) or max(widths, key=widths.__getitem__, default=1)
-        columns = range(min(self.width, _MAX_COLUMNS))
-        self.figures = [i for i in columns if self._holds_figures(i)]
-        if self.figures and not self.named:
-            self.header = self._header_above(self.figures[0])
-        self.body = [row for row in self.body if row.line > self.header.line]
-
-        self.keys = [_key(cell) for cell in self.header.cells]
-        filled = {i for row in self.body for i, cell in enumerate(row.cells) if cell}
-        self.worded = [i for i in columns if i in filled and i not in self.figures]
-        even = [len(r.cells) == self.width and sum(map(bool, r.cells)) > 1 for r in self.body]
-        self.evenness = sum(even) / max(1, len(even)) if self.width <= _MAX_COLUMNS else 0
-
-    def _named_header(self) -> Row:
-        """The first row that calls its columns by names that we know."""
-        known = TEXT_NAMES | CATEGORY_NAMES | {_key(self.column or "")} - {""}
-        for place, row in enumerate(self.body[:20]):
-            if not 2 <= len(row.cells) <= _MAX_COLUMNS and self.delimiter != _UNDIVIDED:
+    @classmethod
+    def of_rows(cls, form: str, rows: Iterable[Row], delimiter: str, asked: Column = None) -> Self:
+        """From rows with or without a header, which may be known by the column `asked` for."""
+        rows = (row for row in rows if any(row[1]))
+        body = list(islice(rows, SAMPLE))
+        widths = Counter(len(cells) for _, cells in reversed(body))
+        width = min(max(widths, key=widths.__getitem__, default=1), MAX_COLUMNS)
+        header = [""] * width
+        if (place := _header(body, width, asked)) is not None:
+            header, body = body[place][1], body[place + 1 :]
+            width = max(_filled(cells[: len(header)]) for _, cells in [(0, header), *body])
+        lines: list[int] = []
+        flat, spills = [], []
+        for line, cells in chain(body, rows):
+            if cells == header:  # files that were joined repeat it
                 continue
-            keys = [_key(cell) for cell in row.cells]
-            named = [i for i, key in enumerate(keys) if key in known]
-            if not named or any(map(numbers.is_figure, row.cells)):
-                continue
-            above, below = self.body[:place], self.body[place + 1 :]
-            even = 2 * sum(len(other.cells) == len(keys) for other in below) >= len(below)
-            if len((known | WEIGHT_NAMES).intersection(keys)) > 1 and (even or place == 0):
-                return row
-            # One known name may be data: "Phrase" is a category, and "answer" is a word.
-            titled = place <= 5 and all(len(other.cells) < len(keys) for other in above)
-            titled |= place == 1 and row.line > 2 and below != [] and below[0].line == row.line + 1
-            name = row.at(named[0])
-            recurs = any(r.at(named[0]) == name and r.cells != row.cells for r in below)
-            if titled and below and even and not recurs:
-                return row
-        return _NO_HEADER
+            if len(cells) != width:
+                spills += [len(lines)] * any(cells[width:])
+                last = f"{delimiter} ".join(filter(None, cells[width - 1 :]))
+                cells = [*(cells + [""] * width)[: width - 1], last]
+            flat += cells
+            lines.append(line)
+        columns = [flat[i::width] for i in range(width)]
+        return cls(form, header[:width], columns, None, "", lines, delimiter, spills)
 
-    def _holds_figures(self, column: int) -> bool:
-        cells = [row.at(column) for row in self.body if row.line > self.header.line]
-        return 2 * sum(map(numbers.is_figure, cells)) >= max(1, sum(map(bool, cells)))
+    @classmethod
+    def of_records(cls, form: str, records: Sequence[Mapping[Any, Any]]) -> Self:
+        names = list(islice(dict.fromkeys(chain.from_iterable(records)), MAX_COLUMNS))
+        columns = [[cell(record.get(name)) for record in records] for name in names]
+        return cls(form, list(map(str, names)), columns)
 
-    def _header_above(self, column: int) -> Row:
-        """Under names that we do not know, the header is the row above the first figure."""
-        first = next(i for i, row in enumerate(self.body) if numbers.is_figure(row.at(column)))
-        if first == 0 or (first > 5 and self.delimiter == _SPACE):
-            return _NO_HEADER
-        above = self.body[first - 1]
-        if self.delimiter == _SPACE and len(self.body) < 10 * first:  # as likely a phrase
-            return above if _key(above.at(1)) in WEIGHT_NAMES else _NO_HEADER
-        if len(above.cells) == self.width:
-            return above
-        return Row(above.line, []) if " " in above.cells[0] else _NO_HEADER  # a title alone
+    def where(self, row: int) -> str:
+        return f"line {self.lines[row]}" if self.lines else f"record {row + 1}"
 
-    def is_all_counted(self) -> bool:
-        """Whether every line has a count, so that none is a phrase like "route 66"."""
-        if len(self.figures) != 1 or not self.worded:
-            return False
-        rows = (row for row in _rows(self.document, _SPACE) if row.line > self.header.line)
-        bare = next((row for row in rows if not numbers.is_figure(row.at(self.figures[0]))), None)
-        counts = [numbers.is_figure(row.at(self.figures[0])) for row in self.body]
-        if bare and sum(counts) >= 0.8 * len(counts):
-            name = self.document.source.name
-            log.warning("%s: not read as counts, because line %d has none", name, bare.line)
-        return bare is None
+    @cached_property
+    def samples(self) -> list[list[str]]:
+        """Each column's filled cells, in rows spread over the whole table."""
+        return [spread(column) for column in self.columns]
 
-    def table(self) -> Table:
-        category = next((i for i, key in enumerate(self.keys) if key in CATEGORY_NAMES), None)
-        text = self._text(category)
-        weight = self._weight(text)
-        return Table(self.document, self.delimiter, self.header, self.width, text, category, weight)
+    @cached_property
+    def figures(self) -> list[int]:
+        return [i for i, cells in enumerate(self.samples) if numbers.are_figures(cells)]
 
-    def _text(self, category: int | None) -> int:
-        if self.column is not None:
-            names = [*map(category_key, self.header.cells)]
-            found = [i for i, name in enumerate(names) if name == category_key(self.column)][:1]
-            found = found or [i for i in range(self.width) if str(i + 1) == self.column]
-            problem = f"has no column {self.column!r}"
-        elif not self.worded:
-            raise InputError(f"{self.document.source.name} holds no letters")
-        else:
-            named = [i for i in self.worded if self.keys and self.keys[i] in TEXT_NAMES]
-            found = [i for i in named if self.keys[i] == "phrase"] or named
-            found = found or [i for i in self.worded if i != category]
-            problem = "has no column that is clearly the text"
-        if len(found) == 1:
+    @cached_property
+    def worded(self) -> list[int]:
+        return [i for i, cells in enumerate(self.samples) if cells and i not in self.figures]
+
+    def labels(self) -> list[int]:
+        """The category's column by name, or of two nameless ones the one that keeps repeating."""
+        if any(self.names) or len(self.worded) != 2:
+            return self._named("category")
+        variety = {i: len(set(self.samples[i])) / len(self.samples[i]) for i in self.worded}
+        return [i for i in variety if variety[i] <= 0.5 and max(variety.values()) >= 0.8]
+
+    def text_and_category(self, text: Column, category: Column) -> tuple[int, int | None]:
+        """The columns asked for, or else those that clearly hold them."""
+        labels = self.labels() if category is None else self._asked(category, "--category-column")
+        found = [i for i in self.worded if i not in labels] or self._named("text")
+        found = [i for i in found if i in self._named("text")] or found
+        found = [i for i in found if self.names[i].lower() == "phrase"] or found
+        found = found if text is None else self._asked(text, "--column")
+        if not found and not self.worded:
+            raise InputError("it holds no letters")
+        if len(found) != 1:
+            raise self._unclear("no column is clearly the text", "--column")
+        for row in self.spills if found[0] + 1 < len(self.names) else ():
+            if self.columns[found[0]][row]:
+                problem = f"more cells than columns; quote one that holds {self.delimiter!r}"
+                raise InputError(f"{self.where(row)}: {problem}")
+        return found[0], next((i for i in labels if i != found[0]), None)
+
+    def weight(self, asked: Column, text: int, kind: str) -> int | None:
+        """The column asked for or so named, or else the only numbers beside a lone text.
+
+        Numbers under other names are no weights, but beside single words they are too like counts
+        to pass over. Beside running text they number its lines.
+        """
+        named = self._named("weight") if asked is None else self._asked(asked, "--weight-column")
+        if named or asked is not None:
+            return next((i for i in named if i != text), None)
+        nameless, lone = not any(self.names), len(self.worded) == 1
+        found = [i for i in self.figures if nameless or (self.names[i] and not role(self.names[i]))]
+        found = [i for i in found if numbers.may_be_weights(self.columns[i][:SAMPLE], i < text)]
+        if nameless and lone and len(found) == 1 and kind != "text":
             return found[0]
-        rows = (row.cells for row in [self.header, *self.body] if len(row.cells) == self.width)
-        listed = ", ".join(f"{i} {cell[:30]!r}" for i, cell in enumerate(next(rows, [])[:20], 1))
-        raise InputError(f"{self.document.source.name} {problem}: pick one with --column: {listed}")
-
-    def _weight(self, text: int) -> int | None:
-        """The column so named, or else the only one that could be."""
-        for i, key in enumerate(self.keys):
-            if key in WEIGHT_NAMES and i != text:
-                return i
-        found = []
-        for i in self.figures:
-            cells = [row.at(i) for row in self.body if row.at(i)]
-            ruled_out = (self.keys and self.keys[i] in _NOT_WEIGHTS) or i == text
-            numbering = i < text and numbers.is_numbering(cells)
-            if not ruled_out and not numbering and numbers.is_number(cells[0]):
-                found.append(i)
-        if len(found) == len(self.worded) == 1:
-            return found[0]
-        if found and len(self.worded) == 1:
-            name = self.document.source.name
-            log.warning("%s: read without weights; call their column 'count' to use them", name)
+        if found and (nameless or lone) and kind in ("words", "counts"):
+            raise self._unclear("no column is clearly the counts", "--weight-column (or none)")
         return None
 
+    def describe(self, **picked: int | None) -> str:
+        """How the table was read, as the end of a sentence."""
+        titles = [
+            repr(name[:30]) if name else f"column {i}" for i, name in enumerate(self.names, 1)
+        ]
+        used = [f"{what} from {titles[i]}" for what, i in picked.items() if i is not None]
+        return self.form and "; " + ", ".join([self.form, *used * (len(titles) > 1)])
 
-def _rows(document: Document, delimiter: str) -> Iterator[Row]:
-    """The rows that hold anything, without the empty cells at their ends."""
-    for line, cells in _split(document, delimiter):
-        cells = [" ".join(cell.split()) for cell in cells]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
-            yield Row(line, cells)
+    def _named(self, wanted: str) -> list[int]:
+        return [i for i, name in enumerate(self.names) if role(name) == wanted]
 
+    def _asked(self, column: Column, option: str) -> list[int]:
+        key = category_key(str(column))
+        found = [i for i, name in enumerate(self.names) if column and key == category_key(name)]
+        found = found[:1] or [i for i in range(len(self.names)) if str(i + 1) == str(column)]
+        if not found and key != "none":
+            raise self._unclear(f"there is no column {column!r}", option)
+        return found
 
-def _split(document: Document, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    lines = document.lines(strip=False)
-    if delimiter == _UNDIVIDED:
-        for number, line in enumerate(lines, 1):
-            line = line.strip().rstrip(",;")
-            yield number, [line[1:-1].replace('""', '"') if line[:1] == line[-1:] == '"' else line]
-    elif delimiter == _SPACE:
-        yield from enumerate((line.rsplit(None, 1) for line in lines), 1)
-    else:
-        if delimiter == "\t":
-            lines = (_STRAY_QUOTE.sub("", line) if '"' in line else line for line in lines)
-        ended = (line.rstrip(" ") + "\n" for line in lines)
-        reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=True)
-        done = 0
-        try:
-            for cells in reader:
-                yield done + 1, cells
-                done = reader.line_num
-        except csv.Error as error:
-            where = f"{document.source.name}, line {done + 1}"
-            raise InputError(f"{where}: check the quotation marks ({error})") from error
+    def _unclear(self, problem: str, option: str) -> InputError:
+        firsts = [name or "".join(self.samples[i][:1]) for i, name in enumerate(self.names[:20])]
+        listed = ", ".join(f"{i} {first[:30]!r}" for i, first in enumerate(firsts, 1))
+        form = self.form or "plain lines"
+        return InputError(f"it is {form}, and {problem}; pick one with {option}: {listed}")
 
 
-def _key(name: str) -> str:
-    """A column's name, whatever its case, and singular."""
-    return re.sub("ies$", "y", category_key(name[:100])).removesuffix("s")
+def role(name: str) -> str | None:
+    """What a column of this name holds, whatever the name's case, singular or plural."""
+    key = category_key(name[:30]).removesuffix("s")
+    return next((role for role, names in _ROLES.items() if re.fullmatch(names, key)), None)
+
+
+def cell(value: object) -> str:
+    """A value of JSON or Python as a cell. None, NaN and nested values leave it empty."""
+    empty = value is None or isinstance(value, list | dict) or value != value
+    return "" if empty else str(value).strip()
+
+
+def spread(cells: list[str]) -> list[str]:
+    """A sample of the filled ones from end to end: the top of a sorted list is unlike the rest."""
+    filled = list(filter(None, cells))
+    return filled[:: len(filled) // SAMPLE | 1]
+
+
+def _filled(cells: list[str]) -> int:
+    """How many cells there are, but for the empty ones at the end."""
+    return next((i for i in range(len(cells), 0, -1) if cells[i - 1]), 0)
+
+
+def _header(rows: list[Row], width: int, asked: Column) -> int | None:
+    """The first row of names that we know, or else a row of words that stands above figures."""
+    for place, (line, cells) in enumerate(rows[:20]):
+        if not min(width, 2) <= len(cells) <= MAX_COLUMNS or any(map(numbers.is_figure, cells)):
+            continue
+        even = len(cells) == width and place + 1 < len(rows)
+        if sum(map(bool, map(role, cells))) > 1 and (even or place == 0):
+            return place
+        # One name may be data, as "Phrase" is a category, so only a title may stand above it.
+        titled = place <= 5 and all(_filled(above) < len(cells) for _, above in rows[:place])
+        titled |= place == 1 < len(rows) - 1 and rows[0][0] + 1 < line == rows[2][0] - 1
+        for i, name in enumerate(cells) if titled and even else ():
+            below = [row[i] for _, row in rows[place + 1 :] if i < len(row) and row != cells]
+            known = role(name) in ("text", "category") or name.lower() == str(asked).lower()
+            heads = known or numbers.are_figures(below)
+            if heads and below and name not in below and not numbers.is_missing(name):
+                return place
+    return None

@@ -85,7 +85,7 @@ def test_a_corpus_is_read_once():
         ("a.pdf", b"%PDF-1.7\nwords", "a PDF"),
         ("a.xlsx", b"PK\x03\x04words", "a workbook"),
         ("a.png", b"\x89PNG\r\n", "an image"),
-        ("a.txt", b"12 34 !\n", "no letters"),
+        ("a.txt", b"12 ! 34?\n", "no letters"),
         ("a.txt", b"", "no letters"),
         ("a.txt.gz", gzip.compress(b"cat\n" * 99)[:-9], "ended before"),
     ],

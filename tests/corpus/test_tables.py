@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from lmsolve import InputError, corpus
+from lmsolve import InputError, corpus, files
 
 COUNTS = ("counts", {"polish": 8, "word": 1500, "cat": 2})
 PUZZLES = (
@@ -44,12 +44,11 @@ def test_numbering_is_no_count(records, saved, lines):
     assert records(saved(lines)) == ("words", {"cat": 1, "dog": 1})
 
 
-def test_a_number_among_phrases_is_no_count(records, caplog):
+def test_a_number_among_phrases_is_no_count(records):
     assert records(["route 66", "open road"]) == ("phrases", {"route #": 1, "open road": 1})
     assert records(["route 66"], kind="phrases") == ("phrases", {"route #": 1})
-    assert not caplog.text
-    assert records([*(f"{letter} 3" for letter in "abcdefghi"), "j"])[0] == "phrases"
-    assert "line 10 has none" in caplog.text
+    with pytest.raises(InputError, match="line 10: no count"):
+        records([*(f"{letter} 3" for letter in "abcdefghi"), "j"])
 
 
 @pytest.mark.parametrize(
@@ -82,7 +81,7 @@ def test_a_single_column_loses_its_header_and_nothing_else(records, saved):
 def test_an_unclear_text_column_is_asked_for(records, saved, first):
     path = saved(f"{first}\nbig cat,small dog\n", "pets.csv")
     left, right = first.splitlines()[0].split(",")
-    with pytest.raises(InputError, match=f"pets.csv .* --column: 1 '{left}', 2 '{right}'"):
+    with pytest.raises(InputError, match=f"pets.csv: .* --column: 1 '{left}', 2 '{right}'"):
         corpus.read(path)
     assert "small dog" in records(path, column="2")[1]
 
@@ -102,7 +101,7 @@ def test_a_column_is_picked_by_name(records, saved):
         ("word,count\ncat,3\ndog,\n", "line 3: no count"),
         ("word,count\ncat,1e999\n", "over the limit"),
         ("word;count\ncat;1.234\ndog;56\n", "line 2: 1.234 may be thousands or a decimal"),
-        ("phrase,category\nready, set,Phrase\n", "line 2: 3 cells under 2 columns"),
+        ("phrase,category\nready, set,Phrase\n", "line 2: more cells than columns"),
         ('phrase,category\na b,Thing\n"c d,Thing\ne f,Thing\n', "line 3: check the quotation"),
         ("word,count\n", "no letters"),
     ],
@@ -112,20 +111,23 @@ def test_a_bad_row_is_named(saved, contents, message):
         corpus.read(saved(contents, "bad.csv"))
 
 
-def test_numbers_that_may_be_weights_are_not_dropped_in_silence(records, saved, caplog):
-    assert records(saved("cat,50,7\ndog,30,9\n", "a.csv"))[0] == "words"
-    assert "read without weights" in caplog.text
+def test_numbers_that_may_be_weights_are_asked_about(records, saved):
+    path = saved("cat,50,7\ndog,30,9\n", "a.csv")
+    with pytest.raises(InputError, match=r"--weight-column \(or none\): 1 'cat', 2 '50', 3 '7'"):
+        corpus.read(path)
+    assert records(path, weight_column=3) == ("counts", {"cat": 7, "dog": 9})
+    assert records(path, weight_column="none") == ("words", {"cat": 1, "dog": 1})
 
 
 def test_rows_and_texts_come_as_typed_and_in_order(saved):
     table = saved("Aired\nPuzzle,Topic,Date\nZ z,Thing,1/2/13\n,Thing,\nA a\nZ z,,1/3/13", "a.csv")
     rows = [(row["phrase"], row["category"], row["date"]) for row in corpus.rows(table)]
     assert rows == [("Z z", "Thing", "1/2/13"), ("A a", "", ""), ("Z z", "", "1/3/13")]
-    assert list(corpus.texts(saved("Route 66\n\nApollo 13\n"))) == ["Route 66", "Apollo 13"]
+    assert list(corpus.texts(saved("Route 66\n\nTo the Moon\n"))) == ["Route 66", "To the Moon"]
 
 
 def test_csv_holds_no_formula():
-    line = corpus.csv_row(["=1+1", " @a", "-b", 'say "c", d\ne', -1.5, True])
+    line = files.csv_row(["=1+1", " @a", "-b", 'say "c", d\ne', -1.5, True])
     assert next(csv.reader([line])) == ["'=1+1", "' @a", "'-b", 'say "c", d\ne', "-1.5", "True"]
 
 

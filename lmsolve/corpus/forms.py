@@ -1,0 +1,215 @@
+"""A text is a structure, which is parsed into a table; or it is plain lines; or it is refused."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import regex
+
+from lmsolve.corpus import numbers
+from lmsolve.corpus.records import Reading
+from lmsolve.corpus.tables import SAMPLE, Column, Row, Table, cell, role, spread
+from lmsolve.errors import InputError
+
+_MOST = 0.75  # of the lines: more than this share settles a form
+_DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", ":": "colons"}
+_DELIMITERS |= {"=": "equals signs", " ": "spaces", "": "spaces"}  # "" is the last space alone
+# Frequency lists count the quotation mark like any word, and do not escape it.
+_STRAY_QUOTE = re.compile(r'(?<![^\t])"(?=[^"\t]*\t[^"]*$)')
+_SOUND = r"(?:(?:A[AEHOWY]|E[HRY]|I[HY]|O[WY]|U[HW])\d?|[CDHJSTZ]H|NG|[BDFGKLMNPRSTVWYZ])"
+# Lists that have no library: a pattern for the entries, whose groups are the columns.
+_LISTS = {
+    "pronunciations": rf"^(?P<word>\S+?)(?:\(\d+\))?[ \t]+{_SOUND}(?: {_SOUND})*(?: #.*)?$",
+    "a keyboard's word list": r"^word=(?P<word>[^,\n]*),f=(?P<f>\d+)",
+}
+# What few lines of words or prose hold, and most lines of records, code or markup do.
+_STRUCTURE = regex.compile(
+    r"[|={}\\^~\t]|\pL[,;:/_]\pL|\pL\d|^[^:]{1,30}: |^['\"(].*['\")],$|^\(.*\(|^<.*>$"
+    r"|\s[\d.]+\s[\d.]+\s|^[^A-Z\s]+( [A-Z]+)+$"
+)
+
+
+def parse(text: str, suffix: str, reading: Reading, itemised: bool = False) -> Table:
+    """The table in a file's text. Texts that came `itemised` from Python are never refused."""
+    lines = list(map(str.strip, text.splitlines()))
+    sample = [line[:2000] for line in spread(lines)]
+    kind, column = reading.get("kind"), reading.get("column")
+    declared = suffix in (".csv", ".tsv") or column is not None
+    table = _json(text, kind) or _subtitles(text) or _list(text, lines, sample, suffix)
+    table = table or _delimited(text, column, declared, kind)
+    listed = not (table or itemised or kind in ("phrases", "text"))
+    if listed and (items := _run_together(text, sample)):
+        return Table("a list with many to a line", [""], [items])
+    if not (itemised or kind or (table and (table.delimiter != " " or column is not None))):
+        _check_plain(text, table.samples[table.worded[0]] if table and table.worded else sample)
+    if declared and not table:
+        rows = ((n, [", ".join(filter(None, cells))]) for n, cells in _rows(lines, ","))
+        return Table.of_rows("a table", rows, ",", column)
+    return table or Table("", ["text"], [lines], running=text)
+
+
+def _check_plain(text: str, sample: list[str]) -> None:
+    """Refuse what no form claimed, unless it is plainly words or prose."""
+    settle = "take it as it stands with --kind words, phrases or text"
+    if re.match(r"\s*<(\?xml|!doctype|html)", text, re.I):
+        raise InputError(f"it is HTML or XML; save it as plain text, or {settle}")
+    marked = list(filter(_STRUCTURE.search, sample))
+    paired = sum(line.count(",") == 1 for line in sample) > max(2, 0.9 * len(sample))
+    if paired or _tagged(sample) or 2 * len(marked) > len(sample):
+        example = f"records, such as {(marked or sample)[0][:40]!r}"
+        raise InputError(f"it looks like {example}; pick a column with --column, or {settle}")
+
+
+def _tagged(sample: list[str]) -> bool:
+    """Whether lines have equally many words, and the last is one of a few, as tags are."""
+    rows = list(map(str.split, sample))
+    first, last = ({row[i] for row in rows} for i in (0, -1))
+    even = sum(len(row) == len(rows[-1]) > 1 for row in rows) > max(100, 0.9 * len(rows))
+    return even and len(first) > 3 * len(last) > 3
+
+
+def _json(text: str, kind: str | None) -> Table | None:
+    """One JSON value, or one after another as in JSON Lines."""
+    if not re.match(r"""\s*(\[\s*["'{[]|\{\s*["'}])""", text):
+        return None
+    decoder, filled, values, end = json.JSONDecoder(), re.compile(r"\S"), [], 0
+    try:
+        while start := filled.search(text, end):
+            value, end = decoder.raw_decode(text, start.start())
+            values.append(value)
+        return nested("JSON", values if len(values) > 1 else values[0])
+    except (ValueError, RecursionError) as error:
+        if kind:
+            return None
+        raise InputError(f"it is broken JSON ({error}); --kind takes it as it stands") from error
+
+
+def nested(form: str, value: Any) -> Table:
+    """The table in lists and dicts, from JSON or from Python."""
+    if isinstance(value, list) and all(isinstance(row, list | tuple) for row in value):
+        rows = enumerate((list(map(cell, row)) for row in value), 1)
+        return replace(Table.of_rows(form, rows, ""), lines=())
+    return Table.of_records(form, list(_records(value)))
+
+
+def _records(value: Any, listed: bool = False) -> Iterator[dict[str, Any]]:
+    """A dict's keys are the names of fields if it is one of many, and otherwise they are data."""
+    if not isinstance(value, dict):
+        for item in value:
+            yield from _records(item, True) if isinstance(item, list | dict) else [{"text": item}]
+        return
+    inner = {key: each for key, each in value.items() if isinstance(each, list | dict)}
+    own = {key: each for key, each in value.items() if key not in inner}
+    fields = {
+        tuple(d) if type(d) is dict and any(map(cell, d.values())) else () for d in inner.values()
+    }
+    if listed and own:
+        held = [each for key, each in inner.items() if role(key) == "text"]
+        yield from [own | record for record in _records(held)] or [own]
+    elif len(inner) > len(fields) == 1 and all(fields):  # records, each under its own key
+        yield from _records([{"key": key, **each} for key, each in inner.items()])
+    elif inner:  # any values beside these only describe the file
+        for key, each in inner.items():
+            named = {"category": key} if listed or len(inner) > 1 else {}
+            yield from (named | record for record in _records(each))
+    elif set(own.values()) == {1}:  # a set, as JSON must write one
+        yield from _records(list(own))
+    else:
+        counted = any(isinstance(each, int | float) for each in own.values())
+        yield from ({"key": key, "count" if counted else "value": own[key]} for key in own)
+
+
+def _subtitles(text: str) -> Table | None:
+    if not re.search(r"^[\d:]+[.,]\d+ *--> *\d|^\[Script Info\]|^\{\d+\}\{\d", text[:9999], re.M):
+        return None
+    import pysubs2
+
+    if "WEBVTT" in text[:99]:  # the library would take its notes and names of cues for speech
+        text = re.sub(r"\n[^\S\n]*\n(?:(?!.*-->).*\S.*\n)+", "\n\n", text + "\n")
+    try:
+        events = pysubs2.SSAFile.from_string(text, fps=25)
+    except (pysubs2.Pysubs2Error, ValueError, LookupError) as error:
+        raise InputError(f"its subtitles cannot be read: {error!s:.100}") from error
+    said = [re.sub(r"\[[^][]*\]|<[^<>]*>", " ", each.plaintext) for each in events if each.is_text]
+    return Table("subtitles", ["text"], [said], "text")
+
+
+def _list(text: str, lines: list[str], sample: list[str], suffix: str) -> Table | None:
+    flagged = 5 * sum("/" in line for line in sample) > len(sample)
+    if re.match(r"\s*\d+\s*\n", text) and (flagged or suffix == ".dic"):
+        # After the count, each word comes before its /FLAGS and notes. Comments are indented.
+        words = re.findall(r"^(?! )(?:(?! \w\w:)[^/\t\n])+", text, re.M)
+        return Table("a Hunspell dictionary", ["word"], [words], "words")
+    for form, pattern in _LISTS.items():
+        entries = re.compile(pattern, re.M)
+        if sum(map(bool, map(entries.match, sample))) > 0.7 * len(sample) > 1:
+            return Table.of_records(form, [m.groupdict() for m in map(entries.match, lines) if m])
+    return None
+
+
+def _delimited(text: str, column: Column, declared: bool, kind: str | None) -> Table | None:
+    """Each delimiter is tried on the first rows. Any may be in a phrase, so it takes evidence."""
+    head, found = text[: 2**18].splitlines(), []
+    for delimiter, name in _DELIMITERS.items():
+        rows = list(islice((r for r in _rows(head, delimiter, trial=True) if any(r[1])), SAMPLE))
+        table = Table.of_rows(f"a table parted by {name}", rows, delimiter, column)
+        width, spaced = len(table.names), name == "spaces"
+        body = [cells for _, cells in rows[len(rows) - len(table.lines) :]]
+        even = [c for c in body if not any(c[width:]) and sum(map(bool, c)) > 1]
+        counted = len(table.worded) == 1 and bool(table.figures)
+        if spaced:  # "route 66" is a phrase, unless most lines are like it
+            even = [c for c in even if any(map(numbers.is_figure, c)) or column is not None]
+        evenness = len(even) / max(1, len(body))
+        named = width > 1 and any(map(role, table.names))
+        labelled = table.labels() and not (delimiter == "," and ", " in text[:200])
+        if spaced:
+            taken = (
+                (counted or column is not None)
+                and evenness > _MOST
+                and kind not in ("phrases", "text")
+            )
+        else:
+            taken = named or (declared and evenness > 0.5)
+            taken |= evenness > _MOST and bool(counted or labelled or delimiter == "\t")
+        found += [((named, not spaced, evenness), table)] * taken
+    if not found:
+        return None
+    _, table = max(found, key=lambda each: each[0])
+    rows_ = _rows(text.splitlines(), table.delimiter)
+    return Table.of_rows(table.form, rows_, table.delimiter or " ", column)
+
+
+def _rows(lines: Iterable[str], delimiter: str, trial: bool = False) -> Iterator[Row]:
+    """The cells of CSV. Bad quoting only ends a `trial`, as prose need not be good CSV."""
+    if not delimiter.strip(" "):
+        yield from enumerate(
+            (line.strip().rsplit(None, -1 if delimiter else 1) for line in lines), 1
+        )
+        return
+    stray = delimiter == "\t"
+    ended = [
+        (_STRAY_QUOTE.sub("", s) if stray and '"' in s else s).rstrip(" ") + "\n" for s in lines
+    ]
+    reader, done = csv.reader(ended, delimiter=delimiter, skipinitialspace=True), 0
+    try:
+        for cells in reader:
+            if reader.line_num > done + 1:  # a cell with line breaks, or a quotation left open
+                next(csv.reader(ended[done : reader.line_num], reader.dialect, strict=True))
+            yield done + 1, list(map(str.strip, cells))
+            done = reader.line_num
+    except csv.Error as error:
+        if not trial:
+            raise InputError(f"line {done + 1}: check the quotation marks ({error})") from error
+
+
+def _run_together(text: str, sample: list[str]) -> list[str]:
+    """A list's items, many to a line: parted by commas, or by spaces and never repeated."""
+    words, items = " ".join(sample).split(), [len(re.findall(r"[^,;|]*\w", s)) for s in sample]
+    tabular = len(sample) > 1 and len(set(items)) == 1 and items[0] < 10
+    if not tabular and sum(items) >= max(1, 3 * len(sample), len(words) / 1.5):
+        return [item.strip(" \t'\"") for item in re.findall(r"[^,;|\n]+", text)]
+    return text.split() if len(set(words)) >= max(50, 5 * len(sample), 0.98 * len(words)) else []
