@@ -1,127 +1,157 @@
-"""From one player's games to its figures."""
+"""The figures of a sweep: how each is read off a game, and added up over a player's games."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from lmsolve.games.game import MAX_ILLEGAL
 from lmsolve.sweeps import stats
-from lmsolve.sweeps.plan import Rules
 from lmsolve.sweeps.stats import Calibration, Estimate, Floats
 
-Game = dict[str, Any]
+Outcome = dict[str, Any]  # a game, as a line of games.jsonl holds it
+Chosen = slice | NDArray[np.bool_]  # some of the secrets
 
 MOST_LIVES = 10  # where the curve of wins against lives ends
-LONG_WORD = 20
-FAILURES_SHOWN = 5
+EVERY = slice(None)
 
 
 @dataclass(frozen=True)
 class Figure:
-    """How a figure is read off a game (None where the game has no say), and how it is headed."""
+    """How a figure is headed, and read off a game.
+
+    of:      its value in a game, or None where the game has no say
+    per:     makes it a ratio, of the sum of those values to the sum of this field
+    rate:    it is a share, shown as a percentage
+    bounded: it has a worst value, which a failed game is charged; if not, a failure withholds it
+    """
 
     heading: str
-    of: Callable[[Game], float | None]
+    of: Callable[[Outcome], float | None]
+    per: str | None = None
     rate: bool = False
-
-    def estimate(self, values: Floats) -> Estimate | None:
-        return stats.share(values) if self.rate else stats.mean(values)
+    bounded: bool = False
 
 
-def _in_three_lives(game: Game) -> bool | None:
-    unlimited = game["game"] == "hangman" and game["lives"] is None
-    return (game["won"] and game["misses"] < 3) if unlimited else None
+def _field(name: str) -> Callable[[Outcome], Any]:
+    return methodcaller("get", name)
+
+
+def _under_3_misses(game: Outcome) -> bool | None:
+    return game["won"] and game["misses"] < 3 if game["unlimited"] else None
+
+
+def _guesses_in_a_win(game: Outcome) -> int | None:
+    return game["guesses"] if game["won"] else None
 
 
 FIGURES = {
-    "wins": Figure("wins", lambda game: game["won"], rate=True),
-    "wins_3_lives": Figure("under 3 misses", _in_three_lives, rate=True),
-    "misses": Figure("misses", lambda game: game["misses"]),
-    "guesses": Figure("guesses", lambda game: game["guesses"]),
-    "guesses_in_wins": Figure(
-        "guesses in wins", lambda game: game["guesses"] if game["won"] else None
-    ),
-    "letters_to_know": Figure("letters to know", lambda game: game["letters_to_know"]),
-    "shown": Figure("shown at a win", lambda game: game["shown"], rate=True),
-    "cpu_ms": Figure("CPU ms", lambda game: game["cpu_ms"]),
+    "wins": Figure("wins", _field("won"), rate=True, bounded=True),
+    "wins_3_lives": Figure("under 3 misses", _under_3_misses, rate=True, bounded=True),
+    "misses": Figure("misses", _field("misses"), bounded=True),
+    "guesses": Figure("guesses", _field("guesses"), bounded=True),
+    "guesses_in_wins": Figure("guesses in wins", _guesses_in_a_win),
+    "letters_to_know": Figure("letters to know", _field("letters_to_know"), bounded=True),
+    "shown": Figure("shown at a win", _field("shown"), rate=True),
+    "illegal": Figure("illegal moves", _field("illegal"), "guesses", rate=True, bounded=True),
+    "regret": Figure("regret", _field("regret"), "judged", bounded=True),
+    "cpu_ms": Figure("CPU ms", _field("cpu_ms")),
+    "wall_ms": Figure("wall ms", _field("wall_ms")),
 }
+MODEL_FIGURES = {"bits_per_character": "bits per character", "perplexity": "perplexity"}
+HEADINGS = {name: f.heading for name, f in FIGURES.items()} | MODEL_FIGURES
+HEADINGS["calibration_error"] = "calibration error"
 
 
-class Tally:
-    """A player's games, boiled down as they stream past to a few numbers a secret.
+def figure(name: str) -> Figure:
+    """One of `FIGURES`, or else one that a game adds, which is a plain mean."""
+    return FIGURES.get(name) or Figure(HEADINGS.get(name, name.replace("_", " ")), _field(name))
+
+
+def at_worst(game: Outcome, letters: int) -> Outcome:
+    """A failed game, as if it had gone on as badly as its rules and so many `letters` allow."""
+    most = letters + (MAX_ILLEGAL if game.get("illegal") is not None else 0)
+    misses = game["lives"] or max(most, game["misses"] or 0)
+    moves = misses + game["length"]
+    counts = dict.fromkeys(("guesses", "letters_to_know", "illegal", "regret", "judged"), moves)
+    return game | counts | {"won": False, "misses": misses}
+
+
+class Totals:
+    """A player's games, boiled down as they stream past to a few numbers for each secret.
 
     Repeats of a secret are averaged first, so that they never pass for independent evidence.
     """
 
-    def __init__(self, secrets: int, rules: Rules) -> None:
-        self._sums = np.zeros((len(FIGURES), secrets))
-        self._counts = np.zeros((len(FIGURES), secrets), np.uint16)
-        lives = min(rules.limit or MOST_LIVES, MOST_LIVES) if rules.game == "hangman" else 0
-        self._wins_by_misses = np.zeros((lives, secrets), np.uint16)
+    def __init__(
+        self, secrets: int, letters: int, rules: Mapping[str, Any], own: Iterable[str]
+    ) -> None:
+        """`letters` is the size of the alphabet, and `own` names the figures that the game adds."""
+        lives = rules.get("lives", 0)
+        self._letters, self._unlimited = letters, lives == "unlimited"
+        curve = MOST_LIVES if self._unlimited else min(lives, MOST_LIVES)
+        self._sums: dict[str, Floats] = defaultdict(lambda: np.zeros(secrets))
+        self._weights: dict[str, Floats] = defaultdict(lambda: np.zeros(secrets))
+        self._wins_by_misses = np.zeros((curve, secrets), np.uint16)
+        self._figures = {name: figure(name) for name in (*FIGURES, *own)}
+        self._measured = {"wins", "wins_3_lives", "misses", "guesses"}
         self.calibration = Calibration()
         self.games = self.failed = 0
-        self.failures: list[dict[str, str]] = []
 
-    def add(self, secret: int, game: Game) -> None:
+    def add(self, secret: int, game: Outcome) -> None:
         self.games += 1
-        for i, figure in enumerate(FIGURES.values()):
-            if (value := figure.of(game)) is not None:
-                self._sums[i, secret] += value
-                self._counts[i, secret] += 1
+        game = game | {"unlimited": self._unlimited}
+        if failed := game["error"] is not None:
+            self.failed += 1
+            game = at_worst(game, self._letters)
+        for name, each in self._figures.items():
+            if (value := each.of(game)) is not None:
+                self._sums[name][secret] += value
+                self._weights[name][secret] += game[each.per] if each.per else 1
+                if not failed:
+                    self._measured.add(name)
         if game["won"] and game["misses"] < len(self._wins_by_misses):
             self._wins_by_misses[game["misses"], secret] += 1
         if game["top_right"]:
             self.calibration.add(secret, game["top_probabilities"], game["top_right"])
-        if game["error"] is not None:
-            self.failed += 1
-            if self.failed <= FAILURES_SHOWN:
-                self.failures.append({key: game[key] for key in ("secret", "board", "error")})
 
-    def values(self, name: str) -> Floats:
+    @property
+    def names(self) -> list[str]:
+        """The figures that these games give. Leaving failed games out could flatter a player."""
+        fair = (name for name, each in self._figures.items() if each.bounded or not self.failed)
+        return [name for name in fair if name in self._measured and name in self._sums]
+
+    def values(self, name: str, chosen: Chosen = EVERY) -> Floats:
         """A figure for each secret, or NaN."""
-        i = list(FIGURES).index(name)
+        sums, weights = self._sums[name][chosen], self._weights[name][chosen]
+        if figure(name).per:
+            return stats.linearised(sums, weights)
         with np.errstate(invalid="ignore"):
-            return np.asarray(self._sums[i] / self._counts[i])
+            return sums / weights
 
-    def figures(self) -> dict[str, Estimate]:
-        estimates = {name: figure.estimate(self.values(name)) for name, figure in FIGURES.items()}
-        return _present(estimates | {"calibration_error": self.calibration.error()})
+    def figures(self, chosen: Chosen = EVERY) -> dict[str, Estimate]:
+        found = {}
+        for name in self.names:
+            method = stats.share if figure(name).rate else stats.mean
+            if estimate := method(self.values(name, chosen)):
+                found[name] = estimate.within(0, math.inf) if name in FIGURES else estimate
+        return found
 
-    def differences(self, other: "Tally") -> dict[str, Estimate]:
-        return _present({f: stats.difference(self.values(f), other.values(f)) for f in FIGURES})
+    def differences(self, baseline: "Totals") -> dict[str, Estimate]:
+        """The worst case that a failing baseline is charged must not pass for another's lead."""
+        shared = ["wins"] if baseline.failed else [f for f in self.names if f in baseline.names]
+        gaps = (
+            stats.difference(self.values(name), baseline.values(name), figure(name).rate)
+            for name in shared
+        )
+        return {name: gap for name, gap in zip(shared, gaps, strict=True) if gap}
 
     def wins_by_lives(self) -> list[Estimate]:
         """The share of games won with fewer than 1, 2, ... misses."""
         won = self._wins_by_misses.cumsum(axis=0, dtype=np.uint16)
-        return list(filter(None, (stats.share(row / self._counts[0]) for row in won)))
-
-    def breakdown(self, groups: Iterable[Any], label: Callable[[Any], str] = str) -> dict[str, Any]:
-        """The figures of each group of secrets, given the group of each secret."""
-        kinds, kind_of = np.unique(list(groups), return_inverse=True)
-        values = {name: self.values(name) for name in FIGURES}
-        return {
-            label(kind): _present({f: FIGURES[f].estimate(values[f][kind_of == i]) for f in values})
-            for i, kind in enumerate(kinds.tolist())
-        }
-
-    def by_length(self, lengths: list[int], phrases: bool) -> dict[str, Any]:
-        """Words go by their letters, and phrases by fives."""
-        if phrases:
-            return self.breakdown((math.ceil(n / 5) * 5 for n in lengths), lambda n: f"{n - 4}–{n}")
-        capped = (min(n, LONG_WORD) for n in lengths)
-        return self.breakdown(capped, lambda n: f"{n}+" if n == LONG_WORD else str(n))
-
-    def difficulty(self, secrets: list[str]) -> list[dict[str, Any]]:
-        """The secrets, hardest first: by their share of wins over the repeats, then by misses."""
-        wins, misses = self.values("wins"), self.values("misses")
-        return [
-            {"secret": secrets[i], "wins": float(wins[i]), "misses": float(misses[i])}
-            for i in np.lexsort((-misses, wins))
-            if not np.isnan(misses[i])
-        ]
-
-
-def _present(estimates: dict[str, Estimate | None]) -> dict[str, Estimate]:
-    return {name: estimate for name, estimate in estimates.items() if estimate}
+        return list(filter(None, (stats.share(row / self._weights["wins"]) for row in won)))

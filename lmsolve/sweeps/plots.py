@@ -1,23 +1,40 @@
-"""Plots of results, as SVG. Only this module needs matplotlib."""
+"""Plots of the players' figures. Only this module needs matplotlib."""
 
 import io
+import textwrap
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from lmsolve.errors import extra
-from lmsolve.sweeps.results import Results, Row
+from lmsolve.sweeps.figures import figure
 from lmsolve.sweeps.stats import Estimate
-from lmsolve.sweeps.tables import HEADINGS, headline, is_rate
+from lmsolve.sweeps.tables import Players, headline
 from lmsolve.text import printable
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+Lines = Mapping[str, Mapping[Any, Estimate]]  # each line's name, and its estimate at each place
+
+MOST_PLAYERS = 40  # in one plot
+LINES_A_PANEL = 5
+WIDTH = 5.0  # inches
+CHARACTERS_ACROSS = 48  # of tick labels that fit side by side
+MAKER = "lmsolve sweep"  # marks the files that a later run may replace
+
 _STYLE = {
+    "axes.axisbelow": True,
     "axes.grid": True,
     "axes.spines.right": False,
     "axes.spines.top": False,
+    "font.size": 9,
     "grid.color": "#e6e6e6",
     "legend.frameon": False,
     "svg.fonttype": "none",  # text stays text, in the reader's own fonts
@@ -25,90 +42,205 @@ _STYLE = {
     "text.parse_math": False,
     "text.usetex": False,
 }
-_MARKERS = "os^Dv<>P*X"
+_COLOURS = [
+    "#0072b2",
+    "#d55e00",
+    "#009e73",
+    "#cc79a7",
+    "#e69f00",
+]  # Okabe and Ito's: colour-blind safe
+_MARKERS = "os^Dv"
 
 
-@dataclass(frozen=True)
-class Plot:
+class Plot(NamedTuple):
+    """`draw` takes the players, and the figures to show: by default, `figures`."""
+
     title: str
-    svg: str
+    draw: Callable[[Players, Sequence[str]], "Figure"]
+    figures: Sequence[str]
 
 
-def plots(results: Results) -> dict[str, Plot]:
-    """Every plot that these results allow, by a short name."""
-    rows, (wins, second) = results.rows, headline(results.rows)
-    found = {}
-    by_lives = {r.player: dict(enumerate(r.wins_by_lives, 1)) for r in rows if r.wins_by_lives}
-    if by_lives:
-        found["lives"] = _lines("Wins against lives", "lives", {"wins": by_lives})
-    by_length = {
-        row.player: {length: group[wins] for length, group in row.breakdowns["length"].items()}
-        for row in rows
-    }
-    found["length"] = _lines("Wins by length", "letters", {wins: by_length})
-    for setting in dict.fromkeys(key for row in rows for key in row.settings):
-        panels = {figure: _against(rows, setting, figure) for figure in (wins, second)}
-        found[f"by-{setting}"] = _lines(f"The effect of {setting}", setting, panels)
-    if calibrated := [row for row in rows if row.calibration]:
-        found["calibration"] = _calibration(calibrated)
+def available(players: Players) -> dict[str, Plot]:
+    """Every plot that these players allow, by a short name."""
+    both = headline(players)
+    wins = [name for name in both if figure(name).rate][:1]
+    found = {"players": Plot("The players", _ranking, both[:1])}
+    if any(each.wins_by_lives for each in players):
+        found["lives"] = Plot("Wins against lives", _by_lives, ["wins"])
+    found["length"] = Plot("Wins by length", _by_length, wins)
+    for setting in dict.fromkeys(key for each in players for key in each.settings):
+        draw = partial(_by_setting, setting)
+        found[f"by-{setting}"] = Plot(f"The effect of {setting}", draw, both)
+    bits = {each.figures.get("bits_per_character") for each in players}
+    if len(bits - {None}) > 1:
+        found["models"] = Plot("Play against the model's bits per character", _by_model, both[:1])
+    if any(each.calibration for each in players):
+        found["calibration"] = Plot("Calibration of the top answer", _calibration, [])
     return found
 
 
-def _against(rows: list[Row], setting: str, figure: str) -> dict[str, dict[str, Estimate]]:
-    """A line for each guesser and each choice of its other settings."""
-    lines: dict[str, dict[str, Estimate]] = defaultdict(dict)
-    for row in rows:
-        if setting in row.settings and figure in row.figures:
-            others = (f"{key}={value}" for key, value in row.settings.items() if key != setting)
-            lines[" ".join([row.guesser, *others])][str(row.settings[setting])] = row.figures[
-                figure
-            ]
-    return lines
+def draw(plot: Plot, players: Players, figures: Sequence[str] | None = None) -> "Figure":
+    with _styled():
+        drawn = plot.draw(players[:MOST_PLAYERS], figures or plot.figures)
+    # A notebook shows a figure by itself only if pyplot made it.
+    drawn._repr_png_ = partial(saved, drawn, "png")  # type: ignore[attr-defined]
+    return drawn
 
 
-def _lines(
-    title: str, across: str, panels: Mapping[str, Mapping[str, Mapping[Any, Estimate]]]
-) -> Plot:
-    with _canvas(len(panels)) as (all_axes, svg):
-        for axes, (figure, lines) in zip(all_axes, panels.items(), strict=True):
-            scale = 100 if is_rate(figure) else 1
-            for i, (name, points) in enumerate(lines.items()):
-                x = [printable(str(key)) for key in points]
-                y, low, high = zip(*(_scaled(e, scale) for e in points.values()), strict=True)
-                (line,) = axes.plot(x, y, marker=_marker(i), markersize=4, label=printable(name))
-                axes.fill_between(x, low, high, color=line.get_color(), alpha=0.15, linewidth=0)
-            axes.set(xlabel=printable(across), ylabel=HEADINGS[figure] + ", %" * is_rate(figure))
-    return Plot(title, svg.getvalue())
-
-
-def _scaled(estimate: Estimate, scale: int) -> list[float]:
-    ends = (estimate.value, estimate.low, estimate.high)
-    return [scale * (estimate.value if end is None else end) for end in ends]
-
-
-def _marker(line: int) -> str:
-    return _MARKERS[(line + line // 10) % len(_MARKERS)]  # the colours come round after ten
-
-
-def _calibration(rows: list[Row]) -> Plot:
-    with _canvas(1) as ((axes,), svg):
-        axes.plot([0, 1], [0, 1], color="grey", linestyle=":", label="_")
-        for i, row in enumerate(rows):
-            x, y = zip(*((b.probability, b.right) for b in row.calibration), strict=True)
-            axes.plot(x, y, marker=_marker(i), markersize=4, label=printable(row.player))
-        axes.set(xlabel="probability of the top answer", ylabel="share of top answers right")
-    return Plot("Calibration of the top answer", svg.getvalue())
+def saved(drawn: "Figure", form: str) -> bytes:
+    """A figure as an SVG, PDF or PNG file."""
+    file = io.BytesIO()
+    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(form, {})
+    with _styled(), warnings.catch_warnings():
+        if form == "svg":  # its reader has more fonts
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+        drawn.savefig(file, format=form, dpi=150, metadata={"Creator": MAKER} | undated)
+    return file.getvalue()
 
 
 @contextmanager
-def _canvas(panels: int) -> Iterator[tuple[Any, io.StringIO]]:
-    """Axes to draw on, and the file that holds the drawing afterwards."""
-    svg = io.StringIO()
-    with extra("matplotlib", "plots").rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has more fonts
-        figure = extra("matplotlib.figure", "plots").Figure(figsize=(3.5 + 3.5 * panels, 3.8))
-        axes = figure.subplots(1, panels, squeeze=False, gridspec_kw={"wspace": 0.25})[0]
-        yield axes, svg
-        axes[-1].legend(*axes[0].get_legend_handles_labels(), loc=2, bbox_to_anchor=(1.01, 1))
-        blank = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-        figure.savefig(svg, format="svg", bbox_inches="tight", metadata=blank)
+def _styled() -> Iterator[None]:
+    with extra("matplotlib", "plots").rc_context(_STYLE):
+        yield
+
+
+def _ranking(players: Players, names: Sequence[str]) -> "Figure":
+    """A line for each player, with its figure as a dot on its interval."""
+    labels = [_wrapped(each.player, 34) for each in players]
+    lines = len(labels) * max(label.count("\n") + 1.6 for label in labels)
+    drawn, panels = _panels([0.6 + 0.14 * lines] * len(names))
+    for axes, name in zip(panels, names, strict=True):
+        values, arms = _points(name, [each.figures.get(name) for each in players])
+        axes.errorbar(values, range(len(players)), xerr=arms, linestyle="", **_pen(0))
+        axes.set_yticks(range(len(players)), labels)
+        axes.set(xlabel=_label(name), ylim=(len(players) - 0.5, -0.5))
+    return drawn
+
+
+def _by_lives(players: Players, _: Sequence[str]) -> "Figure":
+    lines = {each.player: dict(enumerate(each.wins_by_lives, 1)) for each in players}
+    return _curves("lives", {"wins": lines})
+
+
+def _by_length(players: Players, names: Sequence[str]) -> "Figure":
+    def lines(name: str) -> Lines:
+        return {
+            each.player: {n: f[name] for n, f in each.groups("length").items() if name in f}
+            for each in players
+        }
+
+    return _curves("letters", {name: lines(name) for name in names})
+
+
+def _by_setting(setting: str, players: Players, names: Sequence[str]) -> "Figure":
+    """A line for each guesser and each choice of its other settings."""
+    panels: dict[str, dict[str, dict[str, Estimate]]] = {name: defaultdict(dict) for name in names}
+    for each in (each for each in players if setting in each.settings):
+        others = (f"{key}={value}" for key, value in each.settings.items() if key != setting)
+        line = " ".join([each.guesser, *others])
+        for name in each.figures.keys() & panels.keys():
+            panels[name][line][str(each.settings[setting])] = each.figures[name]
+    return _curves(setting, panels)
+
+
+def _curves(across: str, figures: Mapping[str, Lines]) -> "Figure":
+    """Lines with error bars, set a little apart so that the bars do not hide each other."""
+    places = list(dict.fromkeys(x for f in figures.values() for line in f.values() for x in line))
+    labels = [_wrapped(str(place), 18) for place in places]
+    slanted = len(labels) * (max(map(len, labels), default=0) + 1) > CHARACTERS_ACROSS
+    parts = [
+        (name, {line: lines[line] for line in batch})
+        for name, lines in figures.items()
+        for batch in _batches([line for line in lines if lines[line]])
+    ]
+    drawn, panels = _panels([_height(list(lines)) + 0.3 * slanted for _, lines in parts])
+    first: dict[str, Axes] = {}
+    for axes, (name, lines) in zip(panels, parts, strict=True):
+        if first.setdefault(name, axes) is not axes:
+            axes.sharey(first[name])
+        for i, line in enumerate(lines.values()):
+            aside = (i - (len(lines) - 1) / 2) * min(0.07, 0.012 * len(places))
+            values, arms = _points(name, [line.get(place) for place in places])
+            axes.errorbar(np.arange(len(places)) + aside, values, arms, **_pen(i))
+        slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+        axes.set_xticks(range(len(places)), labels, **slant)  # type: ignore[arg-type]
+        axes.set(xlabel=printable(across), ylabel=_label(name), xlim=(-0.4, len(places) - 0.6))
+        _legend(axes, axes.containers, list(lines))
+    return drawn
+
+
+def _by_model(players: Players, names: Sequence[str]) -> "Figure":
+    """Does a better model play better? A dot for each player, marked by its guesser."""
+    batches = _batches(list(dict.fromkeys(each.guesser for each in players)))
+    parts = [(name, batch) for name in names for batch in batches]
+    drawn, panels = _panels([_height(batch) for _, batch in parts])
+    for axes, (name, batch) in zip(panels, parts, strict=True):
+        for i, guesser in enumerate(batch):
+            found = [each.figures for each in players if each.guesser == guesser]
+            bits, _ = _points("bits_per_character", [f.get("bits_per_character") for f in found])
+            values, arms = _points(name, [f.get(name) for f in found])
+            axes.errorbar(bits, values, arms, linestyle="", **_pen(i))
+        axes.set(xlabel=_label("bits_per_character"), ylabel=_label(name))
+        _legend(axes, axes.containers, batch)
+    return drawn
+
+
+def _calibration(players: Players, _: Sequence[str]) -> "Figure":
+    bins = {each.player: each.calibration for each in players if each.calibration}
+    batches = _batches(list(bins))
+    drawn, panels = _panels([_height(batch) for batch in batches])
+    for axes, batch in zip(panels, batches, strict=True):
+        for i, name in enumerate(batch):
+            axes.plot(*zip(*((b.probability, b.right) for b in bins[name]), strict=True), **_pen(i))
+        _legend(axes, list(axes.lines), batch)
+        axes.plot([0, 1], [0, 1], color="grey", linestyle=":", zorder=1)
+        axes.set(xlabel="probability of the top answer", ylabel="share of top answers right")
+    return drawn
+
+
+def _batches(names: list[str]) -> list[list[str]]:
+    """The lines of each panel: few enough to be told apart, and shared out evenly."""
+    panels = -(-len(names) // LINES_A_PANEL)
+    size = -(-len(names) // panels) if names else 1
+    return [names[i : i + size] for i in range(0, len(names), size)]
+
+
+def _panels(heights: list[float]) -> "tuple[Figure, list[Axes]]":
+    """A column of panels, which suits a phone and a journal's column alike."""
+    size = (WIDTH, sum(heights) or 1)
+    drawn = extra("matplotlib.figure", "plots").Figure(figsize=size, layout="constrained")
+    return drawn, [drawn.add_subplot(len(heights), 1, i + 1) for i in range(len(heights))]
+
+
+def _legend_columns(names: list[str]) -> int:
+    return max(66 // (max(map(len, names)) + 7), 1)
+
+
+def _height(names: list[str]) -> float:
+    return 2.6 + 0.18 * -(-len(names) // _legend_columns(names))
+
+
+def _legend(axes: "Axes", handles: Sequence[Any], names: list[str]) -> None:
+    labels, columns = [_wrapped(name, 58) for name in names], _legend_columns(names)
+    axes.legend(handles, labels, loc="lower left", bbox_to_anchor=(-0.02, 1), ncols=columns)
+
+
+def _pen(line: int) -> dict[str, Any]:
+    return {"color": _COLOURS[line], "marker": _MARKERS[line], "markersize": 4, "linewidth": 1.1}
+
+
+def _points(name: str, estimates: Sequence[Estimate | None]) -> tuple[Any, Any]:
+    """Values, and the arms of their intervals below and above, with NaN for what is unknown."""
+    ends = np.array([(e.value, e.low, e.high) if e else (None,) * 3 for e in estimates], float).T
+    ends *= 100 if figure(name).rate else 1
+    return ends[0], abs(ends[1:] - ends[0])
+
+
+def _label(name: str) -> str:
+    return printable(figure(name).heading) + ", %" * figure(name).rate
+
+
+def _wrapped(text: str, width: int) -> str:
+    return textwrap.fill(
+        printable(text), width, break_on_hyphens=False, max_lines=3, placeholder="…"
+    )

@@ -1,52 +1,50 @@
-"""The results of a sweep, and the folder in which they are stored."""
+"""The results of a sweep: the folder that stores them, and the forms in which they leave it."""
 
+import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from lmsolve.errors import InputError
-from lmsolve.files import StrPath, read_text
+from lmsolve import files
+from lmsolve.display import shorten
+from lmsolve.errors import InputError, extra
+from lmsolve.files import StrPath
+from lmsolve.sweeps import plots, tables
+from lmsolve.sweeps.markup import as_csv, as_html
 from lmsolve.sweeps.stats import Bin, Estimate
+from lmsolve.sweeps.summary import PlayerSummary
+from lmsolve.text import printable
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
+
+    from lmsolve.judging import Review
+
+Names = Sequence[str] | None
 
 # Later releases must open what this one stores. A new field needs a default; any other change
 # needs a new FORMAT, and a step in `Results.load` that brings the older ones up to it.
 FORMAT = 1
 
 GAMES = "games.jsonl"
+PLOTS = "plots"
 PROGRESS = "progress.sqlite"
 REPORT = "report.html"
 RESULTS = "results.json"
 
-
-@dataclass(frozen=True)
-class Row:
-    """One player's results. `differences` are its figures less those of the player `baseline`."""
-
-    player: str
-    guesser: str
-    settings: dict[str, Any]
-    rules: dict[str, Any]
-    model: str
-    training: int
-    games: int
-    failed: int
-    in_training: int | None
-    unlisted: int
-    figures: dict[str, Estimate]
-    baseline: str | None
-    differences: dict[str, Estimate]
-    wins_by_lives: list[Estimate]
-    breakdowns: dict[str, dict[str, dict[str, Estimate]]]
-    calibration: list[Bin]
-    difficulty: list[dict[str, Any]]
-    failures: list[dict[str, str]]
+HARDEST = 10  # secrets that are printed for a player with repeats
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Results:
-    """What a sweep found, and what it takes to run it again. `results[name]` is a player's row."""
+    """What a sweep found, and what it takes to run it again. `results[name]` is a player's row.
+
+    The `to_` methods give one `table`: "figures", "differences", or a breakdown such as "length".
+    `figures` and `players` choose its columns and rows, by name.
+    """
 
     folder: Path
     title: str
@@ -56,40 +54,163 @@ class Results:
     sweep: dict[str, Any]
     inputs: dict[str, str]
     secrets: int
-    rows: list[Row]
+    rows: list[PlayerSummary]
+    judge: str | None = None
+    games_digest: str | None = None
 
-    def __getitem__(self, player: str) -> Row:
+    def __getitem__(self, player: str) -> PlayerSummary:
         return {row.player: row for row in self.rows}[player]
 
-    def __str__(self) -> str:
-        from lmsolve.sweeps.tables import as_text
+    def __repr__(self) -> str:
+        players = f"{len(self.rows):,} player{'s' * (len(self.rows) != 1)}"
+        return f"<Results of {shorten(self.title)!r}: {players} on {self.secrets:,} secrets>"
 
-        return as_text(self)
+    def __str__(self) -> str:
+        rows = self.rows
+        shown = tables.overview(rows) + [tables.hardest(r, HARDEST) for r in rows if r.difficulty]
+        notes = [[self.title, *self.notes()], *(tables.failures(row) for row in rows if row.failed)]
+        first, *rest = ("\n".join(map(printable, lines)) for lines in notes)
+        return "\n\n".join([first, *(table.text() for table in shown), *rest])
+
+    def _repr_html_(self) -> str:
+        failures = (line for row in self.rows if row.failed for line in tables.failures(row))
+        notes = "<br>".join(map(as_html, [*self.notes(), *failures]))
+        shown = (f"<p>{as_html(t.title)}</p>{t.html()}" for t in tables.overview(self.rows))
+        whole = f"<p><b>{as_html(self.title)}</b><br>{notes}</p>{''.join(shown)}"
+        return f'<div class="tex2jax_ignore mathjax_ignore">{whole}</div>'  # a $ is no formula
+
+    def notes(self) -> list[str]:
+        """What a reader should know of the secrets and the judge, in a few sentences."""
+        judged = [f"Regret is judged by {self.judge}."] if self.judge else []
+        return tables.overlap(self.rows, self.secrets) + judged
 
     def games(self) -> Iterator[dict[str, Any]]:
         """The record of each game, read as it is needed."""
+        if self.games_digest and self.games_digest != digest_of(self.folder / GAMES):
+            raise InputError(f"{self.folder / GAMES} has changed since these results were made")
         with (self.folder / GAMES).open(encoding="utf-8") as file:
             yield from map(json.loads, file)
+
+    def replay(
+        self, secret: str, player: str | None = None, *, seed: int | None = None
+    ) -> "Review":
+        """A stored game, judged move by move with the model that played it."""
+        from lmsolve.sweeps.replaying import replay  # which brings in all that plays
+
+        return replay(self, secret, player, seed)
+
+    def to_frame(
+        self, table: str = "figures", *, figures: Names = None, players: Names = None
+    ) -> "DataFrame":
+        """A pandas data frame. The table "games" has a row for each game."""
+        return extra("pandas", "plots").DataFrame(self._records(table, figures, players))
+
+    def to_csv(
+        self,
+        path: StrPath | None = None,
+        *,
+        table: str = "figures",
+        figures: Names = None,
+        players: Names = None,
+    ) -> str:
+        """The columns of `to_frame` as CSV, which is also written to `path` if one is given."""
+        return _written(as_csv(self._records(table, figures, players)), path)
+
+    def to_text(
+        self,
+        path: StrPath | None = None,
+        *,
+        table: str = "figures",
+        figures: Names = None,
+        players: Names = None,
+    ) -> str:
+        """Aligned columns, which are also written to `path` if one is given."""
+        names = self._figures(figures) or tables.informative(self.rows)
+        return _written(tables.table(self._players(players), table, names).text() + "\n", path)
+
+    def to_markdown(
+        self,
+        path: StrPath | None = None,
+        *,
+        table: str = "figures",
+        figures: Names = None,
+        players: Names = None,
+    ) -> str:
+        """A Markdown table, which is also written to `path` if one is given."""
+        names = self._figures(figures) or tables.informative(self.rows)
+        return _written(tables.table(self._players(players), table, names).markdown(), path)
+
+    def to_latex(
+        self,
+        path: StrPath | None = None,
+        *,
+        table: str = "figures",
+        figures: Names = None,
+        players: Names = None,
+    ) -> str:
+        """A booktabs `tabular` of the chief figures, also written to `path` if one is given."""
+        names = self._figures(figures) or tables.chief(self.rows)
+        return _written(tables.table(self._players(players), table, names, True).latex(), path)
 
     def to_json(self) -> str:
         stored = {"format": FORMAT} | asdict(self)
         del stored["folder"]
         return json.dumps(stored, indent=1, default=str)
 
+    @property
+    def plots(self) -> list[str]:
+        """The names of the plots that these results allow."""
+        return list(plots.available(self.rows))
+
+    def plot(
+        self, name: str = "players", *, figures: Names = None, players: Names = None
+    ) -> "Figure":
+        """One of `plots`, as a matplotlib figure."""
+        rows = self._players(players)
+        available = plots.available(rows)
+        tables.check_among([name], available, "plot")
+        return plots.draw(available[name], rows, self._figures(figures))
+
+    def _figures(self, names: Names) -> list[str]:
+        return tables.check_among(names or [], tables.measured(self.rows), "figure")
+
+    def _players(self, names: Names) -> list[PlayerSummary]:
+        chosen = tables.check_among(names or [], [row.player for row in self.rows], "player")
+        return [self[name] for name in chosen] or self.rows
+
+    def _records(self, table: str, figures: Names, players: Names) -> list[dict[str, Any]]:
+        rows = self._players(players)
+        if table == "games":
+            names = {row.player for row in rows}
+            return [game for game in self.games() if game["player"] in names]
+        return tables.records(rows, table, self._figures(figures) or tables.measured(rows))
+
     @classmethod
     def load(cls, folder: StrPath) -> Self:
         """The results that a sweep left in `folder`."""
         path = Path(folder, RESULTS)
-        text = read_text(path)
+        text = files.read_text(path)
         try:
             stored = json.loads(text, object_hook=_revived)
             newer = stored["format"] > FORMAT
             if not newer:
-                rows = [Row(**_known(Row, row)) for row in stored["rows"]]
+                rows = [PlayerSummary(**_known(PlayerSummary, row)) for row in stored["rows"]]
                 return cls(**_known(cls, stored | {"folder": Path(folder), "rows": rows}))
         except (ValueError, LookupError, TypeError, RecursionError) as error:
             raise InputError(f"{path} is damaged, or holds no results of a sweep") from error
         raise InputError(f"{path} is in format {stored['format']}, which needs a newer lmsolve")
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _written(text: str, path: StrPath | None) -> str:
+    if path is not None:
+        with files.replacing(path) as file:
+            file.write(text.encode())
+    return text
 
 
 def _known(kind: Any, stored: dict[str, Any]) -> dict[str, Any]:

@@ -1,13 +1,16 @@
 """Estimates with 95% intervals. The unit is always a secret, never a game or a board."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy import special
 
 Floats = NDArray[np.float64]
 
+Z = float(special.ndtri(0.975))
 BINS = 10
 GROUPS = 200
 RESAMPLES = 2000
@@ -26,6 +29,15 @@ class Estimate:
     n: int
     p: float | None = None
 
+    def mapped(self, rising: Callable[[float], float]) -> Self:
+        """The estimate on another scale."""
+        low, high = (None if end is None else rising(end) for end in (self.low, self.high))
+        return replace(self, value=rising(self.value), low=low, high=high)
+
+    def within(self, least: float, most: float) -> Self:
+        """The estimate of a figure that cannot pass these bounds."""
+        return self.mapped(lambda x: float(min(max(x, least), most)))
+
 
 def mean(values: Floats) -> Estimate | None:
     """The mean of the values that are not NaN, with Student's t interval."""
@@ -34,25 +46,35 @@ def mean(values: Floats) -> Estimate | None:
     if n < 2:
         return Estimate(float(values[0]), None, None, n) if n else None
     centre = float(values.mean())
-    margin = float(stats.t.ppf(0.975, n - 1) * values.std(ddof=1) / n**0.5)
+    margin = float(special.stdtrit(n - 1, 0.975) * values.std(ddof=1) / n**0.5)
     return Estimate(centre, centre - margin, centre + margin, n)
 
 
 def share(values: Floats) -> Estimate | None:
     """A rate: Wilson's interval on noughts and ones, else the mean of rates over repeats."""
     values = values[~np.isnan(values)]
-    if len(values) and _binary(values):
-        interval = stats.binomtest(int(values.sum()), len(values)).proportion_ci(method="wilson")
-        return Estimate(
-            float(values.mean()), float(interval.low), float(interval.high), len(values)
-        )
-    rate = mean(values)
-    if rate is None or rate.low is None or rate.high is None:
-        return rate
-    return Estimate(rate.value, max(rate.low, 0.0), min(rate.high, 1.0), rate.n)
+    if not (len(values) and _binary(values)):
+        rate = mean(values)
+        return rate and rate.within(0, 1)
+    n, p = len(values), float(values.mean())
+    centre, arm = p + Z**2 / (2 * n), Z * (p * (1 - p) / n + (Z / (2 * n)) ** 2) ** 0.5
+    low, high = (centre - arm) / (1 + Z**2 / n), (centre + arm) / (1 + Z**2 / n)
+    return Estimate(p, low if p > 0 else 0.0, high if p < 1 else 1.0, n)
 
 
-def difference(ours: Floats, theirs: Floats) -> Estimate | None:
+def linearised(totals: Floats, weights: Floats) -> Floats:
+    """A value for each secret, whose mean is Σ totals / Σ weights; NaN where it has no weight.
+
+    Their spread gives that ratio's interval (the delta method), so it can be treated as any mean.
+    """
+    known = weights > 0
+    if not known.any():
+        return np.full(len(totals), np.nan)
+    ratio = totals[known].sum() / weights[known].sum()
+    return np.where(known, ratio + (totals - ratio * weights) / weights[known].mean(), np.nan)
+
+
+def difference(ours: Floats, theirs: Floats, rate: bool = False) -> Estimate | None:
     """The mean of `ours - theirs`, on the secrets for which both have a value."""
     both = ~np.isnan(ours - theirs)
     ours, theirs = ours[both], theirs[both]
@@ -60,14 +82,26 @@ def difference(ours: Floats, theirs: Floats) -> Estimate | None:
     gap = mean(gaps)
     if gap is None or gap.n < 2:
         return gap
-    if not gaps.any():
-        p = 1.0
-    elif _binary(ours) and _binary(theirs):  # McNemar's exact test
-        p = stats.binomtest(int((gaps > 0).sum()), int((gaps != 0).sum())).pvalue
-    else:
-        error = gaps.std(ddof=1) / gap.n**0.5
-        p = 2 * stats.t.sf(abs(gap.value) / error, gap.n - 1) if error else 0.0
-    return Estimate(gap.value, gap.low, gap.high, gap.n, float(p))
+    if rate and _binary(ours) and _binary(theirs):
+        return _paired_shares(int((gaps > 0).sum()), int((gaps < 0).sum()), gap.n)
+    if error := gaps.std(ddof=1) / gap.n**0.5:
+        gap = replace(gap, p=float(2 * special.stdtr(gap.n - 1, -abs(gap.value) / error)))
+    else:  # the same gap on every secret leaves only its sign to test
+        gap = replace(gap, p=_sign_test(gap.n if gap.value else 0, 0))
+    return gap.within(-1, 1) if rate else gap
+
+
+def _paired_shares(ahead: int, behind: int, n: int) -> Estimate:
+    """Bonett and Price's interval, which keeps a width when few secrets part two players."""
+    gained, lost = (ahead + 1) / (n + 2), (behind + 1) / (n + 2)
+    centre = gained - lost
+    arm = Z * ((gained + lost - centre**2) / (n + 2)) ** 0.5
+    p = _sign_test(ahead, behind)  # McNemar's exact test
+    return Estimate((ahead - behind) / n, centre - arm, centre + arm, n, p).within(-1, 1)
+
+
+def _sign_test(ahead: int, behind: int) -> float:
+    return min(2 * float(special.bdtr(min(ahead, behind), ahead + behind, 0.5)), 1.0)
 
 
 def _binary(values: Floats) -> bool:

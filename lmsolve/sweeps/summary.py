@@ -1,101 +1,160 @@
-"""From the stored games to one record a game and one row a player."""
+"""From each player's games to its summary."""
 
 import json
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass
-from typing import BinaryIO
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, BinaryIO
 
-from lmsolve.sweeps.figures import Game, Tally
-from lmsolve.sweeps.match import Deal
-from lmsolve.sweeps.plan import Player, Sweep
-from lmsolve.sweeps.results import Row
-from lmsolve.sweeps.splits import Puzzle
-from lmsolve.sweeps.store import Store
+import numpy as np
+
+from lmsolve.sweeps import groups, stats
+from lmsolve.sweeps.figures import Outcome, Totals
+from lmsolve.sweeps.stats import Bin, Estimate, Floats
 from lmsolve.text import is_letter
 
+if TYPE_CHECKING:
+    from lmsolve.sweeps.played import Played
 
-@dataclass(frozen=True)
-class Played:
-    """One player's games: every puzzle once for each seed, numbered in that order."""
+Breakdown = dict[str, dict[str, Estimate]]  # the figures of each group of secrets
 
-    player: Player
-    key: str
-    puzzles: list[Puzzle]
-    seeds: range
-    inputs: dict[str, str]
+FAILURES_KEPT = 5
+
+
+@dataclass(frozen=True, repr=False)
+class PlayerSummary:
+    """One player's results. `differences` are its figures less those of the player `baseline`."""
+
+    player: str
+    guesser: str
+    settings: dict[str, Any]
+    rules: dict[str, Any]
     model: str
     training: int
-    in_training: list[bool] | None
-    unlisted: list[bool]
+    games: int
+    failed: int
+    in_training: int | None
+    unlisted: int
+    figures: dict[str, Estimate]
+    baseline: str | None
+    differences: dict[str, Estimate]
+    wins_by_lives: list[Estimate]
+    breakdowns: dict[str, Breakdown]
+    calibration: list[Bin]
+    difficulty: list[dict[str, Any]]
+    failures: list[dict[str, str]]
+    pooled: dict[str, Breakdown] = field(default_factory=dict)
+    impossible: int = 0
+    worst: list[dict[str, Any]] = field(default_factory=list)
+    recipe: dict[str, Any] = field(default_factory=dict)
 
-    @property
-    def games(self) -> int:
-        return len(self.seeds) * len(self.puzzles)
+    def __repr__(self) -> str:
+        figures = ", ".join(f"{name} {e.value:.3g}" for name, e in self.figures.items())
+        return f"<{self.player!r} in {self.games:,} games: {figures}>"
 
-    def deal(self, number: int) -> Deal:
-        repeat, i = divmod(number, len(self.puzzles))
-        return Deal(number, *self.puzzles[i], self.seeds[repeat])
+    def groups(self, by: str) -> Breakdown:
+        """A breakdown as it is shown, with its small groups pooled."""
+        return (self.breakdowns | self.pooled).get(by, {})
 
 
-def summarise(plan: Sweep, played: list[Played], store: Store, records: BinaryIO) -> list[Row]:
-    """Write each game to `records`. The baseline goes first, as only its tallies are kept."""
-    lengths = [sum(map(is_letter, puzzle.text)) for puzzle in played[0].puzzles]
-    rows, baselines = {}, {}
-    for each in sorted(played, key=lambda each: each.player.guesser != plan.baseline):
-        tally = Tally(len(lengths), each.player.rules)
-        for secret, game in _records(each, lengths, store):
-            tally.add(secret, game)
+def summarise(played: "list[Played]", records: BinaryIO) -> list[PlayerSummary]:
+    """Write each game to `records`. Baselines go first, as only their totals are kept."""
+    wanted = {each.baseline for each in played}
+    summaries, baselines = {}, {}
+    for each in sorted(played, key=lambda p: (p.name not in wanted, bool(p.baseline))):
+        reading = _Reading(each)
+        for number, game in enumerate(each.games()):
+            reading.add(number, game)
             records.write(json.dumps(game, default=str).encode() + b"\n")
-        if each.player.guesser == plan.baseline:
-            baselines[each.player.name] = tally
-        rows[each.player.name] = _row(each, lengths, tally, plan.reference(each.player), baselines)
-    return [rows[player.name] for player in plan.players]
+        if each.name in wanted:
+            baselines[each.name] = reading
+        summaries[each.name] = reading.summary(baselines.get(each.baseline or ""))
+    return [summaries[each.name] for each in played]
 
 
-def _records(played: Played, lengths: list[int], store: Store) -> Iterator[tuple[int, Game]]:
-    """A player's records in order, each after the number of its secret."""
-    player = played.player
-    same = {"player": player.name, "guesser": player.guesser} | player.settings
-    same |= {"game": player.rules.game, "lives": player.rules.limit}
-    for number, outcome in store.games(played.key, played.games):
-        deal, i = played.deal(number), number % len(lengths)
-        about = {
-            "seed": player.arguments.get("seed", deal.seed),
-            "secret": deal.secret,
-            "category": deal.category,
-            "length": lengths[i],
-            "unlisted": played.unlisted[i],
-            "in_training": played.in_training and played.in_training[i],
+class _Reading:
+    """What is kept of one player's games as they are read."""
+
+    def __init__(self, played: "Played") -> None:
+        self.played = played
+        self.texts = [secret.text for secret in played.secrets]
+        self.totals = Totals(len(self.texts), len(played.alphabet), played.rules, played.figures)
+        self.failures: list[dict[str, str]] = []
+
+    def add(self, number: int, game: Outcome) -> None:
+        self.totals.add(number % len(self.texts), game)
+        if game["error"] is not None and len(self.failures) < FAILURES_KEPT:
+            self.failures.append({key: game[key] for key in ("secret", "board", "error")})
+
+    def summary(self, baseline: "_Reading | None") -> PlayerSummary:
+        played, totals = self.played, self.totals
+        figures = totals.figures() | self._model_figures()
+        if not totals.failed and (error := totals.calibration.error()):
+            figures["calibration_error"] = error
+        whole, pooled = self._breakdowns(1), self._breakdowns(groups.SMALLEST)
+        return PlayerSummary(
+            player=played.name,
+            guesser=played.guesser,
+            settings=played.settings,
+            rules=played.rules,
+            model=played.model,
+            training=played.training,
+            games=totals.games,
+            failed=totals.failed,
+            in_training=None if played.in_training is None else sum(played.in_training),
+            unlisted=sum(played.unlisted),
+            figures=figures,
+            baseline=played.baseline,
+            differences=self._differences(baseline) if baseline else {},
+            wins_by_lives=totals.wins_by_lives(),
+            breakdowns=whole,
+            calibration=[] if totals.failed else totals.calibration.bins(),
+            difficulty=self._difficulty() if totals.games > len(self.texts) else [],
+            failures=self.failures,
+            pooled={by: found for by, found in pooled.items() if found != whole[by]},
+            impossible=sum(not np.isfinite(bits) for bits, _, _ in played.scores or []),
+            worst=played.worst,
+            recipe=played.recipe,
+        )
+
+    def _bits(self) -> tuple[Floats, Floats] | None:
+        """Bits per character and per word, if the model gives every secret a probability."""
+        scores = np.array(self.played.scores or [], float)
+        if not len(scores) or not np.isfinite(scores).all():
+            return None
+        bits, characters, words = scores.T
+        return stats.linearised(bits, characters), stats.linearised(bits, words)
+
+    def _model_figures(self) -> dict[str, Estimate]:
+        per_character, per_word = map(stats.mean, bits) if (bits := self._bits()) else (None, None)
+        if not (per_character and per_word):
+            return {}
+        return {
+            "bits_per_character": per_character.within(0, np.inf),
+            "perplexity": per_word.within(0, 1023).mapped(lambda bits: 2**bits),  # a float's range
         }
-        yield i, same | about | outcome
 
+    def _differences(self, baseline: "_Reading") -> dict[str, Estimate]:
+        found = self.totals.differences(baseline.totals)
+        ours, theirs = self._bits(), baseline._bits()
+        if ours and theirs and (gap := stats.difference(ours[0], theirs[0])):
+            found["bits_per_character"] = gap
+        return found
 
-def _row(
-    played: Played, lengths: list[int], tally: Tally, baseline: str | None, rivals: dict[str, Tally]
-) -> Row:
-    player, texts = played.player, [puzzle.text for puzzle in played.puzzles]
-    phrases = 2 * sum(" " in text for text in texts) > len(texts)
-    breakdowns = {"length": tally.by_length(lengths, phrases)}
-    if any(puzzle.category for puzzle in played.puzzles):
-        breakdowns["category"] = tally.breakdown(p.category or "none" for p in played.puzzles)
-    breakdowns["unlisted"] = tally.breakdown(played.unlisted, ("no", "yes").__getitem__)
-    return Row(
-        player=player.name,
-        guesser=player.guesser,
-        settings=player.settings,
-        rules=asdict(player.rules),
-        model=played.model,
-        training=played.training,
-        games=tally.games,
-        failed=tally.failed,
-        in_training=None if played.in_training is None else sum(played.in_training),
-        unlisted=sum(played.unlisted),
-        figures=tally.figures(),
-        baseline=baseline,
-        differences=tally.differences(rivals[baseline]) if baseline else {},
-        wins_by_lives=tally.wins_by_lives(),
-        breakdowns=breakdowns,
-        calibration=tally.calibration.bins(),
-        difficulty=tally.difficulty(texts) if len(played.seeds) > 1 else [],
-        failures=tally.failures,
-    )
+    def _breakdowns(self, smallest: int) -> dict[str, Breakdown]:
+        lengths = [sum(map(is_letter, text)) for text in self.texts]
+        phrases = 2 * sum(" " in text for text in self.texts) > len(self.texts)
+        kinds = {"length": groups.by_length(lengths, phrases, smallest)}
+        if any(categories := [secret.category for secret in self.played.secrets]):
+            kinds["category"] = groups.by_name([name or "none" for name in categories], smallest)
+        kinds["unlisted"] = groups.by_name(["yes" if x else "no" for x in self.played.unlisted])
+        return {
+            by: {label: self.totals.figures(chosen) for label, chosen in found}
+            for by, found in kinds.items()
+        }
+
+    def _difficulty(self) -> list[dict[str, Any]]:
+        """The secrets, hardest first: by their share of wins over the repeats, then by misses."""
+        wins, misses = self.totals.values("wins"), self.totals.values("misses")
+        return [
+            {"secret": self.texts[i], "wins": float(wins[i]), "misses": float(misses[i])}
+            for i in np.lexsort((-misses, wins))
+        ]

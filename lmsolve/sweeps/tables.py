@@ -1,140 +1,229 @@
-"""Results as tables of plain text, for the terminal, the report and the docs alike."""
+"""What is said of the players: tables and notes to read, and records to compute with."""
 
 import math
-from itertools import groupby
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
 
-from lmsolve.sweeps.figures import FIGURES
-from lmsolve.sweeps.results import Results, Row
+from lmsolve.display import percent, shorten
+from lmsolve.errors import InputError
+from lmsolve.sweeps.figures import HEADINGS, MODEL_FIGURES, figure
+from lmsolve.sweeps.markup import Cell, Number, TextTable
 from lmsolve.sweeps.stats import Estimate
-from lmsolve.text import printable
+from lmsolve.sweeps.summary import PlayerSummary
 
-HEADINGS = {name: figure.heading for name, figure in FIGURES.items()}
-HEADINGS["calibration_error"] = "calibration error"
-HARDEST = 10
+Players = Sequence[PlayerSummary]
 
-
-class Table(NamedTuple):
-    title: str
-    header: list[str]
-    rows: list[list[str]]
-
-    def __str__(self) -> str:
-        lines = [[printable(cell) for cell in line] for line in (self.header, *self.rows)]
-        first, *rest = (max(map(len, column)) for column in zip(*lines, strict=True))
-        padded = ([name.ljust(first), *map(str.rjust, cells, rest)] for name, *cells in lines)
-        return "\n".join([printable(self.title), *("  ".join(line).rstrip() for line in padded)])
+LOPSIDED = 2 / 3  # an interval with one arm below this share of the other is given by its ends
+_CHIEF = ("illegal", "regret", *MODEL_FIGURES)
 
 
-def is_rate(figure: str) -> bool:
-    return figure in FIGURES and FIGURES[figure].rate
-
-
-def cell(figure: str, estimate: Estimate | None, sign: str = "") -> str:
-    """A figure ± the longer arm of its interval, to the two digits that the interval warrants."""
+def cell(name: str, estimate: Estimate | None, sign: str = "") -> Cell:
+    """A figure and its interval, to the two digits that the interval warrants."""
     if estimate is None:
         return ""
-    scale, unit = (100, "%") if is_rate(figure) else (1, "")
-    value = scale * estimate.value
-    if estimate.low is None or estimate.high is None:
-        return f"{value:{sign}.2f}{unit}"
-    arm = scale * max(estimate.high - estimate.value, estimate.value - estimate.low)
-    digits = min(max(1 - math.floor(math.log10(arm)), 0), 3) if arm > 1e-9 else 1
-    return f"{value:{sign}.{digits}f}{unit} ±{arm:.{digits}f}"
+    scale, unit = (100, "%") if figure(name).rate else (1, "")
+    scaled = estimate.mapped(lambda x: scale * x)
+    value, low, high = scaled.value, scaled.low, scaled.high
+    if low is None or high is None or high - low < 1e-9:  # nothing shows how far it may vary
+        return Number(f"{value:{sign}z.{0 if unit else 2}f}{unit}")
+    short, long = sorted((value - low, high - value))
+    form = f"z.{min(max(1 - math.floor(math.log10(long)), 0), 3)}f" if long < 1e6 else ".1e"
+    interval = f"[{low:{form}}, {high:{form}}]" if short < LOPSIDED * long else f"±{long:{form}}"
+    return Number(f"{value:{sign}{form}}{unit}", interval)
 
 
-def telling(rows: list[Row]) -> list[str]:
-    """The figures that can tell players apart, wins first. With unlimited lives, everybody wins."""
-    unlimited = all("wins_3_lives" in row.figures for row in rows)
-    idle = ("wins", "guesses_in_wins") if unlimited else ()
-    return [f for f in HEADINGS if f not in idle and any(f in row.figures for row in rows)]
+def measured(players: Players) -> list[str]:
+    """Every figure that any player has, with a game's own after ours."""
+    found = dict.fromkeys(name for each in players for name in each.figures)
+    return [name for name in HEADINGS if name in found] + [n for n in found if n not in HEADINGS]
 
 
-def headline(rows: list[Row]) -> list[str]:
-    """The two figures that matter most."""
-    return [telling(rows)[0], "shown" if all("shown" in row.figures for row in rows) else "misses"]
+def headline(players: Players) -> list[str]:
+    """The two figures that matter most: a game's own, if it has one, goes before misses."""
+    if _unlimited(players):
+        return ["misses", "wins_3_lives"]
+    own = [name for name in measured(players) if name == "shown" or name not in HEADINGS]
+    return ["wins", *[f for f in own if all(f in p.figures for p in players)], "misses"][:2]
 
 
-def figures(rows: list[Row], names: list[str]) -> Table:
-    lines = [[row.player, *(cell(f, row.figures.get(f)) for f in names)] for row in rows]
-    return Table(
-        "Figures, with 95% intervals", ["player", *map(HEADINGS.__getitem__, names)], lines
+def chief(players: Players) -> list[str]:
+    """As many figures as fit across a printed page: the headline, then the judge's and model's."""
+    return headline(players) + [name for name in measured(players) if name in _CHIEF]
+
+
+def informative(players: Players) -> list[str]:
+    """The chief figures, then the rest. With unlimited lives, everybody wins who does not fail."""
+    idle = ("wins", "guesses_in_wins") if _unlimited(players) else ()
+    return list(dict.fromkeys([*chief(players), *(f for f in measured(players) if f not in idle)]))
+
+
+def _unlimited(players: Players) -> bool:
+    return all("wins_3_lives" in each.figures for each in players)
+
+
+def kinds(players: Players) -> list[str]:
+    """The names of the tables that `table` and `records` can make."""
+    breakdowns = dict.fromkeys(by for each in players for by in each.breakdowns)
+    return ["figures", *["differences"] * any(each.baseline for each in players), *breakdowns]
+
+
+def check_among(names: Iterable[str], known: Collection[str], what: str) -> list[str]:
+    """The names as a list, unless these results lack one. A lone name needs no list around it."""
+    names = [names] if isinstance(names, str) else list(names)
+    for name in names:
+        if name not in known:
+            offered = shorten(", ".join(known), 400)
+            raise InputError(f"these results have no {what} {name!r}; they have {offered}")
+    return names
+
+
+def _lines(
+    players: Players, kind: str
+) -> Iterator[tuple[PlayerSummary, dict[str, Any], dict[str, Estimate]]]:
+    """Each line of a table: whose it is, what else it says, and its estimates."""
+    check_among([kind], kinds(players), "table")
+    for each in players:
+        if kind == "figures":
+            yield each, {}, each.figures
+        elif kind != "differences":
+            for group, found in each.groups(kind).items():
+                yield each, {kind: group, "secrets": found["wins"].n}, found
+        elif each.baseline:
+            yield each, {"baseline": each.baseline}, each.differences
+
+
+def table(players: Players, kind: str, names: Iterable[str], apart: bool = False) -> TextTable:
+    """Figures to read. With `apart`, each swept setting has a column in place of players' names."""
+    lines, paired = list(_lines(players, kind)), kind == "differences"
+    names = [name for name in names if any(name in found for _, _, found in lines)]
+    settings = list(dict.fromkeys(key for each in players for key in each.settings if apart))
+    rivals = {about.get("baseline") for _, about, _ in lines}
+    labels = [key for key in lines[0][1] if key != "baseline" or len(rivals) > 1]
+    failing = any(each.failed for each in players)
+    header = ["guesser" if settings else "player", *settings, *labels]
+    rows = []
+    for each, about, found in lines:
+        row: list[Cell] = [each.guesser if settings else each.player]
+        row += [str(each.settings.get(key, "")) for key in settings]
+        row += [str(about[key]) for key in labels]
+        for name in names:
+            row += [cell(name, found.get(name), "+" * paired), *[_p(found.get(name))] * paired]
+        rows.append(row + [Number(f"{each.failed:,}")] * failing)
+    columns = [text for name in names for text in (figure(name).heading, *["p"] * paired)]
+    against = rivals.pop() if len(rivals) == 1 else "the baseline"
+    title = {
+        "figures": "Figures, with 95% intervals",
+        "differences": f"Difference from {against}, paired on the same secrets",
+    }.get(kind, f"Figures by {kind}")
+    return TextTable(title, header + columns + ["games failed"] * failing, rows, len(header))
+
+
+def overview(players: Players) -> list[TextTable]:
+    """Every figure, and the differences in the two that matter most."""
+    columns = {"figures": informative(players), "differences": headline(players)}
+    return [table(players, kind, columns[kind]) for kind in kinds(players) if kind in columns]
+
+
+def _p(gap: Estimate | None) -> Cell:
+    if gap is None or gap.p is None:
+        return ""
+    return Number("<0.001" if gap.p < 0.001 else f"{gap.p:.3f}")
+
+
+def records(players: Players, kind: str, names: Iterable[str]) -> list[dict[str, Any]]:
+    """Figures to compute with: unrounded, and with each end of an interval in its own field."""
+    lines, found = list(_lines(players, kind)), []
+    names = [name for name in names if any(name in estimates for _, _, estimates in lines)]
+    ends = ["low", "high", *["p"] * (kind == "differences")]
+    settings = dict.fromkeys(key for each in players for key in each.settings)
+    for each, about, estimates in lines:
+        who = {"player": each.player, "guesser": each.guesser}
+        facts = about | {"games": each.games, "failed": each.failed}
+        for name in names:
+            facts[name] = getattr(estimates.get(name), "value", None)
+            facts |= {f"{name}_{end}": getattr(estimates.get(name), end, None) for end in ends}
+        chosen = {k + "_setting" * (k in who | facts): each.settings.get(k) for k in settings}
+        found.append(who | chosen | facts)
+    return found
+
+
+def across(players: Players, by: str, name: str) -> TextTable:
+    """One figure for each player and group of secrets. Whichever are fewer head the columns."""
+    groups = list(dict.fromkeys(group for each in players for group in each.groups(by)))
+    found = [[each.groups(by).get(group, {}) for group in groups] for each in players]
+    sizes = (sorted({f["wins"].n for f in column if f}) for column in zip(*found, strict=True))
+    lines: list[list[Cell]] = [
+        [by, *groups],
+        ["secrets", *("–".join(f"{n:,}" for n in dict.fromkeys((s[0], s[-1]))) for s in sizes)],
+        *(
+            [each.player, *(cell(name, estimates.get(name)) for estimates in line)]
+            for each, line in zip(players, found, strict=True)
+        ),
+    ]
+    if len(players) <= len(groups):
+        lines = [list(line) for line in zip(*lines, strict=True)]
+    heading = figure(name).heading
+    return TextTable(f"{heading[0].upper()}{heading[1:]} by {by}", [*map(str, lines[0])], lines[1:])
+
+
+def hardest(each: PlayerSummary, count: int) -> TextTable:
+    rows: list[list[Cell]] = [
+        [s["secret"], Number(f"{s['wins']:.0%}"), Number(f"{s['misses']:.2f}")]
+        for s in each.difficulty[:count]
+    ]
+    title = f"Hardest for {each.player}, over {each.games // each.figures['wins'].n} repeats"
+    return TextTable(title, ["secret", "wins", "misses"], rows)
+
+
+def moves(game: dict[str, Any]) -> TextTable:
+    """One of a player's worst games, move by move."""
+
+    def chance(p: float | None) -> Cell:
+        return "" if p is None else Number(percent(p))
+
+    rows: list[list[Cell]] = [
+        [
+            move["board"],
+            move["guess"] + " ✗" * (not move["hit"]),
+            chance(move["chance"]),
+            move["best"] or "",
+            chance(move["best_chance"]),
+            "" if move["rank"] is None else Number(f"{move['rank']:,}"),
+            chance(move["probability"]),
+        ]
+        for move in game["moves"]
+    ]
+    header = ["board", "move", "to hit", "best", "to hit", "secret's rank", "its probability"]
+    misses = f"{game['misses']} miss{'es' * (game['misses'] != 1)}"
+    return TextTable(
+        f"{game['secret']}: {'won' if game['won'] else 'lost'}, {misses}", header, rows
     )
 
 
-def differences(rows: list[Row], names: list[str]) -> list[Table]:
-    """A table for each baseline. Each difference is followed by its p-value."""
-    names = [name for name in names if any(name in row.differences for row in rows)]
-    header = ["player", *(text for name in names for text in (HEADINGS[name], "p"))]
-    return [
-        Table(
-            f"Difference from {baseline}, paired on the same secrets",
-            header,
-            [_gaps(row, names) for row in rows if row.baseline == baseline],
-        )
-        for baseline in dict.fromkeys(row.baseline for row in rows if row.baseline)
-    ]
-
-
-def _gaps(row: Row, names: list[str]) -> list[str]:
-    line = [row.player]
-    for name in names:
-        gap = row.differences.get(name)
-        p = "" if gap is None or gap.p is None else "<0.001" if gap.p < 0.001 else f"{gap.p:.3f}"
-        line += [cell(name, gap, "+"), p]
-    return line
-
-
-def breakdown(rows: list[Row], by: str, figure: str) -> Table:
-    """One figure for each group of secrets, with a column for each player."""
-    columns = [row.breakdowns.get(by, {}) for row in rows]
-    lines = []
-    for group in dict.fromkeys(group for column in columns for group in column):
-        found = [column.get(group, {}) for column in columns]
-        sizes = sorted({estimates["wins"].n for estimates in found if estimates})
-        count = "–".join(f"{n:,}" for n in dict.fromkeys((sizes[0], sizes[-1])))
-        lines.append([group, count, *(cell(figure, estimates.get(figure)) for estimates in found)])
-    title = f"{HEADINGS[figure].capitalize()} by {by}"
-    return Table(title, [by, "secrets", *(row.player for row in rows)], lines)
-
-
-def hardest(row: Row, count: int = HARDEST) -> Table:
-    lines = [
-        [s["secret"], f"{s['wins']:.0%}", f"{s['misses']:.2f}"] for s in row.difficulty[:count]
-    ]
-    title = f"Hardest for {row.player}, over {row.games // row.figures['wins'].n} repeats"
-    return Table(title, ["secret", "wins", "misses"], lines)
-
-
-def overlap(results: Results) -> list[str]:
+def overlap(players: Players, secrets: int) -> list[str]:
     """How far the secrets lie inside what the models know, in a sentence for each kind of model."""
-    groups = [
-        (counts, [row.player for row in rows])
-        for counts, rows in groupby(results.rows, lambda row: (row.in_training, row.unlisted))
-    ]
+    alike = defaultdict(list)
+    for each in players:
+        alike[each.in_training, each.unlisted, each.impossible].append(each.player)
     sentences = []
-    for (seen, unlisted), players in groups:
-        whose = f" ({', '.join(players)})" if len(groups) > 1 else ""
-        trained = "" if seen is None else f"{seen:,} were in the training data and "
-        sentences.append(
-            f"Of {results.secrets:,} secrets, {trained}{unlisted:,} hold an unlisted word{whose}."
+    for (seen, unlisted, impossible), names in alike.items():
+        counts = [f"{seen:,} in the training data"] if seen is not None else []
+        counts += [f"{unlisted:,} with an unlisted word"]
+        counts += [f"{impossible:,} impossible under the model, so no perplexity"] * bool(
+            impossible
         )
+        whose = ", ".join(names[:3]) + f" and {len(names) - 3} more" * (len(names) > 3)
+        whose = f" For {whose}:" if len(alike) > 1 else ""
+        sentences.append(f"{whose} {secrets:,} secrets, {', '.join(counts)}.".lstrip())
     return sentences
 
 
-def failures(row: Row) -> list[str]:
+def failures(each: PlayerSummary) -> list[str]:
     """What went wrong in a player's first few failed games."""
-    cases = [f"{f['secret']!r} on {f['board'] or 'no board'}: {f['error']}" for f in row.failures]
+    cases = [f"{f['secret']!r} on {f['board'] or 'no board'}: {f['error']}" for f in each.failures]
     return [
-        f"{row.player} failed in {row.failed:,} of {row.games:,} games, counted as lost:",
+        f"{each.player} failed in {each.failed:,} of {each.games:,} games. They count as lost and"
+        " at their worst, and figures that have no worst value are withheld:",
         *cases,
     ]
-
-
-def as_text(results: Results) -> str:
-    rows = results.rows
-    tables = [figures(rows, telling(rows)), *differences(rows, headline(rows))]
-    tables += [hardest(row) for row in rows if row.difficulty]
-    notes = [[results.title, *overlap(results)], *(failures(row) for row in rows if row.failed)]
-    first, *rest = ("\n".join(map(printable, lines)) for lines in notes)
-    return "\n\n".join([first, *map(str, tables), *rest])

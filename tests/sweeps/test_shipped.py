@@ -1,4 +1,4 @@
-"""The sweeps and scripts under evaluation/, and the tutorial's own files."""
+"""The sweeps and scripts under evaluation/."""
 
 import re
 import runpy
@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 import lmsolve
-from lmsolve.sweeps import players, tables
+from lmsolve.sweeps import run, tables
+from lmsolve.sweeps.figures import HEADINGS
 from lmsolve.sweeps.plan import read_sweep
 
 ROOT = Path(__file__).parents[2]
@@ -22,13 +23,12 @@ PAGE = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
 def test_each_sweep_is_sound_and_published(path, monkeypatch):
     monkeypatch.syspath_prepend(EVALUATION)
     plan = read_sweep(path)
-    for player in plan.players:
-        players.check(player, plan)
+    run.check(plan)
     assert (plan.folder / plan.secrets.file).exists() != plan.name.startswith("tv-")
     regions = re.findall(f"<!-- {plan.name}: (.*) -->", PAGE)
     assert regions or plan.name == "quick"
     for part in " ".join(regions).split():
-        assert part in (*tables.HEADINGS, "lost") or part.startswith("plot:")
+        assert part in (*HEADINGS, "lost") or part.startswith("plot:")
 
 
 def test_remake_rewrites_only_its_regions(words, monkeypatch):
@@ -37,7 +37,9 @@ def test_remake_rewrites_only_its_regions(words, monkeypatch):
         "<!-- pairs: misses -->\nkept\n<!-- end -->\n<!-- tv-bonus: wins -->\nkept\n<!-- end -->"
     )
     page.write_text(f"Top\n<!-- quick: wins lost plot:lives -->\nstale\n<!-- end -->\n{other}")
-    options = ["--page", str(page), "--out", "out", "--workers", "1"]
+    Path("README.md").write_text("Hello\n<!-- headline -->\nstale\n<!-- /headline -->\nBye")
+    monkeypatch.syspath_prepend(EVALUATION)
+    options = ["--page", str(page), "--readme", "README.md", "--out", "out", "--workers", "1"]
     options += ["--set", f"secrets.file={Path('words.txt').absolute()}"]
     monkeypatch.setattr(sys, "argv", ["remake.py", "quick", "tv-bonus", *options])
     runpy.run_path(str(EVALUATION / "remake.py"), run_name="__main__")
@@ -63,13 +65,3 @@ def test_the_ablation_forgets_context_an_order_at_a_time():
     spellings = ["a", "c", "e"]
     gaps = letters.scores(spellings) - model.letters.scores(spellings)
     assert np.allclose(gaps, gaps[0])
-
-
-def test_the_tutorials_guesser_and_sweep_run(words):
-    tutorial = (ROOT / "docs" / "sweeps.md").read_text(encoding="utf-8")
-    for kind in ("py", "toml"):
-        Path(f"mine.{kind}").write_text(re.search(f"(?s)```{kind}\n(.*?)```", tutorial)[1])
-    results = lmsolve.evaluate("mine.toml", workers=1)
-    assert [row.failed for row in results.rows] == [0] * 4
-    assert results["mine context=1"].figures["wins"].value > 0.5
-    assert Path("results/mine/report.html").exists()

@@ -19,7 +19,8 @@ def test_a_share_has_wilsons_interval(wins, games):
     scale = 1 + z**2 / games
     assert (share.value, share.n) == (p, games)
     assert ends(share) == pytest.approx(((centre - arm) / scale, (centre + arm) / scale), abs=1e-12)
-    assert ends(share) == scipy_stats.binomtest(wins, games).proportion_ci(method="wilson")
+    theirs = scipy_stats.binomtest(wins, games).proportion_ci(method="wilson")
+    assert ends(share) == pytest.approx(theirs)
 
 
 def test_means_and_differences_match_scipy():
@@ -36,7 +37,26 @@ def test_means_and_differences_match_scipy():
 
 def test_wins_are_compared_by_mcnemars_test():
     ours, theirs = np.array([(1, 0)] * 7 + [(0, 1)] + [(1, 1)] * 30, float).T
-    assert stats.difference(ours, theirs).p == pytest.approx(2 * (1 + 8) / 2**8)
+    assert stats.difference(ours, theirs, rate=True).p == pytest.approx(2 * (1 + 8) / 2**8)
+
+
+def test_players_that_agree_on_a_few_secrets_may_still_differ():
+    gap = stats.difference(np.ones(10), np.ones(10), rate=True)
+    assert gap.low < -0.2 and gap.high > 0.2
+    assert stats.difference(np.full(3, 5.0), np.full(3, 4.0)).p == 0.25
+
+
+def test_intervals_of_paired_wins_and_of_ratios_hold_the_truth_95_times_in_100():
+    rng = np.random.default_rng(0)
+    paired = ratio = 0
+    for _ in range(600):
+        luck = rng.random(30)
+        gap = stats.difference(1.0 * (luck < 0.95), 1.0 * (luck < 0.9), rate=True)
+        paired += gap.low <= 0.05 <= gap.high
+        moves = rng.integers(1, 20, 100).astype(float)
+        regret = stats.mean(stats.linearised(moves * rng.random(100), moves))
+        ratio += regret.low <= 0.5 <= regret.high
+    assert paired / 600 > 0.93 and 0.92 < ratio / 600 < 0.98
 
 
 def test_too_little_evidence_gives_no_interval():
