@@ -1,4 +1,4 @@
-"""`lmsolve evaluate`: run a sweep."""
+"""`lmsolve evaluate` runs a sweep, and `lmsolve replay` shows one of its games."""
 
 import logging
 import os
@@ -8,13 +8,14 @@ from typing import Annotated, Any
 
 import typer
 
-from lmsolve.cli.options import ENGLISH, printing_to_stderr
+from lmsolve.cli.options import Force, printing_to_stderr, reads_corpus
 
 
 def _option(*names: str, metavar: str, help: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=help, show_default=False)
 
 
+@reads_corpus
 def evaluate(
     sweep: Annotated[
         Path | None,
@@ -23,7 +24,12 @@ def evaluate(
     secrets: Annotated[
         str | None, _option(metavar="FILE", help="Words or phrases to play: a list or a table.")
     ] = None,
-    train: Annotated[str | None, _option(metavar="FILE", help="A corpus to train on.")] = None,
+    train: Annotated[
+        list[str] | None,
+        _option(
+            metavar="FILE", help="A corpus to train on. Repeat it to train on several at once."
+        ),
+    ] = None,
     split: Annotated[
         str | None,
         _option(metavar="HOW", help="Train on half of the secrets (hash) or on them all (known)."),
@@ -37,10 +43,27 @@ def evaluate(
         ),
     ] = None,
     model: Annotated[
-        str | None, _option(metavar="FILE", help=f"A model to play with or adapt, or '{ENGLISH}'.")
+        list[str] | None,
+        _option(
+            "--model",
+            "-m",
+            metavar="NAME",
+            help="A model to play with or adapt: a file, english or a language. Repeat to compare.",
+        ),
+    ] = None,
+    rescore: Annotated[
+        str | None,
+        _option(metavar="NAME", help="A neural model, or module:function, that reweighs answers."),
+    ] = None,
+    judge: Annotated[
+        str | None,
+        _option(
+            metavar="NAME", help="A model that gives each move's regret; 'model' is the sweep's."
+        ),
     ] = None,
     game: Annotated[
-        str | None, _option(metavar="NAME", help="hangman (the default), bonus or tossup.")
+        str | None,
+        _option(metavar="NAME", help="hangman (the default), bonus, tossup or module:name."),
     ] = None,
     lives: Annotated[
         str | None, _option(metavar="N", help="A number, or unlimited. [default: 6]")
@@ -65,6 +88,8 @@ def evaluate(
         str | None, _option(metavar="ADDRESS", help="A dask scheduler to use instead.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
+    force: Force = False,
+    **reading: Any,
 ) -> None:
     """Compare guessers over many games, with confidence intervals.
 
@@ -74,12 +99,19 @@ def evaluate(
     from lmsolve.sweeps.plan import read_change
     from lmsolve.sweeps.results import REPORT
 
-    paths = {"secrets.file": secrets, "secrets.train": train, "model.base": model}
-    for key, path in paths.items():  # a sweep file's own paths count from its folder
-        if sweep and path and path != ENGLISH and not path.startswith("nltk:"):
-            paths[key] = os.path.abspath(path)
+    def located(name: str) -> str:
+        """A sweep file's own paths count from its folder, and those of options from here."""
+        is_path = os.path.exists(name) or (os.path.splitext(name)[1] and ":" not in name)
+        return os.path.abspath(name) if sweep and is_path else name
+
+    of_secrets = ("column", "category_column", "encoding", "language")
     options = {
-        **paths,
+        **{f"{'secrets' if k in of_secrets else 'model'}.{k}": v for k, v in reading.items()},
+        "secrets.file": secrets and located(secrets),
+        "model.train": [[Path(located(name)) for name in train]] if train else None,
+        "model.base": list(map(located, model)) if model else None,
+        "model.rescore": rescore and (located(rescore) if os.path.isdir(rescore) else rescore),
+        "judge": judge and (judge if judge == "model" else located(judge)),
         "secrets.split": split,
         "secrets.games": games,
         "rules.game": game,
@@ -95,7 +127,26 @@ def evaluate(
             workers=workers,
             cluster=cluster,
             progress=sys.stderr.isatty(),
+            force=force,
         )
     print(results.to_json() if as_json else results, flush=True)
     logging.getLogger("lmsolve").info("the report is %s", results.folder / REPORT)
     raise typer.Exit(any(row.failed for row in results.rows))
+
+
+def replay(
+    folder: Annotated[Path, typer.Argument(help="The results of a sweep.")],
+    secret: Annotated[str, typer.Argument(help="The word or phrase of the game.")],
+    player: Annotated[
+        str | None, _option(metavar="NAME", help="A row of the results, if there are several.")
+    ] = None,
+    seed: Annotated[
+        int | None, _option(metavar="N", help="Which repeat. [default: the first]")
+    ] = None,
+) -> None:
+    """Show a sweep's game move by move, judged by the very model that played it."""
+    import lmsolve
+
+    with printing_to_stderr():
+        review = lmsolve.Results.load(folder).replay(secret, player, seed=seed)
+    print(review)

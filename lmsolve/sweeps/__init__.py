@@ -1,9 +1,26 @@
 """Many games by many players: a sweep file in; records, figures and a report out.
 
-`run` drives the rest, in this order:
+`run` drives the rest. A sweep is planned:
 
-plan, splits, players    the sweep file; secrets and training data; models and guessers
-workers, match, store    joblib and dask; the games that a worker plays; games kept on disk
-summary, figures, stats  records and rows; a player's tally; intervals and tests
-results                  what is stored, and shown by tables, plots and report
+settings, plan, names    what its file may hold; the players that it makes; names and labels
+splits, players          the secrets and the training data; the models
+entrants, keys, store    each player examined and keyed; what is kept for the next run
+
+It is played:
+
+schedule, dealing        what each player has left to do; tasks out, games back
+hosting, pools           where work may run; this computer's workers, or a dask cluster's
+workers, serving         one worker, watched from outside; its process, from inside
+makers, sources          how a worker makes a guesser; which of the user's modules it ran
+playing, reviewing       its games; their regrets, and the worst of them move by move
+
+And what was `played` is summed up and shown:
+
+summary, figures         a player's row; how each figure is read off the games
+stats, groups            intervals and tests; secrets by length or category
+results, replaying       what is stored; one stored game again
+tables, markup           what the tables hold; as text, Markdown, LaTeX, HTML or CSV
+plots, report            the pictures; the page
+
+`batch` uses the same workers for `hit_probabilities`.
 """

@@ -1,6 +1,7 @@
 """Hit probabilities for many boards at once, as targets for training a network."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -8,34 +9,51 @@ from numpy.typing import NDArray
 
 from lmsolve.board import Board
 from lmsolve.errors import InputError
-from lmsolve.guessers.entropy import EntropyGuesser
 from lmsolve.lm.model import Model
-from lmsolve.sweeps.workers import pool, spread
+from lmsolve.priors.belief import Prior, as_prior, belief
+from lmsolve.sweeps.hosting import open_hosts
 
 TASK = 100  # boards
 
 
 def hit_probabilities(
-    model: Model, boards: Iterable[Board], *, workers: int | None = None, cluster: str | None = None
+    model: Prior | Model,
+    boards: Iterable[Board],
+    *,
+    width: int | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
 ) -> NDArray[np.float64]:
     """An array, boards × `model.alphabet`: the probability that calling each letter is a hit.
 
-    Letters already called get 0, and so does every letter of a solved board. `workers` is a number
-    of processes, by default one a core; `cluster` is the address of a dask scheduler.
+    `model` is any prior. Letters already called get 0, and so does every letter of a solved board.
+    `workers` is a number of processes, by default one a core; `cluster` is a dask address.
     """
-    rest = iter(boards)
-    tasks = iter(lambda: list(islice(rest, TASK)), [])
-    with pool(workers, cluster):
-        blocks = list(spread(_hits, EntropyGuesser(model), tasks))
-    return np.concatenate([np.empty((0, len(model.alphabet))), *blocks])
+    prior, blocks = as_prior(model, width), {-1: np.empty((0, len(model.alphabet)))}
+    with open_hosts(workers, cluster, ".") as hosts:
+        here = workers == 1 and not cluster
+        host = hosts.host("the prior", [] if here or isinstance(model, Model) else [prior])
+        for (number, _), outcome in host.pool.map(host.job(partial(_hits, prior)), _tasks(boards)):
+            if outcome.death:
+                raise InputError(f"a worker was lost. {outcome.death}")
+            blocks[number] = outcome.result
+    return np.concatenate([blocks.pop(number) for number in sorted(blocks)])
 
 
-def _hits(guesser: EntropyGuesser, boards: list[Board]) -> NDArray[np.float64]:
-    hits = np.zeros((len(boards), len(guesser.alphabet)))
-    for row, board in zip(hits, boards, strict=True):
+def _tasks(boards: Iterable[Board]) -> Iterator[tuple[int, list[Board]]]:
+    def checked(board: Board) -> Board:
         if not isinstance(board, Board):
             raise InputError(f"{board!r:.40} is not a Board; Board.parse makes one from text")
+        return board
+
+    rest = map(checked, boards)
+    return enumerate(iter(lambda: list(islice(rest, TASK)), []))
+
+
+def _hits(prior: Prior, task: tuple[int, list[Board]], _: object) -> NDArray[np.float64]:
+    hits = np.zeros((len(task[1]), len(prior.alphabet)))
+    for row, board in zip(hits, task[1], strict=True):
         if not board.solved:
-            chances = {option.letter: option.hit for option in guesser.letters(board)}
-            row[:] = [chances.get(letter, 0.0) for letter in guesser.alphabet]
+            chances = {letter: hit for letter, hit, _ in belief(prior, board).letters()}
+            row[:] = [chances.get(letter, 0.0) for letter in prior.alphabet]
     return hits

@@ -1,124 +1,27 @@
-"""The sweep file: read, checked key by key, and multiplied out into players."""
+"""A sweep file, or a mapping like one: read, checked, and multiplied out into players."""
 
-import difflib
+import hashlib
 import itertools
-import math
 import os
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
-from datetime import date
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any
 
-from lmsolve.board import Board
+from lmsolve import languages
+from lmsolve.corpus import Corpus, is_named
 from lmsolve.errors import InputError
 from lmsolve.files import StrPath, read_text
-from lmsolve.lm.ngram import MAX_ORDER
-from lmsolve.lm.words import MAX_WORD_ORDER
+from lmsolve.lm.model import Model
+from lmsolve.sweeps.names import check_names, is_plain, label
+from lmsolve.sweeps.settings import Entry, Recipe, Rules, Secrets, Top, checked
 
-Table = Mapping[str, Any]
-T = TypeVar("T")
+Settings = Mapping[str, Any]
 
 MAX_PLAYERS = 1000
-_RANGES = {
-    "consonants": (0, 10),
-    "games": (1, 10**7),
-    "letter_order": (1, MAX_ORDER),
-    "lives": (1, 1000),
-    "novelty": (0, 1),
-    "repeats": (1, 10**4),
-    "seed": (0, 2**32 - 1),
-    "since": (1, 9999),
-    "size": (0, math.inf),
-    "test_share": (0, 1),
-    "until": (1, 9999),
-    "vowels": (0, 10),
-    "word_order": (1, MAX_WORD_ORDER),
-    "words": (1, 50),
-}
-_IN_WORDS = {
-    bool: "true or false",
-    date: "a date",
-    dict: "a table",
-    float: "a number",
-    int: "a whole number",
-    str: "text in quotes",
-}
-
-
-@dataclass(frozen=True)
-class Secrets:
-    """The [secrets] table: what is played, and what is learnt from."""
-
-    file: str = ""
-    train: str | None = None
-    column: str | None = None
-    encoding: str | None = None
-    match: str | None = None
-    skip: dict[str, str] = field(default_factory=dict)
-    only: dict[str, str] = field(default_factory=dict)
-    split: Literal["none", "known", "hash", "date"] = "none"
-    test_share: float = 0.5
-    date_column: str = "date"
-    date_format: str = "%Y-%m-%d"
-    since: int | date | None = None
-    until: int | date | None = None
-    words: int = 1
-    games: int | None = None
-
-    def __post_init__(self) -> None:
-        if not self.file:
-            raise InputError("no secrets: name a file with secrets.file or --secrets")
-        if self.train and self.split != "none":
-            raise InputError("give secrets.train or secrets.split, not both")
-        if self.split == "date" and self.since is None:
-            raise InputError("a split by date needs secrets.since, the first year or day to play")
-        if self.split != "date" and (self.since or self.until):
-            raise InputError('secrets.since and secrets.until need split = "date"')
-        for pattern in (self.match or "", *self.skip.values(), *self.only.values()):
-            try:
-                re.compile(pattern)
-            except (re.error, TypeError, OverflowError) as error:
-                raise InputError(f"{pattern!r} is not a regular expression: {error}") from error
-
-
-@dataclass(frozen=True)
-class Rules:
-    """The [rules] table, with one value for each setting."""
-
-    game: Literal["hangman", "bonus", "tossup"] = "hangman"
-    lives: int | Literal["unlimited"] = 6
-    hidden: str = ""
-    consonants: int = 3
-    vowels: int = 1
-    answers: bool = True
-    cache: bool = False
-
-    def __post_init__(self) -> None:
-        Board("_", hidden=self.hidden)  # refuses what cannot be hidden
-
-    @property
-    def limit(self) -> int | None:
-        """The misses that lose a game of hangman."""
-        return self.lives if self.game == "hangman" and self.lives != "unlimited" else None
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """A [model] table, with one value for each setting. None leaves the choice to `train`."""
-
-    base: str | None = None
-    size: int | Literal["all"] = "all"
-    kind: Literal["words", "counts", "phrases", "text"] | None = None
-    letter_order: int | None = None
-    word_order: int | None = None
-    smoothing: Literal["kneser-ney", "witten-bell", "add-k"] | None = None
-    k: float | None = None
-    novelty: float | None = None
-    derive: bool | None = None
-    weight: float | None = None
 
 
 @dataclass(frozen=True)
@@ -126,28 +29,17 @@ class Player:
     """A guesser with one value for every setting: a row of the results."""
 
     guesser: str
-    use: str
+    use: Any
     version: str
+    repeats: int | None
     arguments: dict[str, Any]
     recipe: Recipe
     rules: Rules
-    settings: dict[str, Any]  # those that were swept
+    settings: dict[str, Any]  # the labels of those that were swept
 
     @property
     def name(self) -> str:
         return " ".join([self.guesser, *(f"{key}={value}" for key, value in self.settings.items())])
-
-
-@dataclass(frozen=True)
-class _File:
-    title: str = ""
-    seed: int = 0
-    repeats: int = 1
-    baseline: str | None = None
-    secrets: dict[str, Any] = field(default_factory=dict)
-    rules: dict[str, Any] = field(default_factory=dict)
-    model: dict[str, Any] = field(default_factory=dict)
-    guessers: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -162,10 +54,13 @@ class Sweep:
     baseline: str
     secrets: Secrets
     players: list[Player]
-    table: Table  # as it was given
+    judge: Recipe | None
+    labels: dict[str, Any]  # all that was given, as the results store it
 
-    def path(self, given: str) -> Path:
-        return self.folder / os.path.expanduser(given)
+    def source(self, given: Any) -> Any:
+        """What `corpus` should read: a file's name becomes its path."""
+        is_file = isinstance(given, str) and not is_named(given)
+        return self.folder / os.path.expanduser(given) if is_file else given
 
     def reference(self, player: Player) -> str | None:
         """The name of the player that `player` is compared with, under the same rules.
@@ -181,35 +76,53 @@ class Sweep:
 
 
 def read_sweep(
-    source: StrPath | Table, changes: Table | None = None, guessers: Iterable[str] | None = None
+    source: StrPath | Settings,
+    changes: Settings | None = None,
+    guessers: Iterable[str] | None = None,
 ) -> Sweep:
     """A sweep from a TOML file or a mapping like one, with the overrides of `evaluate`."""
     if isinstance(source, Mapping):
-        table, path = source, None
+        table, path = _in_full(source), None
+    elif isinstance(source, str | os.PathLike):
+        table, path = _in_full(_parse(read_text(source, limit=2**20), str(source))), Path(source)
     else:
-        table, path = _parse(read_text(source, limit=2**20), str(source)), Path(source)
+        raise InputError(f"a sweep is the path of a file or a dict, not {source!r:.40}")
     if guessers:
-        defined = _checked(_File, table, "").guessers
+        defined = checked(Top, table, "").guessers
         chosen = {name: defined.get(name, {}) for name in guessers}
         table = {**table, "guessers": chosen, "baseline": next(iter(chosen))}
     for key, value in (changes or {}).items():
-        table = _changed(table, key.split("."), value)
-    file = _checked(_File, table, "")
-    secrets = _checked(Secrets, file.secrets, "secrets.")
-    if not file.guessers:
+        table = _in_full(_changed(table, key.split("."), value))
+    top = checked(Top, table, "")
+    if not top.guessers:
         raise InputError("no guessers: add a table such as [guessers.entropy], or --guesser")
-    baseline = file.baseline or next(iter(file.guessers))
-    check_names([baseline], file.guessers, "baseline")
-    each = (player for name in file.guessers for player in _players(name, file))
+    baseline = top.baseline or next(iter(top.guessers))
+    check_names([baseline], top.guessers, "baseline")
+    secrets = _secrets(top)
+    shared, inline = {"train": top.secrets.get("train")} | top.model, path is None
+    each = (player for name in top.guessers for player in _players(name, top, shared, inline))
     players = list(itertools.islice(each, MAX_PLAYERS + 1))
     if len(players) > MAX_PLAYERS:
         raise InputError(f"a sweep has at most {MAX_PLAYERS} combinations of settings")
-    if len({player.name for player in players}) < len(players):
-        raise InputError("a list of settings holds the same value twice")
-    name = Path(path or secrets.file).name.split(".")[0] or "sweep"
-    folder = path.parent if path else Path()
+    if twice := [name for name, n in Counter(p.name for p in players).items() if n > 1]:
+        raise InputError(f"a list of settings holds the same value twice, in {twice[0]}")
+    labels = label(table)
+    if path or isinstance(secrets.file, str):
+        name = title = re.sub(r"\..*", "", Path(path or str(secrets.file)).name).replace(":", "-")
+    else:  # so that one notebook's sweeps do not share a folder
+        digest = hashlib.sha256(ascii([labels, label(secrets.file[:100])]).encode()).hexdigest()
+        name, title = f"sweep-{digest[:8]}", "sweep"
     return Sweep(
-        name, file.title or name, folder, file.seed, file.repeats, baseline, secrets, players, table
+        name=name or "sweep",
+        title=top.title or title or "sweep",
+        folder=path.parent if path else Path(),
+        seed=top.seed,
+        repeats=top.repeats,
+        baseline=baseline,
+        secrets=secrets,
+        players=players,
+        judge=_judge(top.judge, shared, inline),
+        labels=labels,
     )
 
 
@@ -222,16 +135,6 @@ def read_change(text: str) -> tuple[str, Any]:
         return key, _parse(f"value = {value}", key)["value"]
     except InputError:
         return key, value
-
-
-def check_names(names: Iterable[str], known: Iterable[str], what: str, prefix: str = "") -> None:
-    """Refuse the first unknown name, and offer the nearest known one."""
-    known = list(known)
-    for name in names:
-        if name not in known:
-            near = difflib.get_close_matches(str(name), known, 1)
-            hint = f"did you mean {near[0]}?" if near else f"known: {', '.join(known) or 'none'}"
-            raise InputError(f"unknown {what} {prefix}{name}; {hint}")
 
 
 def _parse(text: str, name: str) -> dict[str, Any]:
@@ -248,57 +151,175 @@ def _changed(table: Any, path: list[str], value: Any) -> Any:
     return {**table, path[0]: _changed(table.get(path[0]), path[1:], value)}
 
 
-def _players(name: str, file: _File) -> Iterable[Player]:
-    where = f"guessers.{name}"
-    arguments = dict(_typed(file.guessers[name], dict, where))
-    use = _typed(arguments.pop("use", name), str, f"{where}.use")
-    version = str(arguments.pop("version", ""))
-    model = file.model | _typed(arguments.pop("model", {}), dict, f"{where}.model")
-    tables = (arguments, model, file.rules)
-    swept = [(i, k) for i, table in enumerate(tables) for k in table if isinstance(table[k], list)]
-    for i, key in swept:
-        if not tables[i][key]:
+def _in_full(sweep: Settings) -> dict[str, Any]:
+    """The sweep with a table wherever its chief value stood for one."""
+    table = dict(sweep)
+    if "secrets" in table:
+        table["secrets"] = _table(table["secrets"], "file")
+        if "file" in table["secrets"]:
+            table["secrets"]["file"] = _listed(table["secrets"]["file"])
+    if "model" in table:
+        table["model"] = _model_table(table["model"])
+    if isinstance(guessers := table.get("guessers"), list | tuple):
+        guessers = {str(label(guesser)): guesser for guesser in guessers}
+        if len(guessers) < len(table["guessers"]):
+            raise InputError("two guessers have the same name: give them as {name: guesser}")
+    if isinstance(guessers, Mapping):
+        table["guessers"] = {name: _table(value, "use") for name, value in guessers.items()}
+        for entry in table["guessers"].values():
+            if "model" in entry:
+                entry["model"] = _model_table(entry["model"])
+    return table
+
+
+def _table(value: Any, chief: str) -> dict[str, Any]:
+    items = value.items() if isinstance(value, Mapping) else [(chief, value)]
+    return {key: os.fspath(item) if isinstance(item, os.PathLike) else item for key, item in items}
+
+
+def _model_table(value: Any) -> dict[str, Any]:
+    """A name is a base, which training data adapts. An object is played as it is."""
+    first = value[0] if isinstance(value, list) and value else value
+    return _table(value, "base" if isinstance(first, str | os.PathLike) else "prior")
+
+
+def _listed(secrets: Any) -> Any:
+    if hasattr(secrets, "columns"):  # a data frame, which would list its headings
+        return secrets.to_dict("records")
+    return list(secrets) if isinstance(secrets, Iterable) and type(secrets) is not str else secrets
+
+
+def _secrets(top: Top) -> Secrets:
+    """Their language is by default that of the model, whose letters they must be split in."""
+    table = {key: value for key, value in top.secrets.items() if key != "train"}
+    for name in (top.model.get("language"), top.model.get("base")):
+        if isinstance(name, str) and name != "english" and languages.find(name):
+            table.setdefault("language", name)
+    return checked(Secrets, table, "secrets.")
+
+
+def _players(name: str, top: Top, shared: Settings, inline: bool) -> Iterator[Player]:
+    own = {"use": name} | top.guessers[name]
+    model = {**shared, **own.pop("model", {})}
+    model["train"] = _corpora(model["train"], inline)
+    for (entry, recipe, rules), settings in _combinations(
+        guesser=own, model=model, rules=top.rules
+    ):
+        guesser = checked(Entry, entry, f"guessers.{name}.")
+        yield Player(
+            guesser=name,
+            use=guesser.use,
+            version=str(guesser.version),
+            repeats=guesser.repeats,
+            arguments=dict(guesser.model_extra or {}),
+            recipe=_recipe(recipe | _own_model(guesser.use), "model."),
+            rules=checked(Rules, rules, "rules."),
+            settings=settings,
+        )
+
+
+def _combinations(**tables: Settings) -> Iterator[tuple[list[dict[str, Any]], dict[str, Any]]]:
+    """The tables with one value from each list, and the labels of the values that vary."""
+    lists = {(t, k): v for t in tables for k, v in tables[t].items() if isinstance(v, list)}
+    for (_, key), values in lists.items():
+        if not values:
             raise InputError(f"the list of values for {key} is empty")
-    for values in itertools.product(*(tables[i][key] for i, key in swept)):
-        chosen = [dict(table) for table in tables]
-        settings = {}
-        for (i, key), value in zip(swept, values, strict=True):
-            chosen[i][key] = value
-            if len(tables[i][key]) > 1:
-                settings[key] = value
-        recipe, rules = _checked(Recipe, chosen[1], "model."), _checked(Rules, chosen[2], "rules.")
-        yield Player(name, use, version, chosen[0], recipe, rules, settings)
+    labels = {place: _labels(place[1], values) for place, values in lists.items() if values[1:]}
+    uses = Counter(key for _, key in labels)
+    for picks in itertools.product(*(range(len(values)) for values in lists.values())):
+        chosen, settings = {name: dict(table) for name, table in tables.items()}, {}
+        for ((name, key), values), i in zip(lists.items(), picks, strict=True):
+            chosen[name][key] = values[i]
+            if (name, key) in labels:
+                settings[key if uses[key] == 1 else f"{name}.{key}"] = labels[name, key][i]
+        yield list(chosen.values()), settings
 
 
-def _checked(kind: type[T], table: Table, prefix: str) -> T:
-    """A table as a dataclass, whose annotations say what each key may hold."""
-    types = {f.name: f.type for f in fields(kind)}  # type: ignore[arg-type]
-    check_names(table, types, "key", prefix)
-    values = {key: _typed(value, types[key], prefix + key) for key, value in table.items()}
-    for key in values.keys() & _RANGES.keys():
-        low, high = _RANGES[key]
-        if isinstance(values[key], int | float) and not low <= values[key] <= high:
-            raise InputError(f"{prefix}{key} must be from {low} to {high}, not {values[key]}")
-    return kind(**values)
+def _labels(key: str, values: list[Any]) -> list[Any]:
+    """Objects that would share a label are numbered."""
+    if key == "train":
+        values = [_corpus_name(value) for value in values]
+    labels = [label(value) for value in values]
+    return [
+        f"{each}#{i}" if not is_plain(value) and labels.count(each) > 1 else each
+        for i, (each, value) in enumerate(zip(labels, values, strict=True), 1)
+    ]
 
 
-def _typed(value: Any, annotation: Any, key: str) -> Any:
-    value = os.fspath(value) if isinstance(value, os.PathLike) else value
-    if isinstance(value, str) and "\0" in value:
-        raise InputError(f"{key} holds a null character")
-    allowed = list(_alternatives(annotation))
-    if type(value) is int and float in allowed:
-        value = float(value) if abs(value) < 2**64 else math.inf
-    if type(value) in allowed or (isinstance(value, str) and value in allowed):
-        return value
-    words = [_IN_WORDS.get(option, f'"{option}"') for option in allowed if option is not type(None)]
-    raise InputError(f"{key} must be {' or '.join(words)}, not {value!r:.60}")
+class Texts(tuple[Any, ...]):
+    """A corpus that was given from Python as its texts, and so is no list of values to sweep."""
 
 
-def _alternatives(annotation: Any) -> Iterable[Any]:
-    """The types and literal values that an annotation allows."""
-    if get_origin(annotation) in (None, dict):
-        yield get_origin(annotation) or annotation
+def _corpora(train: Any, inline: bool) -> Any:
+    """`train` as a list of corpora, each a tuple of the sources that are read together.
+
+    With `inline`, a list may also be the texts themselves.
+    """
+
+    def sources(given: Any) -> tuple[Any, ...]:
+        if isinstance(given, str | os.PathLike):
+            return (os.fspath(given),)
+        if isinstance(given, Mapping | Corpus):
+            return (given,)
+        if not isinstance(given, Iterable):
+            raise InputError(f"train names a corpus or a list of them, not {given!r:.40}")
+        parts = list(given)
+        return (Texts(parts),) if inline and _are_texts(parts) else sum(map(sources, parts), ())
+
+    if isinstance(train, list) and not (inline and _are_texts(train)):
+        return [sources(each) for each in train]
+    return None if train is None else sources(train)
+
+
+def _are_texts(items: list[Any]) -> bool:
+    """Records are, and so are strings of which most are no path and name no corpus."""
+
+    def is_source(item: str) -> bool:
+        looks = re.search(r"[/\\]|\.\w{1,6}$", item) or is_named(item)
+        return bool(looks) or os.path.exists(item)
+
+    if items and all(isinstance(item, Mapping) and "phrase" in item for item in items):
+        return True
+    if not all(isinstance(item, str) for item in items):
+        return False
+    return 2 * sum(map(is_source, items[:100])) < len(items[:100])
+
+
+def _corpus_name(sources: tuple[Any, ...]) -> Any:
+    if all(isinstance(source, str) for source in sources):
+        return "+".join(sources)
+    return sources[0] if isinstance(sources[0], Corpus) else Texts()
+
+
+def _own_model(guesser: Any) -> dict[str, Any]:
+    """A guesser that comes ready made brings its own prior, if it shows one."""
+    if hasattr(guesser, "guess") and not isinstance(guesser, type):
+        for held in (getattr(guesser, "prior", None), getattr(guesser, "model", None)):
+            if isinstance(held, Model) or hasattr(held, "belief"):
+                return {"prior": held, "rescore": None}
+    return {}
+
+
+def _recipe(table: Settings, prefix: str) -> Recipe:
+    """`false` stands for none, which TOML cannot say."""
+    none = [key for key in ("base", "prior", "rescore") if table.get(key) is False]
+    return checked(Recipe, _table({**table, **dict.fromkeys(none)}, ""), prefix)
+
+
+def _judge(judge: Any, shared: Settings, inline: bool) -> Recipe | None:
+    """A table is a model of its own, trained on the sweep's data. A name is taken as it is."""
+    if judge is None or judge is False:
+        return None
+    if isinstance(judge, Mapping):
+        table = {"train": shared["train"], **judge}
+    elif isinstance(judge, str) and judge == "model":
+        table = dict(shared)
+    elif isinstance(judge, str) and re.fullmatch(r"[\w.]+:[\w.]+", judge):
+        table = {"train": shared["train"], "prior": judge}
     else:
-        for option in get_args(annotation):
-            yield from _alternatives(option)
+        table = _model_table(judge) | {"size": 0}
+    table["train"] = _corpora(table.get("train"), inline)
+    ((recipe,), swept) = next(_combinations(judge=table))
+    if swept:
+        raise InputError(f"a judge is one model: give a [judge] table one {next(iter(swept))}")
+    return _recipe(recipe, "judge.")

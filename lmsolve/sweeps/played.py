@@ -18,7 +18,7 @@ class Played:
     guesser: str
     settings: dict[str, Any]  # those that were swept
     rules: dict[str, Any]  # with "lives" only if the game takes them
-    recipe: dict[str, Any]  # the settings of its model
+    recipe: dict[str, Any]  # what it takes to replay its games
     baseline: str | None  # the player that it is compared with
     secrets: list[Secret]
     repeats: int

@@ -1,153 +1,131 @@
-"""From a player's settings to its model and its guesser."""
+"""From a player's recipe to its model, and to what the model makes of the secrets."""
 
-import inspect
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass
-from itertools import pairwise
-from pathlib import Path
+import os
+from dataclasses import dataclass
 from typing import Any
 
-import cloudpickle
-
-from lmsolve import corpus, text
-from lmsolve.board import Guesser
+from lmsolve import corpus, loading
 from lmsolve.corpus import Corpus
-from lmsolve.corpus.records import Entries, collect
 from lmsolve.errors import InputError
-from lmsolve.games import TOSS_UP_CONFIDENCE
-from lmsolve.guessers import registry
-from lmsolve.lm.model import Model, load
-from lmsolve.sweeps.plan import Player, Recipe, Sweep, check_names
+from lmsolve.lm.model import Model
+from lmsolve.sweeps.plan import Sweep
+from lmsolve.sweeps.played import Secret
+from lmsolve.sweeps.settings import Recipe
 from lmsolve.sweeps.splits import Split, digest
 from lmsolve.training import train
 
-ENGLISH = "english"
-_HANDED = ("model", "words", "alphabet", "seed", "training")
+READING = tuple(corpus.Reading.__annotations__)
+LEARNING = ("letter_order", "word_order", "smoothing", "k", "novelty", "derive", "weight")
 
 
 @dataclass(frozen=True)
 class Knowledge:
-    """A model, what this sweep trained it on, and how each secret stands to them."""
+    """A model, and what this sweep trained it on."""
 
-    recipe: Recipe
     model: Model
-    training: Corpus | None
-    in_training: list[bool] | None
-    unlisted: list[bool]
+    training: Corpus | None = None
+
+    def facts(self, secrets: list[Secret]) -> dict[str, Any]:
+        """All that the results need of it, so that a rerun can do without the model."""
+        model, training, texts = self.model, self.training, [secret.text for secret in secrets]
+        in_training = None
+        if training:
+            spelled = [" ".join(words) for words in model.split(texts)]
+            seen = set(spelled).intersection(training.texts())
+            in_training = [secret in seen for secret in spelled]
+        return {
+            "model": model.fingerprint,
+            "alphabet": model.alphabet,
+            "training": len(training.weights) if training else 0,
+            "sources": {s.name: s.sha256 for s in training.sources} if training else {},
+            "in_training": in_training,
+            "unlisted": [not listed for listed in model.listed(texts)],
+        }
 
 
-def check(player: Player, sweep: Sweep) -> None:
-    """Refuse what can be refused before a model is trained or a game is played."""
-    with _blaming(player):
-        parameters = inspect.signature(registry.find(player.use)).parameters.values()
-    if not any(p.kind is p.VAR_KEYWORD for p in parameters):
-        known = [*(p.name for p in parameters), "model", "use", "version"]
-        check_names(player.arguments, dict.fromkeys(known), "key", f"guessers.{player.guesser}.")
-    for p in parameters:
-        needed = p.default is p.empty and p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)
-        if needed and p.name not in (*player.arguments, *_HANDED):
-            raise InputError(f"guessers.{player.guesser} needs a value for {p.name}")
-    recipe, options = player.recipe, _training_options(player.recipe)
-    if recipe.base and recipe.base != ENGLISH and not sweep.path(recipe.base).is_file():
-        raise InputError(f'model.base is "{ENGLISH}" or a model file, and {recipe.base} is neither')
-    if not sweep.secrets.train and sweep.secrets.split == "none":
-        idle = [*options.keys() - {"novelty"}, *["size"] * (recipe.size not in (0, "all"))]
-        if idle:
+def check(recipe: Recipe, sweep: Sweep, prefix: str) -> None:
+    """Refuse what can be refused before a model is trained."""
+    if recipe.train and sweep.secrets.split != "none":
+        raise InputError("give secrets.train or secrets.split, not both")
+    if not isinstance(recipe.base, str | Model | None):
+        raise InputError(f"{prefix}base is a model or its name; any other prior is {prefix}prior")
+    if not (recipe.rescore is None or isinstance(recipe.rescore, str) or callable(recipe.rescore)):
+        raise InputError(f"{prefix}rescore is a scorer or its name, not {recipe.rescore!r:.40}")
+    if isinstance(name := base(recipe, sweep), str):
+        loading.model_file(name, sweep.folder)
+    if not recipe.train and sweep.secrets.split == "none":
+        idle = recipe.given(*READING, *LEARNING).keys() - {"novelty", "language"}
+        if idle := idle | ({"size"} if recipe.size not in (0, "all") else set()):
             raise InputError(
-                f"model.{min(idle)} needs secrets.split or secrets.train to learn from"
+                f"{prefix}{min(idle)} needs secrets.split or secrets.train to learn from"
             )
 
 
-def learn(recipe: Recipe, sweep: Sweep, split: Split) -> Knowledge:
+def ready_model(recipe: Recipe) -> Model | None:
+    """The model in a prior that was given as an object, which nothing trains."""
+    from lmsolve.priors.belief import ModelPrior
+    from lmsolve.priors.rescored import Rescored
+
+    prior = recipe.prior
+    while isinstance(prior, Rescored | ModelPrior):
+        prior = prior.prior if isinstance(prior, Rescored) else prior.model
+    return prior if isinstance(prior, Model) else None
+
+
+def trains(recipe: Recipe, sweep: Sweep) -> bool:
+    has_data = bool(recipe.train) or sweep.secrets.split != "none"
+    return has_data and recipe.size != 0 and ready_model(recipe) is None
+
+
+def base(recipe: Recipe, sweep: Sweep) -> Model | str | None:
+    """What training starts from or, with no training, is played: by default the language's own."""
+    given = ready_model(recipe) or recipe.base
+    if given is None and not trains(recipe, sweep):
+        given = recipe.language or sweep.secrets.language
+    return os.path.expanduser(given) if isinstance(given, str) else given
+
+
+def is_english(recipe: Recipe, sweep: Sweep) -> bool:
+    """Is it the shipped model, but perhaps for its novelty?"""
+    given = base(recipe, sweep)
+    if trains(recipe, sweep) or isinstance(given, Model):
+        return False
+    return loading.model_file(given, sweep.folder) == loading.model_file()
+
+
+def learn(recipe: Recipe, sweep: Sweep, split: Split, progress: bool = False) -> Knowledge:
     """Train on the training data, on top of the base if there is one. With no data, the base."""
-    training = _training(recipe, sweep, split)
-    secrets = [puzzle.text for puzzle in split.test]
-    if training:
-        base = _base(recipe, sweep) if recipe.base else None
-        model = train(training, base=base, **_training_options(recipe))
-        spelled = [" ".join(text.words(secret)) for secret in secrets]
-        seen = set(spelled).intersection(_records(training))
-        in_training = [secret in seen for secret in spelled]
+    model, learns = base(recipe, sweep), trains(recipe, sweep)
+    if isinstance(model, str) or (model is None and not learns):
+        model = loading.load(model, sweep.folder)
+    if model is None or learns:
+        training = _training(recipe, sweep, split, model)
+        options = recipe.given(*LEARNING)
+        return Knowledge(train(training, base=model, progress=progress, **options), training)
+    if recipe.novelty is None or ready_model(recipe):
+        return Knowledge(model)
+    return Knowledge(model.replace(novelty=recipe.novelty))
+
+
+def _training(recipe: Recipe, sweep: Sweep, split: Split, base: Model | None) -> Corpus:
+    language = recipe.language or sweep.secrets.language or (base and base.language)
+    reading: Any = {"language": language} if language else {}
+    if recipe.train:
+        reading |= {"encoding": sweep.secrets.encoding} | recipe.given(*READING)
+        try:
+            whole = corpus.read(*map(sweep.source, recipe.train), **reading)
+        except InputError as error:
+            if "column" not in str(error):
+                raise
+            hint = "for training data, set model.column or model.weight_column"
+            raise InputError(f"{error} ({hint})") from error
     else:
-        base = _base(recipe, sweep)
-        model = base if recipe.novelty is None else base.replace(novelty=recipe.novelty)
-        in_training = None
-    return Knowledge(recipe, model, training, in_training, [not x for x in model.listed(secrets)])
-
-
-def is_seeded(player: Player) -> bool:
-    return "seed" in registry.parameters(player.use) and "seed" not in player.arguments
-
-
-def make(player: Player, knowledge: Knowledge, seeds: range) -> dict[int, Guesser]:
-    """The guesser for each seed: the same one, unless it takes a seed."""
-    options, takes = dict(player.arguments), registry.parameters(player.use)
-    if "confidence" in takes and player.rules.game == "tossup":  # without one it never answers
-        options.setdefault("confidence", TOSS_UP_CONFIDENCE)
-    if "training" in takes:
-        options.setdefault(
-            "training", [*_records(knowledge.training)] if knowledge.training else []
-        )
-    with _blaming(player):
-        if not is_seeded(player):
-            return dict.fromkeys(seeds, registry.make(player.use, knowledge.model, **options))
-        return {s: registry.make(player.use, knowledge.model, seed=s, **options) for s in seeds}
-
-
-def code(player: Player) -> bytes:
-    """The source of the module that holds a guesser; in a notebook, the guesser's own code."""
-    maker = registry.find(player.use)
-    file = getattr(inspect.getmodule(maker), "__file__", None)
-    return Path(file).read_bytes() if file and Path(file).is_file() else cloudpickle.dumps(maker)
-
-
-@contextmanager
-def _blaming(player: Player) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:  # anyone's code runs here
-        raise InputError(f"cannot make {player.name}: {type(error).__name__}: {error}") from error
-
-
-def _base(recipe: Recipe, sweep: Sweep) -> Model:
-    return load(sweep.path(recipe.base) if recipe.base and recipe.base != ENGLISH else None)
-
-
-def _training_options(recipe: Recipe) -> dict[str, Any]:
-    options = asdict(recipe).items()
-    return {k: v for k, v in options if v is not None and k not in ("base", "size")}
-
-
-def _training(recipe: Recipe, sweep: Sweep, split: Split) -> Corpus | None:
-    named = sweep.secrets.train
-    if recipe.size == 0 or not (named or split.training):
-        return None
-    if named:
-        source = named if named.startswith("nltk:") else sweep.path(named)
-        whole = corpus.read(source, kind=recipe.kind, encoding=sweep.secrets.encoding)
-    else:
-        texts = [puzzle.text for puzzle in split.training]
-        whole = corpus.read(texts, kind=recipe.kind)
-        if any(categories := [puzzle.category or "" for puzzle in split.training]):
-            whole = _like(whole, texts, [], categories)
+        records = [
+            {"phrase": secret.text, "category": secret.category} for secret in split.training
+        ]
+        whole = corpus.read(records, **reading | recipe.given("kind", "letters", "fold_accents"))
     if recipe.size == "all" or recipe.size >= len(whole.weights):
         return whole
     # By hash, so that each size holds the smaller ones.
-    texts, names = list(_records(whole)), [*whole.categories, ""]
-    kept = sorted(range(len(texts)), key=lambda i: digest(texts[i], sweep.seed))[: recipe.size]
-    categories = [names[i] for i in whole.category[kept]]
-    return _like(whole, [texts[i] for i in kept], whole.weights[kept].tolist(), categories)
-
-
-def _like(whole: Corpus, texts: list[str], weights: list[float], categories: list[str]) -> Corpus:
-    entries = Entries(whole.sources[0], whole.kind, texts, weights, categories)
-    return collect([entries], fold_accents=False, progress=False)
-
-
-def _records(training: Corpus) -> Iterator[str]:
-    words, tokens = [*training.words, text.NUMBER], training.tokens.tolist()
-    for start, end in pairwise(training.offsets.tolist()):
-        yield " ".join([words[token] for token in tokens[start:end]])
+    digests = [digest(record, sweep.seed) for record in whole.texts()]
+    return whole.subset(sorted(range(len(digests)), key=digests.__getitem__)[: recipe.size])

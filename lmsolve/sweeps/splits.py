@@ -3,30 +3,27 @@
 import hashlib
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
-from lmsolve import corpus
+from lmsolve import corpus, languages
 from lmsolve.board import Board
 from lmsolve.errors import InputError
-from lmsolve.sweeps.plan import Secrets, check_names
-from lmsolve.text import is_letter, normalise
+from lmsolve.sweeps.names import check_names
+from lmsolve.sweeps.played import Secret
+from lmsolve.sweeps.settings import Secrets
+from lmsolve.text import is_letter
 
 DRAWS = 2000  # secrets of several words, unless `games` says otherwise
 
 
-class Puzzle(NamedTuple):
-    text: str
-    category: str | None = None
-
-
 @dataclass(frozen=True)
 class Split:
-    test: list[Puzzle]
-    training: list[Puzzle]
+    test: list[Secret]
+    training: list[Secret]
 
 
 def digest(text: str, seed: int) -> bytes:
@@ -44,58 +41,60 @@ def held_out(text: str, seed: int, share: float) -> bool:
     return int(backwards, 2) >= (1 - share) * 2**32
 
 
-def split(path: Path, options: Secrets, seed: int) -> Split:
+def split(source: Path | str | list[Any], options: Secrets, seed: int) -> Split:
     """Read the secrets. A text that comes more than once counts once, at its earliest date."""
+    path = "the list of secrets" if isinstance(source, list) else str(source)
     test, training, seen = [], [], set()
     since, until = _day(options.since or 1, 1, 1), _day(options.until or 9999, 12, 31)
-    for day, puzzle, wanted in sorted(_read(path, options), key=lambda row: row[0]):
-        if puzzle.text in seen:
+    for day, secret, wanted in sorted(_read(source, path, options), key=lambda row: row[0]):
+        if secret.text in seen:
             continue
-        seen.add(puzzle.text)
+        seen.add(secret.text)
         if options.split == "hash":
-            played = held_out(puzzle.text, seed, options.test_share)
+            played = held_out(secret.text, seed, options.test_share)
         else:
             played = day >= since
         if not played or options.split == "known":
-            training.append(puzzle)
+            training.append(secret)
         if played and wanted and day <= until:
-            test.append(puzzle)
-    if 10 * sum(bool(re.fullmatch(r"\S+ [\d.]+", text)) for text in seen) > 9 * len(seen):
-        raise InputError(f"{path} seems to hold counts: part them from the words by tabs or commas")
+            test.append(secret)
     if not test:
         raise InputError(f"{path}: no secrets are left to play, of {len(seen):,} that were read")
     if not training and options.split != "none":
         raise InputError(f"{path}: the split leaves nothing to train on")
     if options.words > 1:
-        draw, texts = random.Random(seed), sorted(puzzle.text for puzzle in test)
+        draw, texts = random.Random(seed), sorted(secret.text for secret in test)
         count = options.games or DRAWS
-        test = [Puzzle(" ".join(draw.choices(texts, k=options.words))) for _ in range(count)]
+        test = [Secret(" ".join(draw.choices(texts, k=options.words))) for _ in range(count)]
     else:
-        test = sorted(test, key=lambda puzzle: digest(puzzle.text, seed))[: options.games]
-    for puzzle in test:
+        test = sorted(test, key=lambda secret: digest(secret.text, seed))[: options.games]
+    for secret in test:
         try:
-            Board.hide(puzzle.text)
+            Board.hide(secret.text)
         except InputError as error:
-            problem = f"{puzzle.text!r:.60} cannot be played ({error})"
+            problem = f"{secret.text!r:.60} cannot be played ({error})"
             raise InputError(f"{path}: {problem}; secrets.match can leave it out") from error
     return Split(test, training)
 
 
-def _read(path: Path, options: Secrets) -> Iterator[tuple[date, Puzzle, bool]]:
-    """Each row that counts: its day, its puzzle, and whether `only` lets it be played."""
+def _read(source: Any, name: str, options: Secrets) -> Iterator[tuple[date, Secret, bool]]:
+    """Each row that counts: its day, its secret, and whether `only` lets it be played."""
     dated = options.split == "date"
     columns = [
         name.lower() for name in (*options.skip, *options.only, *[options.date_column] * dated)
     ]
-    for row in corpus.rows(path, encoding=options.encoding, column=options.column):
+    rows = list(_rows(source, options))
+    language = languages.choose(options.language, text="".join(row["phrase"] for row in rows))
+    spelled = language.fold if language.letters else language.lower
+    for row in rows:
         if columns:
-            check_names(columns, row, f"column of {path.name}:")
+            check_names(columns, row, f"column of {Path(name).name}:")
         typed = " ".join(row["phrase"].split())
         if options.match and not re.fullmatch(options.match, typed):
             continue
         if any(re.search(sought, row[name.lower()]) for name, sought in options.skip.items()):
             continue
-        if any(map(is_letter, text := " ".join(normalise(typed).split()))):
+        if any(map(is_letter, text := " ".join(spelled(typed).split()))):
             wanted = all(
                 re.search(sought, row[name.lower()]) for name, sought in options.only.items()
             )
@@ -104,7 +103,30 @@ def _read(path: Path, options: Secrets) -> Iterator[tuple[date, Puzzle, bool]]:
                 if dated
                 else date.min
             )
-            yield day, Puzzle(text, row["category"] or None), wanted
+            yield day, Secret(text, row["category"] or None), wanted
+
+
+def _rows(source: Any, options: Secrets) -> Iterator[dict[str, str]]:
+    """The rows of a file, or of a list of texts or of records."""
+    if not isinstance(source, list):
+        reading = options.model_dump(include={"column", "category_column", "encoding"})
+        yield from corpus.rows(source, **reading)
+        return
+    text, category = str(options.column or "phrase"), str(options.category_column or "category")
+    for item in source:
+        if isinstance(item, str):
+            yield {"phrase": item, "category": ""}
+        elif isinstance(item, Mapping):
+            # NaN, which differs from itself, is a data frame's empty cell.
+            row = {
+                str(k).lower(): str(v) if v == v and v is not None else "" for k, v in item.items()
+            }
+            check_names([text.lower()], row, "secrets.column")
+            yield row | {"phrase": row[text.lower()], "category": row.get(category.lower(), "")}
+        else:
+            raise InputError(
+                f'a secret is text or {{"phrase": ..., "category": ...}}, not {item!r:.40}'
+            )
 
 
 def _parsed(cell: str, form: str) -> date:

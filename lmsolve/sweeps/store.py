@@ -1,40 +1,97 @@
 """Finished games, kept as they come in, so that a sweep that is killed loses none."""
 
 import json
+import math
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from lmsolve.errors import InputError
+from lmsolve.files import Kind
+from lmsolve.sweeps.sources import Source
+
+_TABLES = {
+    # `slowest` is null if the game failed, and `judge` is the key of the judge that has seen it.
+    "outcomes": "key, number, slowest, judge, game, UNIQUE (key, number)",
+    "facts": "key, name, value, UNIQUE (key, name)",
+    "sources": "key, module, path, sha256, UNIQUE (key, module, sha256)",
+}
+PROGRESS_FILE = Kind(
+    "a sweep's store", rb"\ASQLite format 3.*CREATE TABLE (games|outcomes) \(key\b"
+)
+_PAGE = 2000  # games read at once
 
 
 class Store:
-    """Games by number, under a key that digests everything on which their outcome depends."""
+    """Games by number and facts by name, under keys that digest all on which they depend.
+
+    A key cannot tell which modules the user's code will import, so those are kept beside it.
+    """
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
-        database.execute(
-            "CREATE TABLE IF NOT EXISTS games"
-            " (key TEXT, number INTEGER, failed INTEGER, record TEXT, UNIQUE (key, number))"
-        )
+        for table, columns in _TABLES.items():
+            database.execute(f"CREATE TABLE IF NOT EXISTS {table} ({columns})")
 
-    def add(self, key: str, games: Iterable[tuple[int, dict[str, Any]]]) -> None:
-        rows = [(key, n, game["error"] is not None, json.dumps(game)) for n, game in games]
+    def add(self, key: str, games: Iterable[dict[str, Any]], judge: str = "") -> None:
+        rows = [
+            (key, g["number"], None if g["error"] else g["slowest_ms"], judge, json.dumps(g))
+            for g in games
+        ]
         with self._database:
-            self._database.executemany("REPLACE INTO games VALUES (?, ?, ?, ?)", rows)
+            self._database.executemany("REPLACE INTO outcomes VALUES (?, ?, ?, ?, ?)", rows)
 
-    def finished(self, key: str, total: int) -> Iterator[int]:
-        """The games that need no playing. One that failed is tried again."""
-        query = "SELECT number FROM games WHERE key = ? AND number < ? AND NOT failed"
-        return (number for (number,) in self._database.execute(query, [key, total]))
+    def finished(self, key: str, total: int, timeout: float | None) -> Iterator[int]:
+        """The games that need no playing. One that failed, or now would, is tried again."""
+        query = "SELECT number FROM outcomes WHERE key = ? AND number < ? AND slowest <= ?"
+        limit = 1000 * (timeout or math.inf)
+        return (number for (number,) in self._database.execute(query, [key, total, limit]))
 
-    def games(self, key: str, total: int) -> Iterator[tuple[int, dict[str, Any]]]:
-        query = "SELECT number, record FROM games WHERE key = ? AND number < ? ORDER BY number"
-        return (
-            (n, json.loads(record)) for n, record in self._database.execute(query, [key, total])
+    def games(self, key: str, total: int, unseen_by: str | None = None) -> Iterator[dict[str, Any]]:
+        """The games in order, or those that a judge has not seen. More may be added meanwhile."""
+        query = (
+            "SELECT game FROM outcomes WHERE key = ? AND number >= ? AND number < ?"
+            " AND judge IS NOT ? ORDER BY number"
         )
+        for start in range(0, total, _PAGE):
+            page = self._database.execute(query, [key, start, min(start + _PAGE, total), unseen_by])
+            yield from (json.loads(game) for (game,) in page.fetchall())
+
+    def count_unseen(self, key: str, total: int, judge: str) -> int:
+        query = "SELECT count(*) FROM outcomes WHERE key = ? AND number < ? AND judge IS NOT ?"
+        return int(self._database.execute(query, [key, total, judge]).fetchone()[0])
+
+    def fact(self, key: str, name: str) -> Any:
+        query = "SELECT value FROM facts WHERE key = ? AND name = ?"
+        found = self._database.execute(query, [key, name]).fetchone()
+        return found and json.loads(found[0])
+
+    def set_fact(self, key: str, name: str, value: Any) -> None:
+        with self._database:
+            row = [key, name, json.dumps(value)]
+            self._database.execute("REPLACE INTO facts VALUES (?, ?, ?)", row)
+
+    def add_sources(self, key: str, sources: Iterable[Source]) -> None:
+        with self._database:
+            rows = [(key, *source) for source in sources]
+            self._database.executemany("INSERT OR IGNORE INTO sources VALUES (?, ?, ?, ?)", rows)
+
+    def sources(self, key: str) -> list[Source]:
+        query = "SELECT module, path, sha256 FROM sources WHERE key = ? ORDER BY module"
+        return [Source(*row) for row in self._database.execute(query, [key])]
+
+    def forget_if_edited(self, key: str, search: Sequence[str]) -> None:
+        if not all(source.is_current(search) for source in self.sources(key)):
+            self.forget(key)
+
+    def forget(self, pattern: str) -> None:
+        """Drop all under a key, or under the keys that fit a pattern with `*`."""
+        with self._database:
+            self._database.execute("UPDATE outcomes SET judge = '' WHERE judge GLOB ?", [pattern])
+            for table in _TABLES:
+                self._database.execute(f"DELETE FROM {table} WHERE key GLOB ?", [pattern])
 
 
 @contextmanager

@@ -1,125 +1,229 @@
-"""One function over many tasks, on this computer's cores or on a dask cluster."""
+"""One worker, watched: if its task hangs or ends its process, the watcher says so and lives on."""
 
-import hashlib
+import copy
+import json
 import os
+import pickle
 import signal
+import subprocess
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
-from pickle import PicklingError
-from threading import Lock, current_thread, main_thread
-from typing import Any, TypeVar
-from warnings import catch_warnings, filterwarnings
+import uuid
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from queue import SimpleQueue
+from threading import Lock, Thread
+from typing import IO, Any, NamedTuple, cast
 
 import cloudpickle
-import joblib
-import numpy as np
-from numpy.typing import NDArray
 
-from lmsolve.errors import InputError, extra
-from lmsolve.files import StrPath
+from lmsolve.sweeps.serving import Unsendable, as_input_error, described
+from lmsolve.sweeps.sources import Source, is_users
 
-Result = TypeVar("Result")
+Tell = Callable[[Any], None]
+Work = Callable[[Any, Tell], Any]
 
-MAX_WORKERS = 1024
-
-_held: dict[str, Any] = {}  # a worker's copy of what the current tasks share
-_lock = Lock()
-
-
-@contextmanager
-def pool(workers: int | None = None, cluster: str | None = None) -> Iterator[None]:
-    """Inside this, `spread` uses so many processes (all cores by default), or that cluster."""
-    if workers is not None and not 1 <= workers <= MAX_WORKERS:
-        raise InputError(f"workers must be from 1 to {MAX_WORKERS}, not {workers}")
-    if cluster is None:
-        with joblib.parallel_config(n_jobs=workers or -1, max_nbytes="10K"), catch_warnings():
-            # joblib takes a second model for a leak and restarts the worker, which loses nothing.
-            filterwarnings("ignore", "A worker stopped while some jobs")
-            yield
-        return
-    distributed = extra("distributed", "dask")
-    try:
-        distributed.comm.resolve_address(cluster)  # a Client would hang on a malformed address
-        client = distributed.Client(cluster, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"no dask scheduler answers at {cluster}: {error}") from error
-    with client, joblib.parallel_config("dask", client=client, n_jobs=-1):
-        try:
-            joblib.effective_n_jobs(-1)
-        except TimeoutError as error:
-            raise InputError(f"the dask cluster at {cluster} has no workers") from error
-        yield
+TICK = 0.05  # seconds between looks at a busy worker
+_BOOT = (
+    "import json, sys; sys.path[:] = json.loads(sys.argv[1]);"
+    "from lmsolve.sweeps.serving import main; main()"
+)
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_packing = Lock()
 
 
-def spread(
-    function: Callable[[Any, Any], Result], shared: Any, tasks: Iterable[Any], folder: StrPath = "."
-) -> Iterator[Result]:
-    """`function(shared, task)` for each task, in order. `shared` may import from `folder`.
+@dataclass
+class Job:
+    """`work(task, tell)`, of which each worker gets its own copy, once for all its tasks.
 
-    `shared` holds a model, so it must reach each worker once and not once a task. As an array of
-    bytes it does: joblib maps a large array into every process, and dask scatters it.
+    timeout:  seconds that may pass after one note given to `tell` before the next
+    folder:   where the work's modules may lie, besides `sys.path`
+    packages: those that the work names, which count as the user's even if they are installed
     """
-    try:
-        packed = np.frombuffer(cloudpickle.dumps(shared), np.uint8)
-    except Exception as error:
-        raise InputError(f"a guesser must be picklable to reach the workers: {error}") from error
-    parcel = (hashlib.sha256(packed.data).hexdigest(), packed, os.path.abspath(folder))
-    calls = (joblib.delayed(_call)(function, task, *parcel) for task in tasks)
-    try:
-        with _deaf_to_ctrl_c():
-            results = joblib.Parallel(return_as="generator", batch_size=1)(calls)
-        yield from results
-    except BrokenExecutor as error:
-        raise InputError("a worker died: it ran out of memory, or the guesser crashed") from error
-    except PicklingError as error:  # joblib's word for failing to write the array that it maps
-        raise InputError(
-            "the model cannot be written for the workers: free some space, or set "
-            "JOBLIB_TEMP_FOLDER, or use one worker"
-        ) from error
-    finally:
-        with _lock:
-            _held.clear()
+
+    work: Work | None
+    timeout: float | None = None
+    folder: str = "."
+    packages: frozenset[str] = frozenset()
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    @cached_property
+    def packed(self) -> bytes:
+        return pack(self.work)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A job travels packed, so that only a worker's own process runs the user's code."""
+        return vars(self) | {"packed": self.packed, "work": None}
 
 
-@contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    """Workers that start inside this leave Ctrl-C to us, and so print no tracebacks."""
-    if current_thread() is not main_thread():
-        yield
-        return
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
+class Outcome(NamedTuple):
+    """How a task went. If its worker was lost, there is no result, and `death` says why."""
+
+    result: Any
+    notes: list[Any]
+    sources: frozenset[Source] = frozenset()  # the user's modules that the worker has run
+    death: str | None = None
 
 
-@contextmanager
-def importing_from(folder: str) -> Iterator[None]:
-    """Find modules in `folder` too, after those that are installed."""
-    sys.path.append(folder)
-    try:
-        yield
-    finally:
-        sys.path.remove(folder)
+def pack(work: object) -> bytes:
+    """A pickle that holds the user's classes and functions as they are in memory.
+
+    By default it would only name them, and a worker would import whatever their files hold now.
+    """
+    with _packing:
+        registered = cloudpickle.list_registry_pickle_by_value()
+        modules = [
+            module
+            for name, module in list(sys.modules.items())
+            if is_users((fields := getattr(module, "__dict__", {})).get("__file__"))
+            and name == fields.get("__name__")
+            and name not in registered
+        ]
+        try:
+            for module in modules:
+                cloudpickle.register_pickle_by_value(module)
+            return cast(bytes, cloudpickle.dumps(work))
+        except Exception as error:
+            raise Unsendable(f"it cannot be pickled ({described(error)})") from error
+        finally:
+            for module in modules:
+                with suppress(ValueError):
+                    cloudpickle.unregister_pickle_by_value(module)
 
 
-def _call(
-    function: Callable[[Any, Any], Result],
-    task: Any,
-    key: str,
-    packed: NDArray[np.uint8],
-    folder: str,
-) -> Result:
-    with importing_from(folder):
-        with _lock:
-            if key not in _held:
-                _held.clear()
-                try:
-                    _held[key] = cloudpickle.loads(packed.data)
-                except Exception as error:
-                    raise InputError(f"a worker cannot load the guesser: {error}") from error
-            shared = _held[key]
-        return function(shared, task)
+class Worker:
+    """Does one task at a time, on a thread of this process. One that hangs can only be left."""
+
+    def __init__(self, threads: int) -> None:
+        self.stopped = False
+        self._threads = threads  # that a numerical library should use
+        self._job: Job | None = None
+        self._notes: list[Any] = []
+        self._sources: set[Source] = set()
+        self._orders: SimpleQueue[tuple[Job, Any, Future[Any]] | None] = SimpleQueue()
+        Thread(target=self._obey, daemon=True).start()
+
+    def suits(self, job: Job) -> bool:
+        """Is it alive, and free of modules that are no concern of this job?"""
+        if self.stopped or self._exit_status() is not None:
+            return False
+        return not (self._job and self._sources) or self._job.packages == job.packages
+
+    def run(self, job: Job, task: Any) -> Outcome:
+        future: Future[Any] = Future()
+        self._notes, heard, silence = [], 0, 0.0
+        self._orders.put((job, task, future))
+        # Silence is counted in ticks, so that a computer's sleep is no timeout.
+        while not wait([future], TICK).done:
+            silence = silence + TICK if 0 < heard == len(self._notes) else 0
+            heard = len(self._notes)
+            if self.stopped or (job.timeout and silence >= job.timeout):
+                return self._lost(f"Timeout: no move within {job.timeout or 0:g} s")
+            if self._exit_status() is not None:  # its children may hold its pipe open
+                self._kill()
+        if isinstance(future.exception(), EOFError):
+            return self._lost(f"Crash: the process {_ending(self._exit_status() or 0)}")
+        return Outcome(future.result(), self._notes, frozenset(self._sources))
+
+    def stop(self) -> None:
+        self.stopped = True
+        self._orders.put(None)
+        self._kill()
+
+    def _lost(self, death: str) -> Outcome:
+        self.stop()
+        return Outcome(None, self._notes.copy(), frozenset(self._sources), death)
+
+    def _obey(self) -> None:
+        for job, task, future in iter(self._orders.get, None):
+            fresh, self._job = not self._job or self._job.id != job.id, job
+            try:
+                future.set_result(self._do(job, fresh, task))
+            except BaseException as error:
+                future.set_exception(error)
+
+    def _do(self, job: Job, fresh: bool, task: Any) -> Any:
+        if fresh:
+            self._work = cast(Work, copy.copy(job.work))
+        try:
+            return self._work(task, self._tell)
+        except BaseException as error:
+            raise as_input_error(error) from None
+
+    def _tell(self, note: Any) -> None:
+        if self.stopped:
+            raise KeyboardInterrupt  # which no game takes for a guesser's failure
+        self._notes.append(note)
+
+    def _exit_status(self) -> int | None:
+        return None
+
+    def _kill(self) -> None:
+        pass
+
+
+class ProcessWorker(Worker):
+    """Its thread hands each task to a fresh Python process, which `serving` runs."""
+
+    _process: subprocess.Popen[bytes] | None = None
+
+    def _obey(self) -> None:
+        super()._obey()
+        if self._process:
+            self._kill()
+            with suppress(OSError), self._process:  # which closes its pipes and waits for it
+                pass
+
+    def _do(self, job: Job, fresh: bool, task: Any) -> Any:
+        process = self._process = self._process or self._start(job.folder)
+        inward, outward = cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)
+        try:
+            order = {"packed": job.packed, "packages": job.packages} if fresh else None
+            pickle.dump((order, task), inward)
+            inward.flush()
+            while True:
+                kind, value = pickle.load(outward)
+                if kind == "note":
+                    self._notes.append(value)
+                elif kind == "source":
+                    self._sources.add(value)
+                else:
+                    break
+        except (OSError, EOFError, pickle.UnpicklingError):
+            process.wait()
+            raise EOFError from None
+        if kind == "error":
+            raise value
+        return value
+
+    def _start(self, folder: str) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-c", _BOOT, json.dumps(search_path(folder))],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=dict.fromkeys(_THREAD_LIMITS, str(self._threads)) | dict(os.environ),
+            start_new_session=True,  # Ctrl-C is ours to handle, and its children die with it
+        )
+
+    def _exit_status(self) -> int | None:
+        return self._process.poll() if self._process else None
+
+    def _kill(self) -> None:
+        if self._process:
+            with suppress(OSError):
+                if sys.platform != "win32":
+                    os.killpg(self._process.pid, signal.SIGKILL)
+                self._process.kill()
+
+
+def search_path(folder: str) -> list[str]:
+    """Where a worker looks for modules: in `folder` too, after those that are installed."""
+    return [*map(os.path.abspath, sys.path), os.path.abspath(folder)]
+
+
+def _ending(status: int) -> str:
+    if status < 0:
+        return f"was ended by signal {-status} ({signal.strsignal(-status)})"
+    return f"exited with status {status}"

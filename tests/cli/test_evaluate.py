@@ -15,7 +15,7 @@ def evaluate(command):
 def test_options_alone_make_a_sweep(evaluate):
     status, out, err = evaluate("--secrets words.txt --split known --lives 2")
     assert status == 0
-    assert "Of 10 secrets, 10 were in the training data and 0 hold an unlisted word." in out
+    assert "10 in the training data" in out
     assert "Difference from dictionary, paired on the same secrets" in out
     assert out == f"{lmsolve.Results.load('results/words')}\n"
     assert "report.html" in err
@@ -56,13 +56,14 @@ def test_a_failing_guesser_gets_its_table_and_status_1(evaluate):
         ("absent.toml", "absent.toml"),
         ("words.txt", "not valid TOML"),
         ("--secrets absent.txt", "absent.txt"),
-        ("--secrets words.txt --split half", 'secrets.split must be "none" or'),
-        ("--secrets words.txt --games 0", "secrets.games must be from 1"),
+        ("--secrets words.txt --split half", 'secrets.split must be "none", '),
+        ("--secrets words.txt --games 0", "secrets.games must be at least 1"),
         ("--secrets words.txt --workers 0", "workers must be from 1"),
         ("--secrets words.txt --out words.txt", "words.txt"),
     ],
 )
 def test_bad_input_gets_one_line(evaluate, line, message):
     status, out, err = evaluate(line)
-    assert (status, out, err.count("\n")) == (1, "", 1)
-    assert message in err
+    *notices, last = err.splitlines()
+    assert (status, out) == (1, "")
+    assert message in last and all(line.startswith("lmsolve: read ") for line in notices)

@@ -1,9 +1,11 @@
 import random
 import sys
+from pathlib import Path
 
 import pytest
 
 import lmsolve
+from lmsolve.sweeps import report
 
 OWN_GUESSERS = '''
 import os
@@ -23,12 +25,6 @@ class Plain:
                 log.write(".")
         return board.uncalled(self.order)[0]
 
-class Mortal(Plain):
-    def guess(self, board):
-        if (HERE / "doom").exists() and (HERE / "started").stat().st_size > 25:
-            os._exit(9)
-        return super().guess(board)
-
 class Faulty(Plain):
     def guess(self, board):
         if len(board.pattern) == 3 and board.called and not (HERE / "mended").exists():
@@ -42,18 +38,11 @@ class Pupil(Plain):
         (HERE / "taught").write_text(repr((training, list(words), model.novelty, seed)))
         self.order = "abcdef"
 
-class Unloadable(Plain):
-    def __reduce__(self):
-        return broken, ()
-
-def unpicklable():
-    import threading
-    guesser = Plain()
-    guesser.lock = threading.Lock()
-    return guesser
-
 def broken():
     raise RuntimeError("no weights")
+
+def fatal():
+    os._exit(0)
 '''
 
 
@@ -72,7 +61,14 @@ def words(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def sweep(words):
+def no_plots(request, monkeypatch):
+    """Plots take most of a small sweep's time, so only the tests of the report draw them."""
+    if request.path.name not in ("test_report.py", "test_shipped.py"):
+        monkeypatch.setattr(report, "drawn", lambda *_: {})
+
+
+@pytest.fixture
+def sweep(words, no_plots):
     """Run these guessers on the known list, with three lives and any changes."""
 
     def run(guessers, changes=None, **options):
@@ -85,3 +81,36 @@ def sweep(words):
         return lmsolve.evaluate(table, changes, **{"workers": 1} | options)
 
     return run
+
+
+@pytest.fixture
+def started(words):
+    """Says how many games own.py has begun since it was last asked."""
+
+    def count():
+        found = len(Path("started").read_text())
+        Path("started").write_text("")
+        return found
+
+    return count
+
+
+@pytest.fixture(scope="session")
+def untimed():
+    times = dict.fromkeys(("cpu_ms", "wall_ms", "slowest_ms"))
+    return lambda results: [game | times for game in results.games()]
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """A real dask cluster: one worker process with four threads."""
+    from distributed import LocalCluster
+
+    with LocalCluster(
+        n_workers=1,
+        threads_per_worker=4,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    ) as cluster:
+        yield cluster

@@ -41,7 +41,7 @@ def test_lists_multiply_out(path):
     ]
     assert players[0].arguments == {"weights": [1, 2]}
     assert [player.recipe.letter_order for player in players] == [3, 3, 2, 2, 3, 3]
-    assert [player.rules.limit for player in players[:2]] == [3, None]
+    assert [player.rules.lives for player in players[:2]] == [3, "unlimited"]
 
 
 def test_a_player_faces_the_baseline_under_its_own_rules_and_settings(path):
@@ -73,21 +73,21 @@ def test_a_file_saved_on_windows_is_the_same_sweep(path, encoding):
         ("guessers.old.model.order=2", "unknown key model.order; did you mean word_order?"),
         ("rules.lives=six", 'rules.lives must be a whole number or "unlimited"'),
         ("rules.lives=true", "rules.lives must be a whole number"),
-        ("rules.lives=[3, 0]", "rules.lives must be from 1"),
-        ("rules.hidden=_", "cannot be hidden"),
+        ("rules.lives=[3, 0]", "rules.lives must be at least 1"),
         ('secrets.file="\\u0000"', "null character"),
         ("rules.lives=[]", "is empty"),
         ("rules.lives=[3, 3]", "same value twice"),
-        ("model.smoothing=kn", '"kneser-ney" or "witten-bell"'),
-        ("model.novelty=[0, 2]", "model.novelty must be from 0 to 1"),
-        ("secrets.test_share=nan", "must be from 0 to 1"),
+        ("model.smoothing=kn", '"kneser-ney", "witten-bell" or "add-k"'),
+        ("model.novelty=[0, 2]", "model.novelty must be at most 1"),
+        ("secrets.test_share=nan", "must be at most 1"),
         ("secrets.match='('", "not a regular expression"),
-        ("secrets.train=other.txt", "not both"),
         ("secrets.split=date", "needs secrets.since"),
         ("secrets.until=2020", 'need split = "date"'),
-        ("secrets=words.txt", "secrets must be a table"),
+        ("rules=3", "rules must be a table"),
         ("guessers={}", "no guessers"),
-        ("guessers.old=1", "guessers.old must be a table"),
+        ("guessers.old.repeats=0", "guessers.old.repeats must be at least 1"),
+        ("secrets.skip.round=1", "secrets.skip.round must be text in quotes"),
+        ("judge=model", "a judge is one model"),
         ("baseline=olde", "did you mean old?"),
         (f"rules.lives={list(range(1, 600))}", "at most 1000 combinations"),
         ("lives", "KEY=VALUE"),

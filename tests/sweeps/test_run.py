@@ -1,30 +1,15 @@
 import ast
 import hashlib
-import subprocess
-import sys
 from pathlib import Path
 from statistics import fmean
 
-import numpy as np
 import pandas
 import pytest
-from distributed import LocalCluster
 
 import lmsolve
 from lmsolve import Board, InputError
 
 PLAIN = {"use": "own:Plain"}
-
-
-def untimed(results):
-    return [game | {"cpu_ms": None} for game in results.games()]
-
-
-def started():
-    """How many games own.py has begun since the last look, a worker's warm-up included."""
-    count = len(Path("started").read_text())
-    Path("started").write_text("")
-    return count
 
 
 def test_figures_are_those_of_the_games_played_one_by_one(sweep, words):
@@ -119,73 +104,12 @@ def test_named_files_are_hashed_and_their_overlap_is_counted(sweep):
     assert list(results.inputs.values()) == hashes
 
 
-def test_workers_and_a_cluster_give_the_same_records(sweep, words):
-    guessers = {"random": {}, "entropy": {}, "own": PLAIN}
-    changes = {"repeats": 2, "secrets.games": 20}
-    model, boards = lmsolve.train(words), [Board.hide(w).after("a", w) for w in words] * 2
-    hits = lmsolve.hit_probabilities(model, boards, workers=1)
-    alone = untimed(sweep(guessers, changes, out="one"))
-    assert len(alone) == 80
-    assert untimed(sweep(guessers, changes, out="two", workers=2)) == alone
-    assert np.array_equal(lmsolve.hit_probabilities(model, boards, workers=2), hits)
-    with LocalCluster(
-        n_workers=1,
-        threads_per_worker=2,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-    ) as cluster:
-        address = cluster.scheduler_address
-        assert untimed(sweep(guessers, changes, out="dask", cluster=address)) == alone
-        assert cluster.scheduler.n_tasks >= 80
-        assert np.array_equal(lmsolve.hit_probabilities(model, boards, cluster=address), hits)
-
-
-def test_a_sweep_that_is_killed_resumes_where_it_stopped(words):
-    Path("s.toml").write_text('secrets = {file = "words.txt", split = "known"}')
-    Path("doom").touch()
-    command = "-m lmsolve evaluate s.toml --guesser own:Mortal --workers 1 --out killed"
-    assert subprocess.run([sys.executable, *command.split()]).returncode == 9
-    Path("doom").unlink()
-    before = started()
-    resumed = lmsolve.evaluate("s.toml", guessers=["own:Mortal"], out="killed", workers=1)
-    assert before + started() == 60 + 2 + 1  # two warm-ups, and the game that was cut short
-    whole = lmsolve.evaluate("s.toml", guessers=["own:Mortal"], out="whole", workers=1)
-    assert untimed(resumed) == untimed(whole)
-    assert sorted(Path("killed").iterdir()) == [
-        Path("killed", p.name) for p in sorted(Path("whole").iterdir())
-    ]
-
-
-def test_stored_games_are_used_only_while_nothing_has_changed(sweep, words):
-    def replayed(changes=None):
-        sweep({"own": PLAIN}, {"secrets.games": 3} | (changes or {}))
-        return started() > 0
-
-    assert replayed()
-    assert not replayed({"title": "another", "guessers.frequency": {}})
-    for change in (
-        {"guessers.own.version": 2},
-        {"guessers.own.order": "fedcba"},
-        {"model.novelty": 0.5},
-        {"model.size": 30},
-        {"rules.lives": 2},
-        {"seed": 1},
-    ):
-        assert replayed(change), change
-    assert not replayed()
-    Path("words.txt").write_text("\n".join(words[1:]))
-    assert replayed()
-    Path("own.py").write_text(Path("own.py").read_text() + "# edited\n")
-    assert replayed()
-
-
-def test_a_cache_saves_guesses_and_changes_no_game(sweep):
+def test_a_cache_saves_guesses_and_changes_no_game(sweep, started, untimed):
     guessers = {"own": PLAIN, "random": {}}
     plain = untimed(sweep(guessers, {"repeats": 2}))
-    assert started() == 1 + 60
+    assert started() == 60
     assert untimed(sweep(guessers, {"repeats": 2, "rules.cache": True})) == plain
-    assert started() == 1 + 4  # one for each length
+    assert started() == 4  # one for each length
 
 
 def test_failures_are_reported_with_their_boards_and_tried_again(sweep, words):
@@ -195,10 +119,11 @@ def test_failures_are_reported_with_their_boards_and_tried_again(sweep, words):
     assert sorted(word for word in games if games[word]["error"]) == failed
     for word in failed:
         assert games[word]["error"].startswith("KeyError" if len(word) == 3 else "IllegalGuess")
+        assert games[word]["moves"] == ["a"]
         assert eval(games[word]["board"]) == Board.hide(word, lives=3).after("a", word)
     row = results["faulty"]
     assert (row.failed, row.figures["wins"].n) == (len(failed), 60)
-    assert (row.differences["misses"].value, row.differences["misses"].n) == (0, 60 - len(failed))
+    assert row.differences["misses"].value > 0  # it plays as the other does, until it fails
     assert row.failures[0]["board"] in str(results)
     Path("mended").touch()
     assert sweep({"faulty": {"use": "own:Faulty"}})["faulty"].failed == 0
@@ -211,11 +136,18 @@ def test_failures_are_reported_with_their_boards_and_tried_again(sweep, words):
         ({"use": "entropie"}, {}, "no guesser is named"),
         ({"use": "own:Absent"}, {}, "cannot import"),
         ({"use": "textwrap:indent"}, {}, "needs a value for text"),
-        ({"use": "entropy", "model": {"base": "absent.npz"}}, {}, "absent.npz is neither"),
+        ({"use": "entropy", "model": {"base": "absent.npz"}}, {}, "absent.npz: No such file"),
+        ({"use": "entropy"}, {"rules.hidden": "_"}, "cannot be hidden"),
+        ({"use": "entropy"}, {"rules.livs": 3}, "rules.livs; did you mean lives"),
+        ({"use": "entropy"}, {"rules.game": "bonus", "rules.vowels": "2"}, "rules.vowels must be"),
+        ({"use": "entropy"}, {"secrets.train": "words.txt"}, "not both"),
+        ({"use": "entropy", "rescore": "own:f"}, {}, "did you mean model.rescore"),
+        ({"use": "entropy", "model": {"rescore": "own:f"}}, {}, "cannot import the scorer"),
+        ({"use": 1}, {}, "not a class or function"),
         ({"use": "entropy"}, {"secrets.split": "none"}, "letter_order needs secrets.split"),
     ],
 )
-def test_a_mistake_stops_the_sweep_before_any_game(sweep, guesser, changes, message):
+def test_a_mistake_stops_the_sweep_before_any_game(sweep, started, guesser, changes, message):
     with pytest.raises(InputError, match=message):
         sweep({"own": PLAIN, "late": guesser}, changes)
     assert not started()
@@ -223,9 +155,9 @@ def test_a_mistake_stops_the_sweep_before_any_game(sweep, guesser, changes, mess
 
 @pytest.mark.parametrize(
     ("maker", "message"),
-    [("broken", "no weights"), ("unpicklable", "pickl"), ("Unloadable", "cannot load")],
+    [("broken", "no weights"), ("fatal", "cannot make own:fatal: Crash")],
 )
-def test_a_guesser_that_cannot_be_made_or_sent_is_an_input_error(sweep, maker, message):
+def test_a_guesser_that_cannot_be_made_is_an_input_error(sweep, maker, message):
     with pytest.raises(InputError, match=message):
         sweep({f"own:{maker}": {}})
 
@@ -237,13 +169,13 @@ def test_a_malformed_cluster_address_is_refused(sweep):
 
 def test_other_files_in_the_folder_are_never_replaced(sweep):
     Path("report.html").write_text("my thesis")
-    with pytest.raises(InputError, match="in the way"):
+    with pytest.raises(InputError, match="is not a sweep's report"):
         sweep({"own": PLAIN}, out=".")
     assert Path("report.html").read_text() == "my thesis"
 
 
 def test_a_damaged_store_is_named(sweep):
     folder = sweep({"own": PLAIN}, {"secrets.games": 1}).folder
-    (folder / "progress.sqlite").write_text("not a database" * 100)
+    (folder / "progress.sqlite").write_bytes((folder / "progress.sqlite").read_bytes()[:4096])
     with pytest.raises(InputError, match="delete it"):
         sweep({"own": PLAIN})

@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 from lmsolve import InputError
-from lmsolve.sweeps.plan import Secrets
+from lmsolve.sweeps.settings import Secrets
 from lmsolve.sweeps.splits import held_out, split
 
 AIRED = """Puzzle,Category,Date,Round
@@ -20,8 +20,8 @@ NEXT YEAR,Event,1/1/22,BR
 """
 
 
-def texts(puzzles):
-    return [puzzle.text for puzzle in puzzles]
+def texts(secrets):
+    return [secret.text for secret in secrets]
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def aired(tmp_path):
     def read(**options):
         (tmp_path / "aired.csv").write_text(AIRED)
         dated = {"split": "date", "date_format": "%m/%d/%y", "since": 2020, "until": 2021}
-        return split(tmp_path / "aired.csv", Secrets("aired.csv", **dated | options), 0)
+        return split(tmp_path / "aired.csv", Secrets(file="aired.csv", **dated | options), 0)
 
     return read
 
@@ -38,10 +38,10 @@ def test_a_hash_split_plays_odd_digests_in_order_whatever_the_file_repeats(words
     digests = {word: hashlib.sha256(word.encode()).digest() for word in words}
     path = tmp_path / "words.txt"
     path.write_text("\n".join([*words[::-1], *map(str.upper, words), "", "123"]))
-    halves = split(path, Secrets("words.txt", split="hash"), 0)
+    halves = split(path, Secrets(file="words.txt", split="hash"), 0)
     assert texts(halves.test) == sorted((w for w in words if digests[w][-1] % 2), key=digests.get)
     assert sorted(texts(halves.test + halves.training)) == words
-    assert set(split(path, Secrets("words.txt", split="hash"), 1).test) != set(halves.test)
+    assert set(split(path, Secrets(file="words.txt", split="hash"), 1).test) != set(halves.test)
 
 
 def test_a_larger_share_holds_the_smaller():
@@ -63,7 +63,7 @@ def test_only_picks_secrets_and_leaves_training_whole(aired):
 
 
 def test_several_words_are_drawn_with_the_seed(words, tmp_path):
-    options = Secrets("words.txt", words=2, games=100)
+    options = Secrets(file="words.txt", words=2, games=100)
     first, again, other = (split(tmp_path / "words.txt", options, s).test for s in (0, 0, 1))
     assert first == again != other
     assert len(first) == 100
@@ -85,11 +85,23 @@ def test_a_split_that_cannot_be_made_says_why(aired, options, message):
         aired(**options)
 
 
+def test_a_line_that_is_no_secret_is_refused():
+    with pytest.raises(InputError, match="'snake_case' cannot be played"):
+        split(["cat", "snake_case"], Secrets(file="words.txt"), 0)
+
+
+def test_counts_are_no_part_of_a_secret(tmp_path):
+    (tmp_path / "words.txt").write_text("cat 12\ndog 7")
+    halves = split(tmp_path / "words.txt", Secrets(file="words.txt"), 0)
+    assert sorted(texts(halves.test)) == ["cat", "dog"]
+
+
 @pytest.mark.parametrize(
-    ("lines", "message"),
-    [("cat\nsnake_case", "'snake_case' cannot be played"), ("cat 12\ndog 7", "hold counts")],
+    ("language", "typed", "played"),
+    [
+        ("es", ["Canción", "cancion", "AÑO", "ano"], ["ano", "año", "cancion"]),
+        ("tr", ["IŞIK", "ışık", "İNCİR"], ["incir", "ışık"]),
+    ],
 )
-def test_lines_that_are_no_secrets_are_refused(tmp_path, lines, message):
-    (tmp_path / "words.txt").write_text(lines)
-    with pytest.raises(InputError, match=message):
-        split(tmp_path / "words.txt", Secrets("words.txt"), 0)
+def test_texts_that_a_language_plays_alike_count_once(language, typed, played):
+    assert sorted(texts(split(typed, Secrets(file=typed, language=language), 0).test)) == played

@@ -1,0 +1,76 @@
+"""A player's games go out to the workers, and come back. A worker that is lost costs one game."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, islice
+from typing import Any
+
+from lmsolve.errors import InputError
+from lmsolve.sweeps.playing import Deal, Playing, unfinished
+from lmsolve.sweeps.pools import Pool
+from lmsolve.sweeps.workers import Job, Outcome
+
+Task = tuple[int, list[Deal]]
+
+TASKS = 50  # each worker gets about so many, so that all finish together,
+LARGEST_TASK = 250  # or more where a kill would otherwise lose too much
+BATCH = 64  # games side by side, for a guesser with `guess_many`
+
+
+def meet(pool: Pool, job: Job, seed: int, games: int) -> Outcome:
+    """Have the workers make their guessers, and learn what only a guesser can show."""
+    for _, outcome in pool.map(job, [(seed, [])] * min(pool.size, games)):
+        _check_made(job, outcome)
+    return outcome
+
+
+def play(
+    pool: Pool, job: Job, deals: Iterable[Deal], games: int, batches: bool
+) -> Iterator[tuple[list[dict[str, Any]], Outcome]]:
+    """The outcomes of so many games, a task at a time."""
+    size = min(games // (TASKS * pool.size) + 1, LARGEST_TASK)
+    tasks = _tasks(deals, min(math.ceil(games / pool.size), BATCH) if batches else size)
+    while True:
+        again: list[Task] = []
+        for task, outcome in pool.map(job, tasks):
+            finished = [note for note in outcome.notes if isinstance(note, dict)]
+            if outcome.death:
+                failed, more = _recover(job, task, outcome, finished)
+                finished, again = finished + failed, again + more
+            yield finished, outcome
+        if not again:
+            return
+        tasks = iter(again)
+
+
+def _tasks(deals: Iterable[Deal], size: int) -> Iterator[Task]:
+    for seed, same in groupby(deals, lambda deal: deal.seed):
+        while chunk := list(islice(same, size)):
+            yield seed, chunk
+
+
+def _recover(
+    job: Job, task: Task, outcome: Outcome, finished: Sequence[dict[str, Any]]
+) -> tuple[list[dict[str, Any]], list[Task]]:
+    """The game that lost its worker, and the tasks that are left.
+
+    If several games were under way, any might be the cause, and each is played again by itself.
+    """
+    assert isinstance(job.work, Playing) and outcome.death
+    if not outcome.notes:
+        _check_made(job, outcome)
+    (seed, deals), done = task, {game["number"] for game in finished}
+    left = [deal for deal in deals if deal.number not in done]
+    begun = {note[0] for note in outcome.notes if isinstance(note, tuple)} - done
+    if len(begun) != 1 and len(deals) > 1:
+        return [], [(seed, [deal]) for deal in left]
+    lost = begun or {deal.number for deal in left}
+    rest = [deal for deal in left if deal.number not in lost]
+    failed = [unfinished(n, outcome.notes, job.work.maker.game, outcome.death) for n in lost]
+    return failed, [(seed, rest)] * bool(rest)
+
+
+def _check_made(job: Job, outcome: Outcome) -> None:
+    assert isinstance(job.work, Playing)
+    if outcome.death:
+        raise InputError(f"cannot make {job.work.maker.name}: {outcome.death}")

@@ -1,0 +1,123 @@
+"""A player as it enters a sweep: examined, given its workers, and keyed."""
+
+import pkgutil
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from lmsolve.errors import InputError
+from lmsolve.guessers.registry import FROM_PRIOR
+from lmsolve.lm.model import Model
+from lmsolve.sweeps import keys, makers
+from lmsolve.sweeps.hosting import Host, Hosts
+from lmsolve.sweeps.makers import GameMaker, GuesserMaker, PriorMaker
+from lmsolve.sweeps.names import is_plain, label, package
+from lmsolve.sweeps.plan import Player, Sweep
+from lmsolve.sweeps.played import Secret
+from lmsolve.sweeps.settings import Recipe
+from lmsolve.sweeps.store import Store
+from lmsolve.sweeps.workers import search_path
+
+TRIALS = 20  # secrets on which a game's settings are tried
+
+
+@dataclass(frozen=True)
+class Entrant:
+    player: Player
+    maker: GuesserMaker  # as yet without a model
+    host: Host
+    key: str  # of its code and settings, but not of its model or the secrets
+    takes: set[str]  # which of `makers.HANDED` its guesser or its prior is handed
+    seeded: bool
+    seeds: range
+    rules: dict[str, Any]  # every one, with the game's defaults
+
+    @property
+    def has_prior(self) -> bool:
+        """Does it play by a prior, and not just by a list of words?"""
+        brought = self.maker.ready_made and self.player.recipe.prior is not None
+        return brought or bool(self.takes & {"model", "prior"})
+
+
+def enter(
+    player: Player, sweep: Sweep, secrets: list[Secret], hosts: Hosts, store: Store
+) -> Entrant:
+    """Refuse a player that cannot be made. An unchanged one is not examined again."""
+    rules = player.rules
+    given = rules.model_dump(include={"lives", "illegal"}, exclude_none=True)
+    game = GameMaker(_resolved(rules.game), given | (rules.model_extra or {}))
+    prior = prior_maker(player.recipe, sweep)
+    maker = GuesserMaker(player.name, _resolved(player.use), player.arguments, game, prior)
+    host, key = _hosted(maker, player, hosts)
+    store.forget_if_edited(key, search_path(host.folder))
+    if (traits := store.fact(key, "traits")) is None:
+        games = [p.rules.game for p in sweep.players if isinstance(p.rules.game, str)]
+        games = [_resolved(name) for name in dict.fromkeys(games)]
+        trials = [secret.text for secret in secrets[:TRIALS]]
+        work = partial(makers.examine, maker, f"guessers.{player.guesser}", games, trials)
+        outcome = host.near.run(host.job(work))
+        if outcome.death:
+            raise InputError(f"cannot make {player.name}: {outcome.death}")
+        store.add_sources(key, outcome.sources)
+        store.set_fact(key, "traits", traits := outcome.result)
+    sources = [(source.module, source.sha256) for source in store.sources(key)]
+
+    takes, repeats = set(traits["takes"]).difference(player.arguments), player.repeats
+    if "repeats" in takes and repeats:  # the guesser has a use of its own for the word
+        maker, repeats = replace(maker, arguments=maker.arguments | {"repeats": repeats}), None
+    # Its games must not hang on what it never sees, such as the scorer of another player.
+    if not (maker.ready_made or takes & {"model", "prior"}):
+        own = prior.own if takes.intersection(FROM_PRIOR) else None
+        maker = replace(maker, prior=PriorMaker(own))
+    host, key = _hosted(maker, player, hosts)
+    by_chance = "seed" in takes or "seed" in traits["rules"].keys() - game.given.keys()
+    ours = rules.model_dump(include={"illegal", "timeout", "answers", "cache"})
+    return Entrant(
+        player=player,
+        maker=maker,
+        host=host,
+        key=keys.key(key, sources, rules.answers, rules.cache, player.settings.get("timeout")),
+        takes=takes | {"training"}.intersection(traits["prior_takes"]),
+        seeded="seed" in takes,
+        seeds=range(sweep.seed, sweep.seed + (repeats or (sweep.repeats if by_chance else 1))),
+        rules={"game": label(rules.game), **traits["rules"], **ours},
+    )
+
+
+def prior_maker(recipe: Recipe, sweep: Sweep) -> PriorMaker:
+    """As yet without its model."""
+    scorer = _resolved(recipe.rescore)
+    if isinstance(scorer, str) and sweep.source(scorer).is_dir():
+        scorer = str(sweep.source(scorer).absolute())
+    settings = {"weight": recipe.rescore_weight, "candidates": recipe.candidates}
+    rescoring = {k: v for k, v in settings.items() if v is not None and scorer is not None}
+    own = None if isinstance(recipe.prior, Model) else _resolved(recipe.prior)
+    return PriorMaker(own, scorer, rescoring)
+
+
+def hosted(name: str, prior: PriorMaker, game: GameMaker, hosts: Hosts) -> tuple[Host, str]:
+    """The host and the key of work with a prior on finished games."""
+    names, rest = [prior.own, prior.scorer, game.game], [prior.rescoring, game.given]
+    key = keys.key(keys.of_settings([names, rest], False), keys.scorer(prior.scorer))
+    return hosts.host(name, names, rest), key
+
+
+def _hosted(maker: GuesserMaker, player: Player, hosts: Hosts) -> tuple[Host, str]:
+    prior = maker.prior
+    names = [maker.use, prior.own, prior.scorer, maker.game.game]
+    rest = [maker.arguments, prior.rescoring, maker.game.given]
+    # A class or a function gives each thread a guesser of its own, if it is handed no objects.
+    shared = maker.ready_made or not is_plain([names[1:3], rest])
+    host = hosts.host(player.guesser, names, rest, shared, timed=bool(player.rules.timeout))
+    given = (player.use, player.recipe.prior, player.recipe.rescore, player.rules.game)
+    vouched = bool(player.version) or "__main__" in map(package, given)
+    settings = keys.of_settings([names, rest], vouched) if host.sendable else keys.once()
+    return host, keys.key(settings, keys.IMPORTED_CODE, player.version, keys.scorer(prior.scorer))
+
+
+def _resolved(name: Any) -> Any:
+    """A worker cannot import a script or a notebook, so what is named there goes as an object."""
+    if package(name) != "__main__":
+        return name
+    with makers.blaming(f"cannot find {name}"):
+        return pkgutil.resolve_name(name)

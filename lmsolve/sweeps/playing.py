@@ -1,0 +1,250 @@
+"""What a worker does: play games, and tell how each stands and how it went."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from lmsolve.board import Board
+from lmsolve.games import IllegalGuess, Move, Record
+from lmsolve.languages import language_of
+from lmsolve.sweeps.makers import GameMaker, GuesserMaker, PriorMaker
+from lmsolve.sweeps.serving import described
+
+CACHED_BOARDS = 50_000
+FIELDS = (
+    *("won", "misses", "guesses", "illegal", "letters_to_know", "shown", "regret", "judged"),
+    *("cpu_ms", "wall_ms", "slowest_ms", "moves", "kinds", "top_probabilities", "top_right"),
+    *("error", "board"),
+)
+
+
+class Deal(NamedTuple):
+    """One game to be played."""
+
+    number: int
+    secret: str
+    category: str | None
+    seed: int
+
+
+@dataclass
+class Playing:
+    """Plays the deals of a task, which share a seed.
+
+    Before each call to the guesser it tells (number, new moves, board), so that a game is known as
+    far as it got if the call never returns. When a game ends it tells the game's outcome, a dict.
+    """
+
+    maker: GuesserMaker
+    seeded: bool
+    answers: bool
+    cache: bool
+    trusted: bool  # all of the code is lmsolve's
+    warm: bool  # the guesser has a model, and so may run compiled code
+    _guesser: Any = None
+    _seed: int | None = None
+    _cached: dict[Board, Any] = field(default_factory=dict)
+
+    def __call__(self, task: tuple[int, list[Deal]], tell: Callable[[Any], None]) -> dict[str, Any]:
+        """Returns what only the guesser itself can show."""
+        seed, deals = task
+        if self._seed is None or (self.seeded and seed != self._seed):
+            self._guesser = self.maker.make(seed)
+        if self._seed is None and self.warm:
+            self._warm_up()
+        if seed != self._seed:
+            self._seed, self._cached = seed, {}
+        batches = hasattr(self._guesser, "guess_many")
+        for together in [deals] if batches else ([deal] for deal in deals):
+            for outcome in self._play(together, tell):
+                tell(outcome)
+        alphabet = getattr(self._guesser, "alphabet", "")
+        language = language_of(alphabet).code
+        return {"batches": batches, "alphabet": "".join(alphabet), "language": language}
+
+    def _warm_up(self) -> None:
+        """Loading compiled code is no part of a game's time. Calling an agent may cost money."""
+        model = self.maker.prior.model
+        deals = [Deal(0, f"{model.alphabet[:3]} {model.alphabet[:2]}", None, 0)]
+        if self.trusted:
+            list(self._play(deals, lambda note: None))
+        else:
+            ours = GuesserMaker(
+                "", "entropy", {}, GameMaker("hangman", {}), PriorMaker(model=model)
+            )
+            replace(self, maker=ours, trusted=True)((0, []), lambda note: None)
+
+    def _play(self, deals: list[Deal], tell: Callable[[Any], None]) -> Iterator[dict[str, Any]]:
+        """Games side by side, which share the time that they take by the boards that they show."""
+        cpu, wall = time.thread_time(), time.perf_counter()
+        waiting = games = [_Attempt(deal, self.maker.game, self._guesser, tell) for deal in deals]
+        letters: Iterable[Any] = [None] * len(games)
+        while waiting := [g for g, x in zip(waiting, letters, strict=True) if g.advance(x)]:
+            letters = self._letters(waiting)
+        cpu, wall = time.thread_time() - cpu, time.perf_counter() - wall
+        calls = sum(game.calls for game in games)
+        for game in games:
+            share = 1000 * (game.calls / calls if calls else 1 / len(games))
+            times = {"cpu_ms": round(share * cpu, 3), "wall_ms": round(share * wall, 3)}
+            yield game.outcome(self.answers) | times
+
+    def _letters(self, games: "list[_Attempt]") -> list[Any]:
+        """A guess for each game. If a batch fails, its boards are shown one by one to see whose."""
+        for game in games:
+            game.showing(game.board)
+        start = time.perf_counter()
+        try:
+            letters = self._guesses([game.board for game in games])
+        except BaseException as error:  # anyone's code runs here
+            if len(games) > 1:
+                return [self._letters([game])[0] for game in games]
+            games[0].fail(error)
+            return [None]
+        seconds = time.perf_counter() - start
+        for game in games:
+            game.slowest = max(game.slowest, seconds)
+        return letters
+
+    def _guesses(self, boards: list[Board]) -> list[Any]:
+        if not self.cache:
+            return self._asked(boards)
+        if len(self._cached) > CACHED_BOARDS:
+            self._cached.clear()
+        if new := [board for board in dict.fromkeys(boards) if board not in self._cached]:
+            self._cached.update(zip(new, self._asked(new), strict=True))
+        return [self._cached[board] for board in boards]
+
+    def _asked(self, boards: list[Board]) -> list[Any]:
+        if not hasattr(self._guesser, "guess_many"):
+            return [self._guesser.guess(boards[0])]
+        letters = list(self._guesser.guess_many(list(boards)))
+        if len(letters) != len(boards):
+            raise ValueError(f"guess_many gave {len(letters)} guesses for {len(boards)} boards")
+        return letters
+
+
+class _Attempt:
+    """One game in progress. Whatever is raised in it ends this game alone."""
+
+    def __init__(
+        self, deal: Deal, maker: GameMaker, guesser: Any, tell: Callable[[Any], None]
+    ) -> None:
+        self._deal, self._maker, self._tell = deal, maker, tell
+        self._guesser: Any = _Watched(guesser, self)
+        self._game: Any = None
+        self._turns: Any = None
+        self._told = 0  # moves
+        self._error: str | None = None
+        self.board: Any = None  # the last that the guesser was shown, or is about to be
+        self.calls, self.slowest = 0, 0.0
+
+    def advance(self, letter: Any) -> bool:
+        """Play on from a letter, and say whether another is wanted."""
+        if self._error:
+            return False
+        try:
+            if self._game is None:
+                self._tell((self._deal.number, [], None))
+                self._game = self._maker.start(*self._deal[1:], self._guesser)
+                self._turns = self._game.turns(self._guesser)
+            self.board = self._turns.send(letter)
+            return True
+        except StopIteration:
+            return False
+        except BaseException as error:  # anyone's code runs here
+            self.fail(error)
+            return False
+
+    def showing(self, board: Board) -> None:
+        moves = [move[1:] for move in self._game.moves[self._told :]]
+        self.board, self._told, self.calls = board, self._told + len(moves), self.calls + 1
+        self._tell((self._deal.number, moves, vars(board)))
+
+    def fail(self, error: BaseException) -> None:
+        self._error = described(error)
+        self.board = error.board if isinstance(error, IllegalGuess) else self.board
+
+    def outcome(self, answers: bool) -> dict[str, Any]:
+        figures: dict[str, Any] = {}
+        if not self._error:
+            try:
+                record = self._game.record
+                figures = {"won": bool(record.won), "figures": self._own_figures()}
+                if answers and hasattr(self._guesser, "answers"):
+                    figures |= self._top_answers(record)
+            except BaseException as error:
+                self.fail(error)
+        moves = self._game.moves if self._game else []
+        if self._error:
+            figures = {"won": False, "error": self._error, "board": self.board and repr(self.board)}
+        slowest = {"slowest_ms": round(1000 * self.slowest, 3)}
+        return _outcome(self._deal.number, moves, self._maker) | slowest | figures
+
+    def _own_figures(self) -> dict[str, float]:
+        figures = {str(name): float(value) for name, value in self._game.figures().items()}
+        if taken := figures.keys() & {*FIELDS, "number", "seed", "length", "lives"} - {"shown"}:
+            raise ValueError(f"a game's own figure cannot be named {min(taken)}")
+        return figures
+
+    def _top_answers(self, record: Record) -> dict[str, Any]:
+        """Ask, once the game is over, for the likeliest answer on each board that it met."""
+        probabilities, right, letters, known = [], [], 0, None
+        for move in record.moves[record.picks :]:
+            for top in self._guesser.answers(move.board, k=1):
+                if not 0 <= top.probability <= 1 + 1e-6:
+                    raise ValueError(f"{top.probability} is not a probability")
+                probabilities.append(round(float(top.probability), 6))
+                right.append(bool(top.text == record.secret))
+                if known is None and right[-1]:
+                    known = letters
+            letters += move.kind != "answer"
+        tops: dict[str, Any] = {"top_probabilities": probabilities, "top_right": right}
+        if self._game.letter_by_letter:
+            # Leaving out the games that ended first would flatter whoever loses the hard ones.
+            tops["letters_to_know"] = letters if known is None else known
+        return tops
+
+
+class _Watched:
+    """A guesser whose every call is told to its game's attempt, and timed."""
+
+    def __init__(self, guesser: Any, attempt: _Attempt) -> None:
+        self._guesser, self._attempt = guesser, attempt
+
+    def __getattr__(self, name: str) -> Any:
+        attribute, attempt = getattr(self._guesser, name), self._attempt
+
+        def watched(*arguments: Any, **options: Any) -> Any:
+            boards = (each for each in arguments if isinstance(each, Board))
+            attempt.showing(next(boards, attempt._game.board))
+            start = time.perf_counter()
+            result = attribute(*arguments, **options)
+            attempt.slowest = max(attempt.slowest, time.perf_counter() - start)
+            return result
+
+        return watched if callable(attribute) else attribute
+
+
+def unfinished(number: int, notes: list[Any], maker: GameMaker, death: str) -> dict[str, Any]:
+    """The outcome of a game whose worker was lost, from what the worker had told of it."""
+    told = [note for note in notes if isinstance(note, tuple) and note[0] == number]
+    board: Any = Board(**told[-1][2]) if told and told[-1][2] else None
+    moves = [Move(board, *move) for note in told for move in note[1]]
+    failure = {"won": False, "error": death, "board": board and repr(board)}
+    return _outcome(number, moves, maker) | failure
+
+
+def _outcome(number: int, moves: list[Move], maker: GameMaker) -> dict[str, Any]:
+    """What the moves alone say."""
+    kinds = [move.kind for move in moves]
+    record = Record("", False, tuple(moves), None)  # type: ignore[arg-type]
+    return {
+        "number": number,
+        **dict.fromkeys(FIELDS),
+        "misses": record.misses,
+        "guesses": record.guesses,
+        "illegal": record.illegal if maker.given.get("illegal") == "miss" else None,
+        "moves": [move.guess for move in moves],
+        "kinds": kinds if set(kinds) - {"letter"} else None,
+    }

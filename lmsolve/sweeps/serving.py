@@ -1,0 +1,88 @@
+"""The inside of a worker's process: orders come in on stdin, and messages go out on stdout.
+
+An order is (job, task), where the job is None if it is the last one again. A message is a note of
+progress, a source that was imported, or at last the task's result or error.
+"""
+
+import ctypes
+import os
+import pickle
+import signal
+import sys
+import traceback
+from contextlib import suppress
+from queue import SimpleQueue
+from threading import Thread
+from typing import Any, BinaryIO, NoReturn
+
+from lmsolve.errors import InputError
+from lmsolve.sweeps import sources
+
+_PR_SET_PDEATHSIG = 1
+
+
+class Unsendable(InputError):
+    """Work that cannot be copied to another process."""
+
+
+def main() -> NoReturn:
+    # The user's code gets neither pipe: it reads nothing, and what it prints goes to stderr.
+    inward, outward = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    if sys.platform == "linux":  # dies with its sweep even in code that lets no other thread run
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+    def send(kind: str, value: object) -> None:
+        outward.write(pickle.dumps((kind, value)))
+        outward.flush()
+
+    orders: SimpleQueue[Any] = SimpleQueue()
+    Thread(target=_listen, args=(inward, orders), daemon=True).start()
+    packages: set[str] = set()
+    sources.trace(packages, lambda source: send("source", source))
+    work: Any = None
+    while True:
+        job, task = orders.get()
+        try:
+            if job:
+                work = None  # one model at a time
+                packages.update(job["packages"])
+                work = _unpacked(job.pop("packed"))
+            send("result", work(task, lambda note: send("note", note)))
+        except BaseException as error:  # anyone's code runs here
+            send("error", as_input_error(error))
+
+
+def idle(*_: object) -> None:
+    """Work that does nothing, and so shows whether its arguments can be sent."""
+
+
+def as_input_error(error: BaseException) -> InputError:
+    """An error that any process can read, with its traceback as a note."""
+    if type(error) is Unsendable:
+        return error
+    told = InputError(str(error) if isinstance(error, InputError) else described(error))
+    if error.__cause__ or not isinstance(error, InputError):
+        told.add_note("".join(traceback.format_exception(error)))
+    return told
+
+
+def described(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"
+
+
+def _listen(inward: BinaryIO, orders: SimpleQueue[Any]) -> None:
+    """Queue the orders. The pipe closes when the sweep ends, however it ends, and so do we."""
+    with suppress(Exception):
+        while True:
+            orders.put(pickle.load(inward))
+    os._exit(0)
+
+
+def _unpacked(packed: bytes) -> Any:
+    try:
+        return pickle.loads(packed)
+    except Exception as error:
+        raise Unsendable(f"a worker cannot load it ({described(error)})") from error
