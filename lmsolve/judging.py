@@ -61,21 +61,21 @@ class Review(Sequence[Judged]):
         return fmean(self.regrets) if self.regrets else None
 
     def __repr__(self) -> str:
-        return f"<Review of {len(self)} moves. {display.shorten(self._summary(), 100)}>"
+        return f"<Review of {len(self)} moves. {display.shorten('. '.join(self._summary()), 100)}>"
 
     def __str__(self) -> str:
         rows = [_HEADINGS, *([printable(cell) for cell in row] for row in self._cells())]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-        return "\n".join([*lines, printable(self._summary())])
+        return "\n".join([*lines, *map(printable, self._summary())])
 
     def _repr_html_(self) -> str:
         rows = [[number, display.code(board), *rest] for number, board, *rest in self._cells()]
-        return display.table(_HEADINGS, rows, self._summary(), len(rows))
+        return display.table(_HEADINGS, rows, ". ".join(self._summary()), len(rows))
 
-    def _summary(self) -> str:
-        regret = "" if self.regret is None else f" (mean regret {display.percent(self.regret)})"
-        return self.record.outcome + regret
+    def _summary(self) -> list[str]:
+        regret = [] if self.regret is None else [f"Mean regret: {display.percent(self.regret)}"]
+        return [*regret, self.record.outcome]
 
     def _cells(self) -> Iterator[list[str]]:
         moves = zip(self.record.moves, _seen(self.record), self.rows, strict=True)

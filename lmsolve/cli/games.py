@@ -13,26 +13,27 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from lmsolve.cli.boards import percent
+from lmsolve.cli.boards import Rescore
 from lmsolve.cli.options import (
     ENGLISH,
     Category,
-    Consonants,
-    Encoding,
     Hidden,
     Json,
     ModelName,
     Novelty,
-    Vowels,
     Words,
-    chosen_model,
+    chosen_prior,
     printing_to_stderr,
+    reads_corpus,
 )
+from lmsolve.display import percent
 from lmsolve.errors import InputError
 
 if TYPE_CHECKING:
     from lmsolve.board import Guesser
     from lmsolve.games import Move, Record
+    from lmsolve.lm.model import Model
+    from lmsolve.priors.belief import Prior
 
 LIVES = 6
 DICTIONARY_WEIGHT = 0.25  # beside the English model, in the course's wheel strategy
@@ -47,6 +48,7 @@ class Strategy(StrEnum):
     wheel = "wheel"
 
 
+@reads_corpus
 def play(
     secret: Annotated[list[str], Argument(help="A word or phrase. The guesser never sees it.")],
     guesser: Annotated[
@@ -54,8 +56,8 @@ def play(
         Option(
             "--guesser",
             "-g",
-            help="entropy, planning, dictionary, classroom, window, frequency, random, "
-            "or your own as module:name.",
+            help="entropy, planning, unigram, dictionary, classroom, window, frequency, "
+            "random, or your own as module:name.",
         ),
     ] = "entropy",
     lives: Annotated[
@@ -68,11 +70,14 @@ def play(
     ] = None,
     evil: Annotated[bool, Option("--evil", help="The setter keeps changing its word.")] = False,
     bonus: Annotated[bool, Option("--bonus", help="Play the bonus round.")] = False,
-    consonants: Consonants = 3,
-    vowels: Vowels = 1,
+    consonants: Annotated[int | None, Option(min=0, help="Bonus picks; 3 unless given.")] = None,
+    vowels: Annotated[int | None, Option(min=0, help="Bonus picks; 1 unless given.")] = None,
     toss_up: Annotated[bool, Option("--toss-up", help="Squares turn one at a time.")] = False,
+    game: Annotated[
+        str | None, Option(metavar="NAME", help="A game of your own, as module:name.")
+    ] = None,
     replay: Annotated[
-        str | None, Option(metavar="LETTERS", help="Check a game that made these guesses.")
+        str | None, Option(metavar="LETTERS", help="Judge a game that made these guesses.")
     ] = None,
     objective: Annotated[str | None, Option(help="misses, or bits for information alone.")] = None,
     width: Annotated[int | None, Option(help="Letters that the planner tries at a board.")] = None,
@@ -80,44 +85,42 @@ def play(
     model: ModelName = ENGLISH,
     words: Words = None,
     novelty: Novelty = None,
-    encoding: Encoding = None,
+    rescore: Rescore = None,
     as_json: Json = False,
+    **reading: Any,
 ) -> None:
     """Play a game, and show what the guesser believed at each move."""
-    from lmsolve import games
+    from lmsolve.games import table
     from lmsolve.guessers import registry
+    from lmsolve.priors import named
 
-    if evil + bonus + toss_up + (replay is not None) > 1:
-        raise InputError("choose one of --evil, --bonus, --toss-up and --replay")
-    if (bonus or toss_up) and (lives is not None or hidden):
-        raise InputError("--bonus and --toss-up give one answer, and take no --lives or --hidden")
-    text, lives = " ".join(secret), LIVES if lives is None else lives
-    if replay is not None:
-        return _show(games.replay(text, replay, lives, hidden=hidden), None, as_json)
-
-    sys.path.append(os.getcwd())  # where a guesser of one's own is likeliest to be
+    if sum([evil, bonus, toss_up, game is not None, replay is not None]) > 1:
+        raise InputError("choose one of --evil, --bonus, --toss-up, --game and --replay")
+    sys.path.append(os.getcwd())  # where a guesser, game or scorer of one's own is likeliest to be
     with printing_to_stderr():
-        takes = registry.parameters(guesser)
-        if toss_up and confidence is None and "confidence" in takes:
-            confidence = games.TOSS_UP_CONFIDENCE
-        given = {"confidence": confidence, "objective": objective, "width": width}
-        options: dict[str, Any] = {
-            name: value for name, value in given.items() if value is not None
-        }
-        known = chosen_model(model, words, novelty, encoding)
-        player = registry.make(guesser, known, seed=seed, **options)
-        if bonus:
-            record = games.bonus_round(
-                text, player, category=category, consonants=consonants, vowels=vowels
-            )
-        elif toss_up:
-            record = games.toss_up(text, player, category=category, seed=seed)
+        name = game or ("bonus" if bonus else "tossup" if toss_up else "hangman")
+        variant, text = table.find(name), " ".join(secret)
+        rules = _given(lives=lives, hidden=hidden or None, consonants=consonants, vowels=vowels)
+        if refused := rules.keys() - table.settings(variant).keys():
+            raise InputError(f"the game {name} takes no --{min(refused)}")
+        prior = named.rescored(chosen_prior(model, words, novelty, **reading), rescore)
+        if replay is not None:
+            rules = {"lives": LIVES, "category": category} | rules
+            output = _replayed(text, replay, prior, rules, as_json)
         else:
-            swaps = known.vocabulary if evil else None
-            record = games.play(text, player, lives, category=category, hidden=hidden, evil=swaps)
-    _show(record, player, as_json)
+            takes = registry.parameters(guesser)
+            options = {k: v for k, v in variant.guesser_defaults.items() if k in takes}
+            options |= _given(confidence=confidence, objective=objective, width=width)
+            if rescore and not {"model", "prior"}.intersection(takes):
+                raise InputError(f"the guesser {guesser} takes no model, so nothing is rescored")
+            player = registry.make(guesser, prior, seed=seed, **options)
+            rules |= _given(seed=seed, evil=_texts(prior) if evil else None)
+            record = table.start(variant, text, player, category, **rules).play(player)
+            output = _told(record, player, as_json)
+    print(output)
 
 
+@reads_corpus
 def hangman(
     strategy: Annotated[Strategy, Argument(metavar="STRATEGY")],
     dictionary: Annotated[str, Argument(help="A word list.")],
@@ -125,24 +128,27 @@ def hangman(
     words: Annotated[str, Argument(help="The secret, in quotes if it has several words.")],
     trace_file: Annotated[Path | None, Argument(help="Gains one line a game.")] = None,
     seed: Annotated[int | None, Option(help="Repeats a game of the random strategy.")] = None,
-    encoding: Encoding = None,
+    **reading: Any,
 ) -> None:
     """Play hangman with the arguments and output of RMIT's COSC 1285."""
     import lmsolve
     from lmsolve import corpus, files, text
     from lmsolve.games import course
-    from lmsolve.guessers import registry
+    from lmsolve.guessers import registry, wordlist
 
     if trace_file:
         files.protect(trace_file, *corpus.paths(dictionary))
-    listed = corpus.read(dictionary, encoding=encoding)
+    listed = corpus.read(dictionary, **reading)
     if strategy == Strategy.wheel:
-        model = lmsolve.train(listed, base=lmsolve.load(), weight=DICTIONARY_WEIGHT)
+        model = lmsolve.train(
+            listed, base=lmsolve.load(reading["language"]), weight=DICTIONARY_WEIGHT
+        )
         guesser = registry.make("entropy", model)
     else:
         name = "random" if strategy == Strategy.random else "dictionary"
         seed = random.getrandbits(64) if seed is None else seed
-        guesser = registry.make(name, words=listed.words, seed=seed)
+        vocabulary = wordlist.vocabulary_of(listed.words, listed.language.alphabet)
+        guesser = registry.make(name, words=vocabulary, seed=seed)
     apostrophes = any(text.APOSTROPHE in word for word in (*listed.words, text.normalise(words)))
     record = lmsolve.play(words, guesser, max_incorrect, hidden=text.APOSTROPHE * apostrophes)
     absent = sorted(set(text.words(record.secret)).difference(listed.words, [text.NUMBER]))
@@ -154,17 +160,45 @@ def hangman(
     print(*course.transcript(record), sep="\n")
 
 
-def _show(record: "Record", guesser: "Guesser | None", as_json: bool) -> None:
-    with printing_to_stderr():
-        beliefs = [_belief(guesser, move) for move in record.moves]
-    if not as_json:
-        print(*_lines(record, beliefs), sep="\n")
-        return
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _texts(prior: "Prior | Model") -> Iterable[str] | None:
+    """What an evil setter may swap the secret for."""
+    from lmsolve.guessers.wordlist import source_of, words_of
+
+    return getattr(source_of(prior), "weights", None) or words_of(prior)
+
+
+def _replayed(
+    secret: str, letters: str, judge: "Prior | Model", rules: dict[str, Any], as_json: bool
+) -> str:
+    from lmsolve import games, judging, languages
+
+    try:
+        languages.spell(secret, judge.alphabet)
+    except InputError as error:
+        log.warning("the moves are checked but not judged, as %s", error)
+        return _told(games.replay(secret, letters, **rules), None, as_json)
+    record = games.replay(secret, letters, alphabet=judge.alphabet, **rules)
+    review = judging.review(record, judge)
+    if as_json:
+        return _json(record, [row._asdict() for row in review], regret=review.regret)
+    return str(review)
+
+
+def _told(record: "Record", guesser: "Guesser | None", as_json: bool) -> str:
+    beliefs = [_belief(guesser, move) for move in record.moves]
+    return _json(record, beliefs) if as_json else "\n".join(_lines(record, beliefs))
+
+
+def _json(record: "Record", beliefs: Iterable[dict[str, Any]], **more: Any) -> str:
     moves = [
         move._asdict() | {"board": asdict(move.board), "belief": belief}
         for move, belief in zip(record.moves, beliefs, strict=True)
     ]
-    print(json.dumps(asdict(record) | {"misses": record.misses, "moves": moves}))
+    return json.dumps(asdict(record) | {"misses": record.misses, "moves": moves, **more})
 
 
 def _belief(guesser: Any, move: "Move") -> dict[str, Any]:
@@ -183,18 +217,12 @@ def _belief(guesser: Any, move: "Move") -> dict[str, Any]:
 def _lines(record: "Record", beliefs: Iterable[dict[str, Any]]) -> Iterator[str]:
     from lmsolve.text import printable
 
-    verbs = {"letter": "calls", "answer": "answers", "repeat": "repeats", "square": "sees"}
     for number, (move, belief) in enumerate(zip(record.moves, beliefs, strict=True), 1):
-        board, action = move.board.pattern, f"{verbs[move.kind]} {move.guess}"
+        board, action = record.shown(move.board), move.action
         if "text" in belief:
             board += f"   likeliest: {belief['text']} ({percent(belief['probability'])})"
         if "hit" in belief:
             action += f" ({percent(belief['hit'])} to hit, {belief['bits']:.2f} bits)"
-        if move.kind in ("letter", "answer"):
-            action += ": hit" if move.hit else ": miss"
         yield printable(f"{number:2}. {board}")
-        yield printable(f"    {action}")
-    misses = f"{record.misses} miss{'es' * (record.misses != 1)}"
-    over = record.board.solved or record.board.lives == 0
-    outcome = "Won" if record.won else "Lost" if over else "Unsolved"
-    yield f"{outcome} with {misses}: {record.secret}"
+        yield printable(f"    {action}: {move.result}" if move.result else f"    {action}")
+    yield printable(record.outcome)
