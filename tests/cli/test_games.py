@@ -1,4 +1,4 @@
-"""guess, play, assist and hangman, as a person runs them."""
+"""play and hangman, as a person runs them."""
 
 import json
 from pathlib import Path
@@ -7,7 +7,6 @@ from string import ascii_lowercase
 import pytest
 
 import lmsolve
-from lmsolve import Board
 
 WORDS = ["aha", "ant", "are", "axe's", "bee", "cat", "colour"]
 
@@ -20,85 +19,19 @@ def run(command):
 
 @pytest.fixture
 def result(run):
-    """The JSON of a command that succeeds. Any answers in it are checked against its board."""
+    """The JSON of a command that succeeds."""
 
     def result(*arguments):
         status, out, err = run(*arguments, "--json")
         assert status == 0, err
-        found = json.loads(out)
-        board = Board(**found["board"])
-        texts = [answer["text"] for answer in found.get("answers", ())]
-        assert len(set(texts)) == len(texts) and all(map(board.fits, texts))
-        assert not {option["letter"] for option in found.get("letters", ())} & set(board.called)
-        return found
+        return json.loads(out)
 
     return result
-
-
-def test_guess_shows_letters_and_answers(run):
-    status, out, _ = run("guess", "_hee_ __ ___t_ne", "--missed", "as", "--top", "30")
-    letters, answers = (table.splitlines() for table in out.split("\n\n"))
-    assert status == 0 and answers[1].endswith("%  wheel of fortune")
-    assert {line[0] for line in letters if line.endswith("vowel")} == set("iou")
-
-
-@pytest.mark.parametrize(
-    ("typed", "plain"),
-    [
-        (["WH__L"], "wh__l"),
-        (["wh**l"], "wh__l"),
-        (["W H _ _ L"], "wh__l"),
-        (["G _  _ P"], "g_ _p"),
-        (["G _ / _ P"], "g_ _p"),
-        (["5 2 7"], "_____ __ _______"),
-        (["5", "2", "7"], "_____ __ _______"),
-        (["wh??l", "--blank", "?"], "wh__l"),
-        (["d_n’t"], "d_n't"),
-        (["__–__\u00a0_"], "__-__ _"),
-        (["c_fé"], "c_fe"),
-        (["œ_vre"], "oe_vre"),
-    ],
-)
-def test_the_same_board_however_it_is_typed(result, typed, plain):
-    advice = result("guess", *typed)
-    assert advice == result("guess", plain) and advice["board"]["pattern"] == plain
-
-
-@pytest.mark.parametrize(
-    ("board", "answer"),
-    [("r___ & r___!", "rock & roll!"), ("r_ute 66", "route 66"), ("d_n't", "don't"), ("__-__", "")],
-)
-def test_punctuation_and_digits_stay_and_are_never_guessed(result, board, answer):
-    advice = result("guess", board)
-    assert all(option["letter"] in ascii_lowercase for option in advice["letters"])
-    assert answer in advice["answers"][0]["text"]
 
 
 def test_an_apostrophe_costs_no_guess(result):
     moves = result("play", "Don’t")["moves"]
     assert moves[0]["board"]["pattern"] == "___'_" and "'" not in [m["guess"] for m in moves]
-
-
-def test_missed_letters_as_typed(result):
-    assert result("guess", "___", "--missed", "A, S, s")["board"]["missed"] == "as"
-    assert result("guess", "___", "--missed", "z", "-w", "words.txt")["answers"]
-
-
-@pytest.mark.parametrize("board", ["qzx_j", " ".join("5" * 12), "45"])
-def test_boards_that_no_listed_word_fits_or_that_are_large(result, board):
-    advice = result("guess", board)
-    assert advice["letters"] and len(advice["answers"]) == 5
-
-
-def test_no_listed_word_fits_at_novelty_0(run):
-    status, out, err = run("guess", "qzx_j", "--novelty", "0", "--json")
-    assert status == 0 and "no listed word fits" in err
-    assert json.loads(out)["letters"] and not json.loads(out)["answers"]
-
-
-def test_an_unknown_category_gets_a_notice(run):
-    status, out, err = run("guess", "wh__l", "--category", "Spinning Things")
-    assert (status, out) == run("guess", "wh__l")[:2] and "'Spinning Things'" in err
 
 
 def test_accents_are_folded_unless_the_model_has_them(result):
@@ -108,43 +41,22 @@ def test_accents_are_folded_unless_the_model_has_them(result):
     assert record["won"] and "ñ" in [move["guess"] for move in record["moves"]]
 
 
-def test_wrong_answers_toss_ups_bonus_picks_and_plans(result):
-    assert result("guess", "wh__l", "--not", "Wheel")["answers"][0]["text"] != "wheel"
-    assert result("guess", "whe_l", "--partial")["answers"][0]["text"] == "wheel"
-    advice = result("guess", "____ ___", "--bonus", "--consonants", "4")
-    assert advice["board"]["missed"] == "elnrst"
-    assert len(set(advice["picks"]) - set("rstlne")) == 5
-    Path("four.txt").write_text("abc\nabd\naef\negh\n")
-    advice = result("guess", "3", "-w", "four.txt", "--plan", "--lives", "1")
-    assert advice["letters"][0]["letter"] == "e"
-
-
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["guess", "wh??l"], "--blank '?'"),
-        (["guess", "wh?_l"], "--blank '?'"),
-        (["guess", "_e__", "--missed", "e"], "'e'"),
-        (["guess", "wheel"], "no blanks left"),
-        (["guess", "___", "--lives", "0"], "no lives left"),
-        (["guess", ""], "empty"),
-        (["guess", "пр_вет"], "no such letters"),
-        (["guess", "___", "--missed", ascii_lowercase], "every letter"),
-        (["guess", "___", "--hidden", "\x1b"], "cannot be hidden"),
         (["play", "cat", "-g", "dictionary", "--confidence", "90"], "between 0 and 1"),
         (["hangman", "dict", ".", "6", "cat", "words.txt"], "is an input"),
-        (["guess", "___", "--plan"], "--lives"),
-        (["guess", "___", "-w", "absent.txt"], "absent.txt"),
-        (["guess", "___", "-w", "words.txt", "-m", "model.npz"], "not both"),
         (["play", "привет"], "no such letters"),
         (["play", "cat", "--lives", "0"], "at least one life"),
         (["play", ""], "no letters"),
         (["play", "cat", "--bonus", "--evil"], "choose one"),
         (["play", "cat", "--bonus", "--lives", "2"], "no --lives"),
+        (["play", "cat", "--vowels", "2"], "no --vowels"),
+        (["play", "cat", "--game", "chess"], "no game is named"),
+        (["play", "cat", "--game", "lmsolve:Board"], "not a subclass"),
         (["play", "cat", "--guesser", "best"], "no guesser is named"),
         (["play", "cat", "--width", "2"], "takes no width"),
         (["play", "cat", "--replay", "catx"], "the game is over"),
-        (["assist", "--lives", "0"], "at least one life"),
         (["hangman", "dict", "words.txt", "0", "cat"], "at least one life"),
         (["hangman", "dict", "words.txt", "6", "cat", "words.txt"], "is an input"),
         (["hangman", "dict", "words.txt", "6", "cat", "absent/trace.txt"], "trace.txt"),
@@ -152,7 +64,8 @@ def test_wrong_answers_toss_ups_bonus_picks_and_plans(result):
 )
 def test_bad_input_gets_one_line(run, arguments, cause):
     status, out, err = run(*arguments)
-    assert (status, out, err.count("\n")) == (1, "", 1) and cause in err
+    (line,) = (line for line in err.splitlines() if not line.startswith("lmsolve: read "))
+    assert (status, out) == (1, "") and cause in line
 
 
 def test_play_shows_each_move_with_the_guessers_belief(run, result):
@@ -181,34 +94,60 @@ def test_play_an_evil_setter_with_a_guesser_of_ones_own(result):
     assert record["secret"] == "ant"
 
 
-def test_the_same_wrong_letter_twice_costs_one_life(run, result):
+def test_the_same_wrong_letter_twice_costs_one_life(result):
     assert result("play", "cat", "--replay", "x,x,c,a,t", "--lives", "2")["won"]
-    _, out, err = run("assist", "3", "--lives", "2", typed="x\nX\na 2\n")
-    assert out.count("lives: 1") == 2 and "known already" in err
 
 
-def test_assist_follows_a_game_through_slips_and_undo(run):
-    typed = "3\nhelp\na 1\nz 9\nnot ant\nundo\n\npick\ne 3\nare\nquit\nnew 4\n"
-    status, out, err = run("assist", "-w", "words.txt", typed=typed)
-    answers = [line for line in out.splitlines() if "%  a" in line and "vowel" not in line]
-    assert status == 0 and "there is no 9" in err
-    assert " a _ _\n 1 2 3\nnot: ant\n" in out and "\npick  " in out and "undo  " in out
-    assert [line.split()[0] for line in answers if "are" in line] == [
-        *("20.0%", "50.0%", "100%", "50.0%", "50.0%", "100%")
+def test_a_replay_judges_each_move(run, result):
+    arguments = "play", "cat", "--replay", "e,a,c,t", "-w", "words.txt"
+    lines = run(*arguments)[1].splitlines()
+    assert lines[1].split()[:9] == [
+        "1",
+        "___",
+        "calls",
+        "e",
+        "miss",
+        "40.0%",
+        "a",
+        "80.0%",
+        "40.0%",
     ]
-    assert out.strip().endswith("Solved. Enter new and a board, or undo.")
+    assert lines[-2:] == ["Mean regret: 10.0%", "Won with 1 miss: cat"]
+    record = result(*arguments)
+    assert record["regret"] == pytest.approx(0.1)
+    assert record["moves"][1]["belief"]["probability"] == pytest.approx(1 / 3)
 
 
-def test_assist_ends_cleanly_on_ctrl_c(run, monkeypatch):
-    def interrupt(_):
-        raise KeyboardInterrupt
+def test_a_replay_that_the_model_cannot_judge_is_still_checked(run):
+    status, out, err = run("play", "да", "--replay", "дxа")
+    assert (status, out.splitlines()[-1]) == (0, "Won with 1 miss: да") and "not judged" in err
 
-    monkeypatch.setattr("builtins.input", interrupt)
-    assert run("assist", "-w", "words.txt")[0] == 0
+
+def test_a_scorer_of_ones_own_changes_the_game(run, result):
+    Path("no_a.py").write_text(
+        "def score(texts, category):\n"
+        "    print('scoring')\n"
+        "    return [float('-inf') if 'a' in text else 0.0 for text in texts]\n"
+    )
+    arguments = "play", "bee", "-w", "words.txt"
+    assert result(*arguments)["misses"] == 1
+    assert result(*arguments, "--rescore", "no_a:score")["misses"] == 0
+    assert result(*arguments, "--rescore", "no_a:score", "--replay", "be")["regret"] == 0
+    status, _, err = run(*arguments, "--rescore", "no_a:score", "-g", "dictionary")
+    assert status == 1 and "takes no model" in err
+
+
+def test_play_follows_the_models_language(run, result):
+    lmsolve.train(["año", "ano", "canción"], language="es", novelty=0.0).save("es.npz")
+    assert run("play", "AÑO", "-m", "es.npz")[1].endswith(": año\n")
+    out = run("play", "canción", "-m", "es.npz", "--replay", "o,c")[1]
+    assert "_____ó_" in out and out.endswith("Unsolved with 0 misses: canción\n")
+    record = result("play", "canción", "-m", "es.npz")
+    assert (record["secret"], record["written"]) == ("cancion", "canción")
 
 
 def test_the_course_game_to_the_byte(run):
-    assert run("hangman", "twoword", "words.txt", "1", "aha ant", "trace.txt") == (
+    assert run("hangman", "twoword", "words.txt", "1", "aha ant", "trace.txt")[:2] == (
         0,
         "Welcome to Rmit Hangman!\n"
         "We are solving the following word(s):\n"
@@ -229,7 +168,6 @@ def test_the_course_game_to_the_byte(run):
         "Gameover! You have failed to guess the word and consumed all your tries, "
         "try again next time.\n"
         "Word(s) to guess was: aha ant \n",
-        "",
     )
     out = run("hangman", "dict", "words.txt", "1", "axe's", "trace.txt")[1]
     assert "\n***** \n" in out

@@ -173,3 +173,50 @@ def test_an_agent_that_needs_no_model_starts_without_numpy():
 def test_a_guesser_named_by_its_file_is_told_the_module():
     with pytest.raises(InputError, match="mine:Follower"):
         registry.find("mine.py:Follower")
+
+
+def test_a_listed_word_may_hold_any_hidden_symbol():
+    record = lmsolve.play("x-ray", DictionaryGuesser(["x-ray", "r2d2"]), hidden="-")
+    assert record.won and record.misses == 0
+
+
+def test_the_unigram_guesser_knows_frequencies_and_no_context():
+    model = lmsolve.train(["red cat"] * 30 + ["big cut"] * 60, novelty=0.0)
+    unigram, board = lmsolve.UnigramGuesser(model), Board("red c_t")
+    assert (lmsolve.EntropyGuesser(model).guess(board), unigram.guess(board)) == ("a", "u")
+    cat, cut = model.words.prior()[model.vocabulary.find(["cat", "cut"])]
+    for pattern, text in ("red c_t", "red cut"), ("big c_t", "big cut"), ("c_t", "cut"):
+        assert unigram.answers(Board(pattern), 1) == [(text, pytest.approx(cut / (cat + cut)))]
+
+
+def test_the_unigram_guesser_counts_the_words_of_a_list_of_phrases():
+    unigram = lmsolve.UnigramGuesser(lmsolve.Weighted({"red cat": 1, "big cut": 3}))
+    assert unigram.answers(Board("red c_t"), 1) == [("red cut", pytest.approx(0.75))]
+
+
+class Opaque:
+    """A prior that cannot list its words."""
+
+    alphabet = "acdghot"
+
+    def belief(self, board):
+        return lmsolve.Weighted(["hot dog", "hot cat"]).belief(board)
+
+
+@pytest.mark.parametrize("name", registry.GUESSERS)
+def test_every_guesser_is_made_from_any_prior(name):
+    phrases, listed = lmsolve.Weighted(["hot dog", "hot cat"]), Opaque()
+    listed.vocabulary = ["hot", "dog", "cat"]
+    for prior in phrases, lmsolve.Rescored(phrases, lambda texts, _: [0] * len(texts)), listed:
+        assert lmsolve.play("hot dog", registry.make(name, prior), None).won
+    if name == "unigram" or "words" in registry.parameters(name):
+        with pytest.raises(InputError, match="Opaque has no vocabulary"):
+            registry.make(name, Opaque())
+    else:
+        assert lmsolve.play("hot dog", registry.make(name, Opaque()), None).won
+
+
+@pytest.mark.parametrize("name", registry.GUESSERS)
+def test_every_guesser_keeps_its_models_language(name):
+    guesser = registry.make(name, lmsolve.train(["ışık", "incir"], language="tr"))
+    assert lmsolve.play("IŞIK", guesser, None).secret == "ışık" and "w" not in guesser.alphabet
