@@ -1,8 +1,9 @@
 """Showing things to people, chiefly in notebooks. Text is escaped unless it is `Html`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from itertools import islice
+from typing import Any
 
 MAX_ROWS = 60  # that a table shows
 
@@ -50,3 +51,22 @@ def percent(probability: float) -> str:
 def shorten(text: str, limit: int = 60) -> str:
     """For a `repr`."""
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+class ShownBelief:
+    """How a belief shows itself. The `repr` works nothing out, as that can be slow."""
+
+    board: Any
+    letters: Callable[..., Any]
+    answers: Callable[..., Any]
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} about {shorten(self.board.pattern)!r}>"
+
+    def _repr_html_(self) -> str:
+        answers = [(percent(p), text) for text, p in self.answers(5)]
+        likeliest = sorted(self.letters(), key=lambda option: -option.hit)[:5]
+        letters = [(c, percent(hit), f"{bits:.2f}") for c, hit, bits in likeliest]
+        tables = table(["letter", "hit", "bits"], letters), table(["chance", "answer"], answers)
+        beside = tag("div", *tables, style="display: flex; gap: 2em")
+        return tag("div", Html(self.board._repr_html_()), beside)

@@ -36,7 +36,8 @@ def word_frequencies(prior: Prior | Model) -> Model:
     if isinstance(source, Model):
         if source.words.context_free:
             return source
-        return replace(source, words=WordModel(list(map(_unigram, source.words.components))))
+        cut = WordModel(list(map(_unigram, source.words.components)))
+        return Model(cut, source.spelling, source.novelty)
     if (words := words_of(source)) is None:
         raise InputError(f"a {type(source).__name__} has no vocabulary, so no word frequencies")
     counts = words if isinstance(words, Mapping) else dict.fromkeys(words, 1)
