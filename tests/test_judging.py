@@ -27,8 +27,8 @@ def test_a_game_judged_by_hand():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_review_agrees_with_brute_force(language, enumerated, seed):
-    model = lmsolve.train(language(seed), letter_order=2, novelty=0.2)
-    secret = model.alphabet[:2] + " " + model.alphabet[-2:]
+    model = lmsolve.train(language(seed), novelty=0.0)
+    secret = next(text for text in language(seed) if len(text) == 5 and text.count(" ") == 1)
     record = lmsolve.play(secret, lmsolve.RandomGuesser(model.alphabet, seed), None)
     for move, row in zip(record.moves, review(record, model), strict=True):
         texts = enumerated(model, move.board)

@@ -12,10 +12,12 @@ from lmsolve.guessers.wordlist import source_of, words_of
 from lmsolve.languages import language_of
 from lmsolve.lm.model import Model
 from lmsolve.lm.ngram import NGram
-from lmsolve.lm.symbols import UNKNOWN
+from lmsolve.lm.symbols import END, START, UNKNOWN
 from lmsolve.lm.words import Component, WordModel
 from lmsolve.priors.belief import Prior, as_prior
 from lmsolve.training import train
+
+STEPS = 30  # of the power method; word frequencies settle in far fewer
 
 
 class UnigramGuesser(EntropyGuesser):
@@ -48,7 +50,37 @@ def _unigram(component: Component) -> Component:
     """The component as it is after a word of which nothing is known."""
     return replace(
         component,
-        ngram=NGram.of(component.ngram.unigram),
-        by_category={name: NGram.of(n.unigram) for name, n in component.by_category.items()},
+        ngram=_frequencies(component.ngram),
+        by_category={name: _frequencies(n) for name, n in component.by_category.items()},
         weight=np.full(len(component.weight), component.weight[UNKNOWN]),
     )
+
+
+def _frequencies(ngram: NGram) -> NGram:
+    """How often an n-gram of order 3 or less would write each symbol, in the long run.
+
+    Its own unigram is not that: Kneser-Ney's counts the different words that a word follows.
+    """
+    if ngram.order == 1:
+        return ngram
+    size, unigram, parents = ngram.size, ngram.unigram, ngram.parents()
+    two, three = slice(size + 1, ngram.levels[2].stop), slice(ngram.levels[2].stop, None)
+    first, second, rest = parents[two] - 1, ngram.symbol[two], ngram.rest[1 : size + 1]
+    # Each triple leads from its first pair to its last one, if the n-gram holds that.
+    opening, third = parents[three] - two.start, ngram.symbol[three]
+    keys, sought = first * np.int64(size) + second, second[opening] * np.int64(size) + third
+    closing = np.searchsorted(keys, sought).clip(max=len(keys) - 1)
+    held = keys[closing] == sought
+
+    symbols, pairs = unigram, np.zeros(len(keys))  # the chance that each is the latest written
+    for _ in range(STEPS):
+        by_triple = pairs[opening] * ngram.share[three]
+        backing_off = symbols - np.bincount(second[opening], by_triple, size)
+        backing_off[[START, END]] = backing_off[END], 0  # after an end, another phrase starts
+        by_pair, alone = backing_off[first] * ngram.share[two], backing_off * rest
+        next_symbols = np.bincount(third, by_triple, size) + np.bincount(second, by_pair, size)
+        next_pairs = np.bincount(closing, by_triple * held, len(keys)) + by_pair
+        # Half a step at a time, or phrases of one length would make it cycle.
+        symbols = (symbols + next_symbols + alone.sum() * unigram) / 2
+        pairs = (pairs + next_pairs + alone[first] * unigram[second]) / 2
+    return NGram.of(symbols.clip(min=0))

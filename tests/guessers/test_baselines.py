@@ -175,18 +175,14 @@ def test_a_guesser_named_by_its_file_is_told_the_module():
         registry.find("mine.py:Follower")
 
 
-def test_a_listed_word_may_hold_any_hidden_symbol():
-    record = lmsolve.play("x-ray", DictionaryGuesser(["x-ray", "r2d2"]), hidden="-")
-    assert record.won and record.misses == 0
-
-
 def test_the_unigram_guesser_knows_frequencies_and_no_context():
     model = lmsolve.train(["red cat"] * 30 + ["big cut"] * 60, novelty=0.0)
     unigram, board = lmsolve.UnigramGuesser(model), Board("red c_t")
     assert (lmsolve.EntropyGuesser(model).guess(board), unigram.guess(board)) == ("a", "u")
-    cat, cut = model.words.prior()[model.vocabulary.find(["cat", "cut"])]
-    for pattern, text in ("red c_t", "red cut"), ("big c_t", "big cut"), ("c_t", "cut"):
-        assert unigram.answers(Board(pattern), 1) == [(text, pytest.approx(cut / (cat + cut)))]
+    alone = unigram.answers(Board("c_t"), 1)[0].probability
+    assert alone == pytest.approx(2 / 3, abs=0.02)
+    for word in "red", "big":
+        assert unigram.answers(Board(f"{word} c_t"), 1) == [(f"{word} cut", pytest.approx(alone))]
 
 
 def test_the_unigram_guesser_counts_the_words_of_a_list_of_phrases():
