@@ -13,6 +13,7 @@ from lmsolve.board import Board, tidy
 from lmsolve.errors import InputError, extra
 from lmsolve.files import StrPath
 from lmsolve.games import Hangman
+from lmsolve.languages import choose
 from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import FIRST
 from lmsolve.loading import load
@@ -36,10 +37,11 @@ OUTSIDE, COVERED, SPACE, MARK, SHOWN = range(5)
 class HangmanEnv(gymnasium.Env[Observation, Any]):
     """An action calls a letter, and the reward is 1 for a win. An illegal action costs a life.
 
-    secrets: words or phrases, a mapping of them to weights, or a file that `reading` options
-             describe; by default the model's commonest words
-    model:   a model or its name, whose alphabet is played; by default a-z and the secrets' letters
-    penalty: taken from the reward at each miss
+    secrets:  words or phrases, a mapping of them to weights, or a file that `reading` options
+              describe; by default the model's commonest words
+    model:    a model or its name, whose alphabet is played; by default that of the language
+    language: such as "es"; with no model or language, the secrets are played as they are written
+    penalty:  taken from the reward at each miss
     """
 
     metadata = {"render_modes": ["ansi", "human"], "render_fps": 2}  # noqa: RUF012
@@ -50,6 +52,7 @@ class HangmanEnv(gymnasium.Env[Observation, Any]):
         lives: int = 6,
         *,
         model: Model | StrPath | None = None,
+        language: str | None = None,
         hidden: str = "",
         penalty: float = 0.0,
         render_mode: str | None = "ansi",
@@ -60,12 +63,12 @@ class HangmanEnv(gymnasium.Env[Observation, Any]):
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise InputError(f"render_mode is ansi or human, not {render_mode!r}")
         if not isinstance(model, Model) and (model is not None or secrets is None):
-            model = load(model)
+            model = load(model or language)
         if secrets is None:
             assert model is not None
             secrets = common_words(model)
         self.secrets, self._chances = _deck(secrets, reading)
-        self.alphabet = model.alphabet if model else _alphabet(self.secrets)
+        self.alphabet = model.alphabet if model else _alphabet(self.secrets, language)
         self.lives, self.hidden, self.penalty = int(lives), hidden, penalty
         self.render_mode = render_mode
         # Every secret is tried now, so that none can stop a long run.
@@ -203,8 +206,10 @@ def _deck(
     return [(row["phrase"], row.get("category") or None) for row in rows], totals / totals[-1]
 
 
-def _alphabet(secrets: list[tuple[str, str | None]]) -> str:
-    """a-z, unless the secrets are in another script, and then their other letters."""
+def _alphabet(secrets: list[tuple[str, str | None]], language: str | None) -> str:
+    """The language's letters. With none, those of the secrets, and all a-z if they have any."""
+    if language:
+        return choose(language).alphabet
     letters = set(filter(is_letter, set(tidy(" ".join(text for text, _ in secrets)))))
     if not letters.isdisjoint(ascii_lowercase):
         letters.update(ascii_lowercase)

@@ -67,8 +67,7 @@ def test_secrets_by_weight_from_a_file_and_in_a_language(tmp_path):
     secrets = [secret_of(env, seed) for seed in range(400)]
     assert set(secrets) == {"cat", "dog"} and secrets.count("cat") == pytest.approx(300, abs=30)
     (tmp_path / "show.csv").write_text("category,puzzle\nThing,Canción\n", "utf-8")
-    spanish = lmsolve.train(["año"], language="es")
-    env = gymnasium.make(NAME, secrets=tmp_path / "show.csv", model=spanish)
+    env = gymnasium.make(NAME, secrets=tmp_path / "show.csv", language="es")
     assert env.reset()[1]["board"].category == "Thing" and env.action_space.n == 27
     assert env.step("o")[4]["board"].pattern == "_____o_"
 

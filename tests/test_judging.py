@@ -50,7 +50,11 @@ def test_a_review_agrees_with_brute_force(language, enumerated, seed):
 
 def test_a_secret_that_is_ruled_out_or_far_down_has_no_rank():
     assert [(r.rank, r.probability) for r in review(replay("cod", "cd"), PRIOR)] == [(None, 0)] * 2
-    assert [review(replay("dog", "d"), PRIOR, ranks)[0].rank for ranks in (0, 2, 3)] == [None, None, 3]
+    assert [review(replay("dog", "d"), PRIOR, ranks)[0].rank for ranks in (0, 2, 3)] == [
+        None,
+        None,
+        3,
+    ]
 
 
 def test_picks_are_judged_on_the_board_that_the_player_saw():

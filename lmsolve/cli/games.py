@@ -96,6 +96,8 @@ def play(
 
     if sum([evil, bonus, toss_up, game is not None, replay is not None]) > 1:
         raise InputError("choose one of --evil, --bonus, --toss-up, --game and --replay")
+    if width is not None and guesser in ("entropy", "unigram"):  # theirs would prune the model
+        raise InputError(f"the guesser {guesser} takes no width: that is for --guesser planning")
     sys.path.append(os.getcwd())  # where a guesser, game or scorer of one's own is likeliest to be
     with printing_to_stderr():
         name = game or ("bonus" if bonus else "tossup" if toss_up else "hangman")

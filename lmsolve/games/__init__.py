@@ -1,13 +1,12 @@
 """Games as states that step. A game knows the secret, and shows a guesser only the board."""
 
-from lmsolve.games.bonus import BONUS_LETTERS, BonusRound, bonus_round
+from lmsolve.games.bonus import BonusRound, bonus_round
 from lmsolve.games.game import Game
 from lmsolve.games.hangman import Hangman, play, replay
 from lmsolve.games.record import IllegalGuess, Move, Record
 from lmsolve.games.tossup import TOSS_UP_CONFIDENCE, TossUp, toss_up
 
 __all__ = [
-    "BONUS_LETTERS",
     "TOSS_UP_CONFIDENCE",
     "BonusRound",
     "Game",

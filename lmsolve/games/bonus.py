@@ -12,8 +12,6 @@ from lmsolve.games.game import Game, Turns
 from lmsolve.games.record import IllegalGuess, Kind, Record
 from lmsolve.languages import is_vowel, language_of
 
-BONUS_LETTERS = "rstlne"
-
 
 class BonusRound(Game):
     """`given` is shown. The first step calls all the picks, and the next `tries` give answers.

@@ -102,11 +102,3 @@ def open_words(board: Board) -> list[str]:
     if board.pattern.replace(BLANK, "a").isalpha():  # one plain word needs no tokeniser
         return [board.pattern]
     return [squares for squares in BOARD_TOKEN.findall(board.pattern) if BLANK in squares]
-
-
-def __getattr__(name: str) -> object:  # until __init__.pyi names their modules
-    if not name.endswith("Guesser"):
-        raise AttributeError(name)
-    from lmsolve.guessers import dictionary, unigram
-
-    return getattr(unigram if name == "UnigramGuesser" else dictionary, name)

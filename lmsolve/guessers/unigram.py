@@ -17,7 +17,7 @@ from lmsolve.lm.words import Component, WordModel
 from lmsolve.priors.belief import Prior, as_prior
 from lmsolve.training import train
 
-STEPS = 30  # of the power method; word frequencies settle in far fewer
+STEPS = 20  # of the power method, after which frequencies have settled
 
 
 class UnigramGuesser(EntropyGuesser):

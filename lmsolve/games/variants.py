@@ -1,1 +1,0 @@
-from lmsolve.games.bonus import BONUS_LETTERS as BONUS_LETTERS
