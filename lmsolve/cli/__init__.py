@@ -79,10 +79,15 @@ def main() -> None:
     handler.setFormatter(_Notice())
     log.handlers = [handler]
     log.setLevel(logging.INFO)
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack a letter of the alphabet
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows would redirect in a legacy code page. A terminal keeps its own encoding.
+            stream.reconfigure(
+                encoding=None if stream.isatty() else "utf-8", errors="backslashreplace"
+            )
     try:
         try:
+            # On Windows, the board d*** would be expanded to the name of a file.
             app(prog_name="lmsolve", windows_expand_args=False)
         finally:
             _flush()

@@ -3,36 +3,39 @@
 import json
 import logging
 import math
-import os
 import sys
 from collections.abc import Iterator
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from lmsolve.cli.options import ENGLISH, Encoding, Json, ModelName, Novelty, chosen_model
+from lmsolve.cli.options import MODELS, Force, Json, ModelName, Novelty, chosen_model, reads_corpus
 from lmsolve.errors import InputError
 
 if TYPE_CHECKING:
     from lmsolve.lm.model import Model
 
+Fields = dict[str, Any]
 Output = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The file to write.")]
-Column = Annotated[str | None, Option(help="A table's text column, by name or number from 1.")]
 
 arpa = typer.Typer(help="Move n-grams to and from KenLM and SRILM.", no_args_is_help=True)
 log = logging.getLogger("lmsolve")
 
 
+class Step(StrEnum):
+    word = "word"
+    letter = "letter"
+
+
+@reads_corpus
 def train(
     sources: Annotated[
-        list[str], Argument(metavar="CORPUS", help="Files or folders, or -, or nltk:NAME.")
+        list[str], Argument(metavar="CORPUS", help="Files, folders, -, nltk:NAME or wordfreq:CODE.")
     ],
     output: Output,
-    kind: Annotated[
-        str | None, Option(help="words, counts, phrases or text; judged unless given.")
-    ] = None,
     letter_order: Annotated[int | None, Option(help="The letter n-gram's order.")] = None,
     word_order: Annotated[int | None, Option(help="The word n-gram's order, 1 to 3.")] = None,
     smoothing: Annotated[str, Option(help="kneser-ney, witten-bell or add-k.")] = "kneser-ney",
@@ -42,30 +45,26 @@ def train(
         bool, Option(help="Favour unlisted words that are likely relatives of listed ones.")
     ] = True,
     base: Annotated[
-        str | None, Option(metavar="FILE", help=f"A model to adapt, or '{ENGLISH}'.")
+        str | None, Option(metavar="MODEL", help="A model to adapt: a file, english or es.")
     ] = None,
     weight: Annotated[
         float | None, Option(help="The corpus's part of an adapted model; fitted unless given.")
     ] = None,
-    encoding: Encoding = None,
-    column: Column = None,
     fold_accents: Annotated[bool, Option("--fold-accents", help="Read é as e.")] = False,
+    force: Force = False,
     as_json: Json = False,
+    **reading: Any,
 ) -> None:
     """Train a model on a corpus, or adapt one to it."""
-    from lmsolve import corpus, training
+    from lmsolve import corpus, files, languages, loading, training
 
-    _check_output(output, base, *(path for source in sources for path in corpus.paths(source)))
+    inputs = [path for source in sources for path in corpus.paths(source)]
+    files.protect(output, base and loading.model_file(base), *inputs, kind=files.MODEL, force=force)
     adapted = chosen_model(base) if base else None
+    if adapted and adapted.language != languages.NO_LANGUAGE:
+        reading["language"] = reading["language"] or adapted.language
     progress = sys.stderr.isatty()
-    read = corpus.read(
-        sources[0] if len(sources) == 1 else [Path(source) for source in sources],
-        kind=kind,
-        encoding=encoding,
-        column=column,
-        fold_accents=fold_accents,
-        progress=progress,
-    )
+    read = corpus.read(*sources, fold_accents=fold_accents, progress=progress, **reading)
     model = training.train(
         read,
         letter_order=letter_order,
@@ -82,21 +81,25 @@ def train(
     _show(model, as_json)
 
 
+@reads_corpus
 def score(
     texts: Annotated[list[str] | None, Argument(help="Words, or phrases in quotes.")] = None,
     file: Annotated[
         str | None, Option("--file", "-f", help="A list or table of texts; - is standard input.")
     ] = None,
-    model: ModelName = ENGLISH,
+    models: Annotated[
+        list[str] | None,
+        Option("--model", "-m", metavar="MODEL", help=f"{MODELS} Repeat it to compare."),
+    ] = None,
+    by: Annotated[Step | None, Option(help="Show each word's or each letter's part.")] = None,
     category: Annotated[str | None, Option(help="The texts' category.")] = None,
     novelty: Novelty = None,
     as_csv: Annotated[bool, Option("--csv", help="Write CSV, in the input's order.")] = False,
     perplexity: Annotated[
         bool, Option("--perplexity", help="Write one summary of all the texts.")
     ] = False,
-    encoding: Encoding = None,
-    column: Column = None,
     as_json: Json = False,
+    **reading: Any,
 ) -> None:
     """Rank words or phrases by surprisal in bits, likeliest first."""
     from lmsolve import corpus, files
@@ -104,37 +107,68 @@ def score(
 
     if as_csv and (as_json or perplexity):
         raise InputError("--csv goes with neither --json nor --perplexity")
-    texts = [
-        *(texts or ()),
-        *(corpus.texts(file, encoding=encoding, column=column) if file else ()),
-    ]
+    if by and perplexity:
+        raise InputError("give --by or --perplexity, not both")
+    texts = [*(texts or ()), *(corpus.texts(file, **reading) if file else ())]
     if not texts:
         raise InputError("there is nothing to score: give some texts, or a --file that has some")
-    scorer = chosen_model(model, novelty=novelty)
-    if category and not scorer.knows_category(category):
-        log.warning("the model has no category %r, so the whole model answers", category)
 
-    if perplexity:
-        summary = scorer.perplexity(texts, category)._asdict()
-        print(json.dumps(_finite(summary)) if as_json else "\n".join(_lines(summary)))
-        return
-    fields = ("text", "surprisal", "listed")
-    surprisals = (0 - scorer.scores(texts, category)).tolist()
-    rows = list(zip(texts, surprisals, scorer.listed(texts), strict=True))
-    if as_csv:
-        for cells in (fields, *((printable(text), *rest) for text, *rest in rows)):
-            print(files.csv_row(cells))
-    elif as_json:
-        print(json.dumps([_finite(dict(zip(fields, row, strict=True))) for row in rows]))
+    scored: dict[str | None, list[Fields]] = {}
+    for name in dict.fromkeys(models) if models else [None]:
+        model = chosen_model(name, novelty=novelty)
+        if category and not model.knows_category(category):
+            log.warning(
+                "%s has no category %r, so the whole model answers", name or "the model", category
+            )
+        summary = [model.perplexity(texts, category)._asdict()] if perplexity else None
+        scored[name] = summary or list(_surprisals(model, texts, category, by))
+    several = len(scored) > 1
+    rows = [({"model": name} if several else {}) | row for name in scored for row in scored[name]]
+    if as_json:
+        print(json.dumps(_finite(rows[0]) if perplexity and not several else [*map(_finite, rows)]))
+    elif as_csv:
+        for cells in (rows[0], *(row.values() for row in rows)):
+            print(files.csv_row(printable(c) if isinstance(c, str) else c for c in cells))
     else:
-        for text, bits, listed in sorted(rows, key=lambda row: row[1]):
-            print(f"{bits:8.2f}  {printable(text)}{'' if listed else '  (unlisted)'}")
+        for name, found in scored.items():
+            heading = [f"{printable(str(name))}:"] if several else []
+            lines = _lines(found[0], "  " * several) if perplexity else _ranked(found, by)
+            print(*heading, *lines, sep="\n")
 
 
-def info(
-    model: Annotated[str, Argument(help="A model file, or the English model.")] = ENGLISH,
-    as_json: Json = False,
-) -> None:
+def _surprisals(
+    model: "Model", texts: list[str], category: str | None, by: Step | None
+) -> Iterator[Fields]:
+    """A row for each text, or for each of its words or letters and its end."""
+    if by is None:
+        scores = model.scores(texts, category).tolist()
+        for text, score, listed in zip(texts, scores, model.listed(texts), strict=True):
+            yield {"text": text, "surprisal": 0 - score, "listed": listed}
+        return
+    steps = model.word_scores if by == Step.word else model.letter_scores
+    for text in texts:
+        for position, (step, score) in enumerate(steps(text, category), 1):
+            yield {"text": text, "position": position, by.value: step, "surprisal": 0 - score}
+
+
+def _ranked(rows: list[Fields], by: Step | None) -> Iterator[str]:
+    """The likeliest text first, each above its steps if it has any."""
+    from lmsolve.text import printable
+
+    texts: list[list[Fields]] = []
+    for row in rows:
+        if row.get("position", 1) == 1:
+            texts.append([])
+        texts[-1].append(row)
+    totals = [sum(row["surprisal"] for row in steps) for steps in texts]
+    for bits, steps in sorted(zip(totals, texts, strict=True), key=lambda pair: pair[0]):
+        unlisted = "" if steps[0].get("listed", True) else "  (unlisted)"
+        yield f"{bits:8.2f}  {printable(steps[0]['text'])}{unlisted}"
+        for row in steps if by else ():
+            yield f"{row['surprisal']:14.2f}  {printable(row[str(by)]).strip() or '<space>'}"
+
+
+def info(model: Annotated[str | None, Argument(help=MODELS)] = None, as_json: Json = False) -> None:
     """Show what a model is, and what it was trained on."""
     _show(chosen_model(model), as_json)
 
@@ -142,13 +176,15 @@ def info(
 @arpa.command("export")
 def export_arpa(
     output: Output,
-    model: ModelName = ENGLISH,
+    model: ModelName = None,
     part: Annotated[str, Option(help="letters, words, or a component's name or number.")] = "words",
+    force: Force = False,
 ) -> None:
     """Write one of a model's n-grams as an ARPA file."""
+    from lmsolve import files, loading
     from lmsolve.lm.arpa import export_arpa
 
-    _check_output(output, model)
+    files.protect(output, loading.model_file(model), kind=files.ARPA, force=force)
     export_arpa(chosen_model(model), output, part)
 
 
@@ -157,36 +193,27 @@ def import_arpa(
     file: Annotated[str, Argument(help="An ARPA file of words or of letters.")],
     output: Output,
     base: Annotated[
-        str | None, Option(metavar="FILE", help=f"The model for the other part, or '{ENGLISH}'.")
+        str | None, Option(metavar="MODEL", help="The model that has the other part.")
     ] = None,
     novelty: Novelty = None,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Make a model from an ARPA file."""
+    from lmsolve import files, loading
     from lmsolve.lm.arpa import import_arpa
 
-    _check_output(output, file, base)
+    files.protect(output, file, base and loading.model_file(base), kind=files.MODEL, force=force)
     model = import_arpa(file, chosen_model(base) if base else None, novelty)
     model.save(output)
     _show(model, as_json)
-
-
-def _check_output(output: Path, *inputs: str | os.PathLike[str] | None) -> None:
-    """Refuse before the long work what could not be saved after it."""
-    from lmsolve.files import protect
-
-    protect(output, *inputs)
-    if output.is_dir() or not output.parent.is_dir():
-        raise InputError(f"{output} is a folder, or lies in one that does not exist")
-    if not output.exists() and not os.access(output.parent, os.W_OK):
-        raise InputError(f"{output} lies in a folder that cannot be written")
 
 
 def _show(model: "Model", as_json: bool) -> None:
     print(json.dumps(model.info()) if as_json else "\n".join(_lines(model.info())))
 
 
-def _lines(fields: dict[str, Any], indent: str = "") -> Iterator[str]:
+def _lines(fields: Fields, indent: str = "") -> Iterator[str]:
     """Nested fields as an indented list."""
     from lmsolve.text import printable
 
@@ -210,6 +237,6 @@ def _inline(value: object) -> str:
     return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
-def _finite(fields: dict[str, Any]) -> dict[str, Any]:
+def _finite(fields: Fields) -> Fields:
     """JSON has no infinity, so what a model rules out is null."""
     return {name: None if value == math.inf else value for name, value in fields.items()}

@@ -3,8 +3,10 @@
 import inspect
 import os
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
+from itertools import repeat
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from typer import Option
@@ -12,16 +14,20 @@ from typer import Option
 from lmsolve.errors import InputError
 
 if TYPE_CHECKING:
+    from lmsolve.corpus import Entries
     from lmsolve.lm.model import Model
+    from lmsolve.priors.weighted import Weighted
 
 ENGLISH = "english"
 Command = TypeVar("Command", bound=Callable[..., None])
 
-ModelName = Annotated[
-    str, Option("--model", "-m", metavar="FILE", help="A model file, or the English model.")
-]
+MODELS = "A model file, english (the default), or a language such as es."
+ModelName = Annotated[str | None, Option("--model", "-m", metavar="MODEL", help=MODELS)]
 Words = Annotated[
-    str | None, Option("--words", "-w", metavar="FILE", help="A word list, in place of a model.")
+    str | None,
+    Option(
+        "--words", "-w", metavar="FILE", help="A list that holds the secret, in place of a model."
+    ),
 ]
 Novelty = Annotated[float | None, Option(help="The probability that a word is unlisted.")]
 Encoding = Annotated[str | None, Option(help="The files' encoding, if it is misjudged.")]
@@ -62,7 +68,7 @@ def reads_corpus(command: Command) -> Command:
 
 
 def chosen_model(
-    name: str,
+    name: str | None,
     words: str | None = None,
     novelty: float | None = None,
     encoding: str | None = None,
@@ -73,18 +79,38 @@ def chosen_model(
     from lmsolve import corpus
 
     if words is None:
-        model = lmsolve.load(None if name == ENGLISH else name)
+        model = lmsolve.load(name)
         return model if novelty is None else model.replace(novelty=novelty)
-    if name != ENGLISH:
-        raise InputError("give --model or --words, not both")
-    return lmsolve.train(corpus.read(words, encoding=encoding, **reading), novelty=novelty or 0)
+    listed = corpus.collect(_entries(name, words, encoding=encoding, **reading))
+    return lmsolve.train(listed, novelty=novelty or 0)
 
 
 def chosen_prior(
-    name: str, words: str | None = None, novelty: float | None = None, **reading: Any
-) -> "Model":
-    """The same, but a list of phrases holds the secret whole."""
-    return chosen_model(name, words, novelty, **reading)
+    name: str | None, words: str | None = None, novelty: float | None = None, **reading: Any
+) -> "Model | Weighted":
+    """The same, but a list of phrases holds the secret whole, so its words are not mixed."""
+    import lmsolve
+    from lmsolve import corpus
+
+    if words is None or novelty:
+        return chosen_model(name, words, novelty, **reading)
+    parts = _entries(name, words, **reading)
+    listed = corpus.collect(parts)
+    if listed.kind != "phrases":
+        return lmsolve.train(listed, novelty=0)
+    weights: Counter[str] = Counter()
+    for part in parts:  # as typed, since a board shows the punctuation and digits
+        for text, weight in zip(part.texts, part.weights or repeat(1), strict=False):
+            weights[part.spelled(text).replace("_", " ")] += weight * any(map(str.isalpha, text))
+    return lmsolve.Weighted(weights)
+
+
+def _entries(name: str | None, words: str, **reading: Any) -> list["Entries"]:
+    from lmsolve import corpus
+
+    if name not in (None, ENGLISH):
+        raise InputError("give --model or --words, not both")
+    return list(corpus.entries(words, **reading))
 
 
 @contextmanager

@@ -18,6 +18,7 @@ __all__ = [
     "KINDS",
     "Corpus",
     "CorpusSource",
+    "Entries",
     "Reading",
     "Source",
     "collect",

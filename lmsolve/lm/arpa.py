@@ -2,15 +2,18 @@
 
 import gzip
 import logging
+import re
 from contextlib import nullcontext
 from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
-from lmsolve import files, text
+from lmsolve import files, languages, text
 from lmsolve.errors import InputError
 from lmsolve.files import StrPath
+from lmsolve.lm.arpa_merging import merged
 from lmsolve.lm.arpa_text import blocks, parse
 from lmsolve.lm.backoff import LEFT_OUT, NEVER, Section, forbid_empty, ngram_of, sections_of
 from lmsolve.lm.letters import LetterModel
@@ -24,6 +27,7 @@ from lmsolve.lm.words import MAX_WORD_ORDER, Component, WordModel
 _ORDER = 6  # of the letter model that is fitted to an imported vocabulary
 _UNSEEN_LETTER = 1e-7  # for a file that keeps nothing for `<unk>`
 _NOVELTY = 0.01  # likewise
+_STOP = re.compile("[.!?…؟।。！？]+")
 
 log = logging.getLogger("lmsolve")
 
@@ -52,14 +56,15 @@ def export_arpa(model: Model, path: StrPath, part: str = "words") -> None:
 def import_arpa(path: StrPath, base: Model | None = None, novelty: float | None = None) -> Model:
     """The model in an ARPA file. With a `base`, the file replaces that model's words or letters.
 
-    A file whose symbols are all single characters is a letter n-gram, and needs a base. Symbols
-    that the model cannot hold are left out, and every context is scaled to sum to 1 again.
+    A file whose symbols are mostly single characters is a letter n-gram, and needs a base. Cases
+    are merged, and stops end phrases. Symbols that the model cannot spell are left out.
     """
     data = files.read_bytes(path)
     contents = files.decode(data, str(path))
     try:
         names, sections = parse(contents)
-        if all(len(name) == 1 for name in names if name not in MARKERS):
+        lengths = [len(text.normalise(name)) for name in names if name.lower() not in MARKERS]
+        if lengths.count(1) >= 0.75 * len(lengths):
             if base is None:
                 raise InputError("a letter n-gram lists no words: give a base model that does")
             vocabulary, words = base.vocabulary, base.words
@@ -71,7 +76,7 @@ def import_arpa(path: StrPath, base: Model | None = None, novelty: float | None 
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     if novelty is None:
-        unknown = sections[0].probability[names.index("<unk>")] if "<unk>" in names else 0
+        unknown = sections[0].probability[[name.lower() == "<unk>" for name in names]].sum()
         novelty = base.novelty if base else float(unknown) if unknown > NEVER else _NOVELTY
     source = {"name": Path(path).name, "sha256": sha256(data).hexdigest()}
     provenance = {"kind": "arpa", "sources": [source | {"lines": data.count(b"\n")}]}
@@ -99,36 +104,61 @@ def _word_ngram(model: Model, part: str) -> tuple[list[str], NGram]:
 
 
 def _letter_model(names: list[str], sections: list[Section], codec: Codec) -> LetterModel:
+    """Whatever is not a letter parts words: `<space>`, `-pau-`, `|` or punctuation."""
+    spelled = [_spelled(name, codec) for name in names]
     codes = {name: code for code, name in enumerate([*MARKERS, *codec.symbols])}
-    symbols = np.array([codes.get(name, LEFT_OUT) for name in names], np.int32)
-    if symbols.max() < FIRST:
+    symbols = [codes.get(name, LEFT_OUT if text.is_letter(name) else END) for name in spelled]
+    if max(symbols) < FIRST:
         raise InputError("it has none of the base model's letters")
-    symbols = _distinct(symbols, names, sections[0])
-    return LetterModel(codec, ngram_of(sections, symbols, codec.size, _UNSEEN_LETTER))
+    foreign = np.equal(symbols, LEFT_OUT)
+    ngram = _ngram(names, sections, np.array(symbols, np.int32), foreign, codec.size)
+    letters = ngram.unigram[UNKNOWN:]
+    letters[letters < 2 * NEVER] = _UNSEEN_LETTER
+    ngram.unigram[:] /= ngram.unigram.sum()
+    return LetterModel(codec, ngram)
 
 
 def _word_model(
     names: list[str], sections: list[Section], codec: Codec | None
 ) -> tuple[Vocabulary, WordModel]:
-    words = [name for name in names if text.words(name) == [name] != [text.NUMBER]]
+    """A token is its one word, whatever its case and the punctuation around it."""
+    found = [
+        [] if re.fullmatch(r"<.*>", name) else text.words(_spelled(name, codec)) for name in names
+    ]
+    spelled = [words[0] if len(words) == 1 else "" for words in found]
+    words = [word for word in spelled if word not in ("", text.NUMBER)]
     if not words or not len(vocabulary := Vocabulary.of(codec or Codec.of(words), words)):
         raise InputError("it has no words that the model can spell")
-    symbols = vocabulary.find(names)
+    symbols = vocabulary.find(spelled)
     symbols[symbols == UNKNOWN] = LEFT_OUT
-    for marker in (END, START):
-        symbols[[name == MARKERS[marker] for name in names]] = marker
+    symbols[
+        [name.lower() == MARKERS[END] or _STOP.fullmatch(name) is not None for name in names]
+    ] = END
+    symbols[[name.lower() == MARKERS[START] for name in names]] = START
+    foreign = (symbols == LEFT_OUT) & [any(map(str.isalnum, name)) for name in names]
     if len(sections) > MAX_WORD_ORDER:
         log.warning("word n-grams above order %d are left out", MAX_WORD_ORDER)
-    symbols = _distinct(symbols, names, sections[0])
-    ngram = ngram_of(sections[:MAX_WORD_ORDER], symbols, vocabulary.size, 0.0)
+    ngram = _ngram(names, sections[:MAX_WORD_ORDER], symbols, foreign, vocabulary.size)
     ids = np.arange(FIRST, vocabulary.size, dtype=np.int32)
     return vocabulary, WordModel([Component.over("arpa", ngram, ids, vocabulary.size)])
 
 
-def _distinct(symbols: Ints, names: list[str], unigrams: Section) -> Ints:
-    """Of "The" and "the", which are one symbol to us, the likelier stays. Says what is left out."""
-    likeliest = np.argsort(-unigrams.probability, kind="stable")
-    symbols[np.delete(likeliest, np.unique(symbols[likeliest], return_index=True)[1])] = LEFT_OUT
-    if lost := [names[i] for i in likeliest[symbols[likeliest] < 0] if names[i] not in MARKERS]:
+def _spelled(name: str, codec: Codec | None) -> str:
+    return languages.fold(name, codec.alphabet if codec else "")
+
+
+def _ngram(
+    names: list[str], sections: list[Section], symbols: Ints, foreign: NDArray[np.bool_], size: int
+) -> NGram:
+    """The file's n-gram over our `symbols`. The `foreign` ones are cut out, and the rest scaled."""
+    if lost := [names[i] for i in np.flatnonzero(foreign) if names[i].lower() not in MARKERS]:
         log.warning("symbols left out: %d, such as %.60s", len(lost), " ".join(lost[:5]))
-    return symbols
+    held = symbols[~foreign]
+    if held.min() >= 0 and len(set(held.tolist())) == len(held):
+        return ngram_of(sections, symbols, size, 0.0)
+    markers = [MARKERS.index(name) if name in MARKERS else -1 for name in map(str.lower, names)]
+    own = np.where(np.less(markers, 0), FIRST + np.arange(len(names)), markers).astype(np.int32)
+    raw = ngram_of(sections, np.where(foreign, LEFT_OUT, own), FIRST + len(names), 0.0)
+    ngram = merged(raw, np.append(np.arange(FIRST, dtype=np.int32), symbols), size)
+    ngram.check()
+    return ngram

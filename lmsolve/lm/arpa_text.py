@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from lmsolve import text
 from lmsolve.errors import InputError
 from lmsolve.lm.backoff import NEVER, Section
 from lmsolve.lm.ngram import MAX_ORDER
@@ -85,7 +84,7 @@ def parse(contents: str) -> tuple[list[str], list[Section]]:
         sections.append(Section(np.array(grams, np.int32).reshape(-1, n), probability, backoff))
     if fields != [b"\\end\\"]:
         raise InputError(f"line {number}: expected \\end\\")
-    names = [text.normalise(name.decode()) for name in ids]
-    if MARKERS[END] not in names:
+    names = [name.decode() for name in ids]
+    if MARKERS[END] not in map(str.lower, names):
         raise InputError("there is no </s> among the 1-grams, so nothing could end")
     return names, sections

@@ -12,7 +12,9 @@ from lmsolve.cli import main
 def command(tmp_path, monkeypatch, capsys, english):
     """Run a command in an empty folder; give its status, stdout and stderr."""
     load = lmsolve.load
-    monkeypatch.setattr(lmsolve, "load", lambda path=None: load(path) if path else english)
+    monkeypatch.setattr(
+        lmsolve, "load", lambda path=None, *folder: load(path, *folder) if path else english
+    )
     monkeypatch.setattr(logging.getLogger("lmsolve"), "handlers", [])  # the command sets its own
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.chdir(tmp_path)

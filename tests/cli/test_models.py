@@ -7,9 +7,11 @@ import json
 import shlex
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import lmsolve
+from lmsolve.cli import options
 
 PHRASES = "the cat sat\nthe dog sat\nthe cat ran\na café\n"
 
@@ -30,8 +32,8 @@ def test_train_says_how_it_read_the_input(run):
 
 
 def test_train_passes_its_options_on(run):
-    options = "--kind counts --letter-order 2 --smoothing add-k --k 0.5 --novelty 0 --fold-accents"
-    _, out, _ = run(f"train - -o new.npz {options} --json", stdin=PHRASES)
+    given = "--kind counts --letter-order 2 --smoothing add-k --k 0.5 --novelty 0 --fold-accents"
+    _, out, _ = run(f"train - -o new.npz {given} --json", stdin=PHRASES)
     expected = lmsolve.train(
         "phrases.txt",
         kind="counts",
@@ -51,6 +53,7 @@ def test_train_adapts_to_several_files(run):
     base = lmsolve.load("model.npz")
     expected = lmsolve.train([Path("a.csv"), Path("b.txt")], base=base, weight=0.3)
     assert lmsolve.load("new.npz").fingerprint == expected.fingerprint
+    run("info new.npz")  # takes what the library said meanwhile
     _, out, err = run("score -m new.npz yak --category 'WILD AND FREE' --json")
     assert json.loads(out)[0]["surprisal"] == -expected.score("yak", "wild & free")
     assert not err
@@ -65,6 +68,12 @@ def test_train_adapts_to_several_files(run):
         ("train phrases.txt --base model.npz -o model.npz", "is an input"),
         ("arpa export -m model.npz -o model.npz", "is an input"),
         ("arpa import phrases.txt -o phrases.txt", "is an input"),
+        ("train phrases.txt -o phrases.txt --force", "is an input"),
+        ("train -o phrases.txt model.npz", "is not a model: name another file, or --force"),
+        ("arpa import absent.arpa -o phrases.txt", "is not a model"),
+        ("arpa export -m model.npz -o phrases.txt", "is not an ARPA file"),
+        ("score -m model.npz cat --by word --perplexity", "--by or --perplexity"),
+        ("score -m klingon cat", "english"),
         ("train phrases.txt -o absent/new.npz", "does not exist"),
         ("train absent.txt -o new.npz", "absent.txt"),
         ("train model.npz -o new.npz", "not text"),
@@ -84,6 +93,58 @@ def test_a_mistake_costs_one_line_and_no_file(run, line, message):
     assert (status, out, err.count("\n")) == (1, "", 1)
     assert message in err
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_file_gives_way_to_its_own_kind_or_to_force(run):
+    Path("notes.txt").write_text("mine")
+    Path("empty").touch()
+    np.savez("arrays.npz", mine=[1])
+    assert run("train phrases.txt -o arrays.npz")[0] == 1
+    for output in ("model.npz", "empty", "notes.txt --force"):
+        assert run(f"train phrases.txt --novelty 0.25 -o {output}")[0] == 0
+        assert lmsolve.load(output.split()[0]).novelty == 0.25
+    for output in ("a.arpa", "a.arpa", "a.arpa.gz", "a.arpa.gz"):
+        assert run(f"arpa export -m model.npz -o {output}")[0] == 0
+
+
+def test_train_takes_columns_and_a_language(run):
+    Path("a.csv").write_text("AÑO,x,7,3\ncanción,y,5,1\n", "utf-8")
+    picked = "--column 1 --category-column 2 --weight-column 4 --language es --novelty 0"
+    _, _, err = run(f"train a.csv -o new.npz {picked}")
+    assert "text from column 1, categories from column 2, weights from column 4" in err
+    model = lmsolve.load("new.npz")
+    assert (list(model.vocabulary), model.categories) == (["año", "cancion"], ["x", "y"])
+
+
+def test_words_that_are_phrases_hold_the_secret_whole(run):
+    Path("a.csv").write_text("phrase,count\nHot dog,3\nhot tub,1\nRoute 66!,1\n")
+    assert options.chosen_prior(None, "a.csv").weights == {
+        "hot dog": 3,
+        "hot tub": 1,
+        "route 66!": 1,
+    }
+    assert options.chosen_prior(None, "a.csv", 0.1).novelty == 0.1
+    assert "read a.csv as phrases" in run("guess '___ ___' --words a.csv")[2]
+
+
+def test_score_compares_models(run):
+    lmsolve.train(["cat", "dog"]).save("other.npz")
+    bits = {name: -lmsolve.load(name).score("cat") for name in ("model.npz", "other.npz")}
+    line = "score cat -m model.npz -m other.npz"
+    assert {row["model"]: row["surprisal"] for row in json.loads(run(f"{line} --json")[1])} == bits
+    assert run(f"{line} --csv")[1].startswith("model,text,surprisal,listed\nmodel.npz,cat,")
+    assert run(line)[1] == "".join(f"{name}:\n{b:8.2f}  cat\n" for name, b in bits.items())
+    assert [row["model"] for row in json.loads(run(f"{line} --perplexity --json")[1])] == [*bits]
+
+
+@pytest.mark.parametrize(("by", "steps"), [("word", ["a", "cat"]), ("letter", [*"a cat"])])
+def test_score_by_word_or_letter_adds_up(run, by, steps):
+    bits = -lmsolve.load("model.npz").score("a cat")
+    rows = json.loads(run(f"score -m model.npz 'A cat' --by {by} --json")[1])
+    assert [row[by] for row in rows] == [*steps, "</s>"]
+    assert sum(row["surprisal"] for row in rows) == pytest.approx(bits)
+    first, *others = run(f"score -m model.npz 'A cat' --by {by}")[1].splitlines()
+    assert (first, len(others)) == (f"{bits:8.2f}  A cat", len(rows))
 
 
 def test_score_ranks_the_likeliest_first(run):

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from lmsolve import cli
+
 posix = pytest.mark.skipif(os.name != "posix", reason="needs sh and signals")
 
 GUESSERS = """
@@ -70,6 +72,16 @@ def test_what_a_guesser_prints_stays_out_of_the_results(run, line):
 @pytest.mark.parametrize("line", [PLAY + "Interrupted", SWEEP + "Interrupted --workers 1"])
 def test_ctrl_c_as_a_kernel_returns_stops_the_command(run, line):
     assert run(line) == (130, "", "importing\n")
+
+
+def test_redirected_output_is_utf_8_whatever_the_code_page(run, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    assert "КІТ" in run("generate кіт", encoding="utf-8")[1].upper()
+
+
+def test_a_board_is_not_expanded_as_windows_would(command, monkeypatch):
+    monkeypatch.setattr(cli, "app", lambda **options: print(options["windows_expand_args"]))
+    assert command()[1] == "False\n"
 
 
 @posix

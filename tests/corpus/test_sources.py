@@ -128,6 +128,49 @@ def test_nltk_corpora(records, saved):
 
 
 @pytest.mark.usefixtures("nltk_data")
+def test_nltk_corpora_of_news_talk_chat_and_plays_together(records, saved, monkeypatch):
+    posts = '<Post class="System">JOIN</Post><Post class="Greet">hi, it\'s me</Post>'
+    speech = "<SPEECH><SPEAKER>ANN</SPEAKER><LINE>Come</LINE><LINE>hither.</LINE></SPEECH>"
+    saved("Acme &lt;ACM> rose.", "corpora/abc/news.txt")
+    saved("SpeakerA.1: I/PRP do/VBP n't/RB ./.\n", "corpora/switchboard/tagged")
+    saved(f"<Session><Posts>{posts}</Posts></Session>", "corpora/nps_chat/a.xml")
+    saved(f"<PLAY><TITLE>A play</TITLE>{speech}</PLAY>", "corpora/shakespeare/a.xml")
+    loaders = {
+        "switchboard": (nltk.corpus.SwitchboardCorpusReader,),
+        "nps_chat": (nltk.corpus.NPSChatCorpusReader, ".*xml"),
+        "shakespeare": (nltk.corpus.XMLCorpusReader, ".*xml"),
+    }
+    for name, loader in loaders.items():
+        monkeypatch.setitem(vars(sys.modules["nltk.corpus"]), name, LazyCorpusLoader(name, *loader))
+    read = corpus.read("nltk:abc", *(f"nltk:{name}" for name in loaders))
+    assert read.texts() == ["acme acm rose", "come hither", "hi it's me", "i don't"]
+
+
+def test_wordfreq_is_a_corpus_in_its_language(records, monkeypatch):
+    monkeypatch.setattr("lmsolve.corpus.frequencies.MOST_WORDS", 300)
+    kind, counts = records("wordfreq:es")
+    assert kind == "counts" and counts["de"] > counts["años"] and "más" not in counts
+    assert corpus.read("wordfreq:spanish").language.code == "es"
+
+
+def test_a_language_or_letters_say_which_accents_stay():
+    assert corpus.read(["AÑO", "canción"], language="es").words == ["año", "cancion"]
+    assert corpus.read(["AÑO", "canción"], letters="ó").words == ["ano", "canción"]
+    assert corpus.read(["KIZ GELDI. KAPI"], language="tr").words == ["geldı", "kapı", "kız"]
+
+
+def test_a_subset_is_the_corpus_of_its_records():
+    rows = [
+        {"phrase": "b 4 c", "category": "x"},
+        {"phrase": "a b"},
+        {"phrase": "d e", "category": "y"},
+    ]
+    whole = corpus.read(rows)
+    assert whole.texts() == ["a b", "b # c", "d e"]
+    assert whole.subset([1, 0]).digest == corpus.read(rows[:2]).digest
+
+
+@pytest.mark.usefixtures("nltk_data")
 def test_missing_nltk_data_comes_with_its_command():
     with pytest.raises(InputError, match=r"run python -m nltk\.downloader brown$"):
         corpus.read("nltk:brown")

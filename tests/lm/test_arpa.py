@@ -3,6 +3,7 @@
 import gzip
 import math
 import random
+import re
 from itertools import product
 
 import numpy as np
@@ -10,7 +11,11 @@ import pytest
 
 import lmsolve
 from lmsolve import InputError, export_arpa, import_arpa
-from lmsolve.lm.smoothing import METHODS
+from lmsolve.lm.arpa_text import blocks
+from lmsolve.lm.backoff import sections_of
+from lmsolve.lm.counting import count
+from lmsolve.lm.smoothing import METHODS, KneserNey
+from lmsolve.lm.symbols import MARKERS, padded
 
 TEXTS = ["the cat sat", "the dog sat down", "a cat", "the cat's café", "down the cat sat", "dog"]
 ASKED = [*TEXTS, "sat the", "café café dog a", "the"]
@@ -124,21 +129,69 @@ def test_an_imported_model_goes_out_again(path):
 
 
 def test_what_is_no_word_is_left_out_and_the_rest_keep_their_ratios(path, caplog):
-    unigrams = {"</s>": 0.1, "<UNK>": 0.05, "CAT": 0.3, "Cat": 0.05, "DOG": 0.1, ",": 0.4}
+    unigrams = {"</s>": 0.1, "<UNK>": 0.05, "CAT": 0.3, "DOG": 0.1, "66": 0.45}
     lines = "".join(
         f"{math.log10(p)} {name} {-1 * (name == 'CAT')}\n" for name, p in unigrams.items()
     )
-    bigrams = "-0.30103 CAT ,\n-0.30103 CAT DOG\n-0.1 , DOG\n"
+    bigrams = "-0.30103 CAT 66\n-0.30103 CAT DOG\n-0.1 66 DOG\n"
     path.write_text(
-        f"\\data\\\nngram 1=6\nngram 2=3\n\\1-grams:\n{lines}\\2-grams:\n{bigrams}\\end\\\n"
+        f"\\data\\\nngram 1=5\nngram 2=3\n\\1-grams:\n{lines}\\2-grams:\n{bigrams}\\end\\\n"
     )
     model = import_arpa(path)
     assert list(model.vocabulary) == ["cat", "dog"]
     assert model.novelty == pytest.approx(0.05)
-    assert "symbols left out: 2" in caplog.text
+    assert "symbols left out: 1" in caplog.text
     following = {"dog": 0.5 / 0.54, "cat": 0.03 / 0.54, "</s>": 0.01 / 0.54}
     assert model.replace(novelty=0).next_words("cat") == pytest.approx(following)
     assert math.isfinite(model.score("god"))
+
+
+def written(path, sentences, order):
+    """The Kneser-Ney n-gram of any tokens, as another toolkit would write it."""
+    names = [*MARKERS, *sorted({token for sentence in sentences for token in sentence})]
+    ids = np.array([names.index(token) for sentence in sentences for token in sentence], np.int32)
+    stream = padded(ids, np.array(list(map(len, sentences)), np.int32))
+    ngram = KneserNey().fit(count(stream, len(names), order))
+    path.write_text("".join(blocks(names, sections_of(ngram))), "utf-8")
+    return path
+
+
+def test_cases_add_up_as_predictions_and_are_averaged_as_contexts(path):
+    unigrams = {"</s>": 0.1, "cat": 0.3, "Cat": 0.1, "dog": 0.2, "!": 0.1, ",": 0.2}
+    lines = "".join(f"{math.log10(p)} {name}\n" for name, p in unigrams.items())
+    path.write_text(f"\\data\\\nngram 1=6\n\\1-grams:\n{lines}\\end\\\n")
+    following = import_arpa(path, novelty=0).next_words("dog")
+    assert following == pytest.approx({"cat": 0.5, "dog": 0.25, "</s>": 0.25})
+    sentences = [["Cat", "ran"]] * 100 + [["cat", "sat"]] * 300
+    following = import_arpa(written(path, sentences, 2), novelty=0).next_words("cat")
+    assert (following["ran"], following["sat"]) == pytest.approx((0.25, 0.75), abs=0.01)
+
+
+@pytest.mark.parametrize("tokens", [r"\w+|\S", r"\S+"])
+def test_a_cased_and_punctuated_file_is_as_good_as_a_clean_one(path, tokens):
+    choices = (
+        ["The", "A"],
+        ["cat", "dog"],
+        ["sat", "ran"],
+        ["by", "to"],
+        ["the", "a"],
+        ["mill", "cat"],
+    )
+    draw = random.Random(0)
+    texts = [" ".join(map(draw.choice, choices)) + draw.choice(".!") for _ in range(300)]
+    clean = import_arpa(written(path, [text[:-1].lower().split() for text in texts], 3))
+    cased = import_arpa(written(path, [re.findall(tokens, text) for text in texts], 3))
+    assert list(cased.vocabulary) == list(clean.vocabulary)
+    assert cased.perplexity(texts)[0] == pytest.approx(clean.perplexity(texts)[0], rel=0.03)
+
+
+@pytest.mark.parametrize("gap", ["<space>", "-pau-", "|"])
+def test_a_longer_token_among_letters_parts_their_words(path, gap):
+    written(path, [[*"Cat", gap, *"dog", gap, *"dog"]] * 50, 3)
+    model = import_arpa(path, base=lmsolve.train(["cat", "dog"]))
+    assert list(model.vocabulary) == ["cat", "dog"]
+    assert model.letters.next_symbols("cat")["</s>"] > 0.95
+    assert model.letters.next_symbols("")["d"] == pytest.approx(2 / 3, abs=0.1)
 
 
 def test_a_word_that_only_follows_another_is_found(path):
