@@ -13,7 +13,7 @@ from typing import Annotated
 import typer
 
 from lmsolve import __version__
-from lmsolve.cli import boards, evaluate, games, grids, models
+from lmsolve.cli import boards, evaluate, games, grids, models, results
 from lmsolve.errors import InputError, interrupted
 
 app = typer.Typer(
@@ -50,6 +50,8 @@ app.add_typer(models.arpa, name="arpa")
 app.command()(grids.search)
 app.command()(grids.generate)
 app.command()(evaluate.evaluate)
+app.command()(results.results)
+app.command()(evaluate.replay)
 
 
 class _Notice(logging.Formatter):

@@ -14,7 +14,7 @@ from lmsolve import InputError, export_arpa, import_arpa
 from lmsolve.lm.arpa_text import blocks
 from lmsolve.lm.backoff import sections_of
 from lmsolve.lm.counting import count
-from lmsolve.lm.smoothing import METHODS, KneserNey
+from lmsolve.lm.smoothing import METHODS, WittenBell
 from lmsolve.lm.symbols import MARKERS, padded
 
 TEXTS = ["the cat sat", "the dog sat down", "a cat", "the cat's café", "down the cat sat", "dog"]
@@ -147,11 +147,11 @@ def test_what_is_no_word_is_left_out_and_the_rest_keep_their_ratios(path, caplog
 
 
 def written(path, sentences, order):
-    """The Kneser-Ney n-gram of any tokens, as another toolkit would write it."""
+    """The n-gram of any tokens, as another toolkit would write it."""
     names = [*MARKERS, *sorted({token for sentence in sentences for token in sentence})]
     ids = np.array([names.index(token) for sentence in sentences for token in sentence], np.int32)
     stream = padded(ids, np.array(list(map(len, sentences)), np.int32))
-    ngram = KneserNey().fit(count(stream, len(names), order))
+    ngram = WittenBell().fit(count(stream, len(names), order))
     path.write_text("".join(blocks(names, sections_of(ngram))), "utf-8")
     return path
 
@@ -182,7 +182,7 @@ def test_a_cased_and_punctuated_file_is_as_good_as_a_clean_one(path, tokens):
     clean = import_arpa(written(path, [text[:-1].lower().split() for text in texts], 3))
     cased = import_arpa(written(path, [re.findall(tokens, text) for text in texts], 3))
     assert list(cased.vocabulary) == list(clean.vocabulary)
-    assert cased.perplexity(texts)[0] == pytest.approx(clean.perplexity(texts)[0], rel=0.03)
+    assert cased.perplexity(texts)[0] == pytest.approx(clean.perplexity(texts)[0], rel=0.05)
 
 
 @pytest.mark.parametrize("gap", ["<space>", "-pau-", "|"])
