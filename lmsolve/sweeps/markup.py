@@ -135,7 +135,8 @@ def _latex(text: str) -> str:
 
 
 def _latex_number(number: Number) -> str:
-    return "$" + re.sub(r",(?=\d)", "{,}", str(number)).translate(_LATEX_MATH) + "$"
+    text = re.sub(r",(?=\d)", "{,}", str(number)).translate(_LATEX_MATH)
+    return "$" + re.sub(r"e\+0?(\d+)", r"{\\times}10^{\1}", text) + "$"
 
 
 def _html_number(number: Number) -> str:

@@ -1,6 +1,7 @@
 """Plots of the players' figures. Only this module needs matplotlib."""
 
 import io
+import math
 import textwrap
 import warnings
 from collections import defaultdict
@@ -26,7 +27,7 @@ Lines = Mapping[str, Mapping[Any, Estimate]]  # each line's name, and its estima
 MOST_PLAYERS = 40  # in one plot
 LINES_A_PANEL = 5
 WIDTH = 5.0  # inches
-CHARACTERS_ACROSS = 48  # of tick labels that fit side by side
+TICKS_ACROSS, LEGEND_ACROSS = 48, 72  # the characters that fit in that width
 MAKER = "lmsolve sweep"  # marks the files that a later run may replace
 
 _STYLE = {
@@ -36,19 +37,15 @@ _STYLE = {
     "axes.spines.top": False,
     "font.size": 9,
     "grid.color": "#e6e6e6",
+    "legend.fontsize": 8,
     "legend.frameon": False,
     "svg.fonttype": "none",  # text stays text, in the reader's own fonts
     "svg.hashsalt": "lmsolve",  # the same results give the same file
     "text.parse_math": False,
     "text.usetex": False,
 }
-_COLOURS = [
-    "#0072b2",
-    "#d55e00",
-    "#009e73",
-    "#cc79a7",
-    "#e69f00",
-]  # Okabe and Ito's: colour-blind safe
+# Okabe and Ito's, which the colour-blind can tell apart.
+_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00"]
 _MARKERS = "os^Dv"
 
 
@@ -106,13 +103,13 @@ def _styled() -> Iterator[None]:
 
 def _ranking(players: Players, names: Sequence[str]) -> "Figure":
     """A line for each player, with its figure as a dot on its interval."""
-    labels = [_wrapped(each.player, 34) for each in players]
+    labels = [_wrapped(each.player, 40) for each in players]
     lines = len(labels) * max(label.count("\n") + 1.6 for label in labels)
-    drawn, panels = _panels([0.6 + 0.14 * lines] * len(names))
+    drawn, panels = _panels([0.7 + 0.13 * lines] * len(names))
     for axes, name in zip(panels, names, strict=True):
         values, arms = _points(name, [each.figures.get(name) for each in players])
-        axes.errorbar(values, range(len(players)), xerr=arms, linestyle="", **_pen(0))
-        axes.set_yticks(range(len(players)), labels)
+        _bars(axes, 0, values, range(len(players)), xerr=arms, linestyle="")
+        axes.set_yticks(range(len(players)), labels, fontsize=8)
         axes.set(xlabel=_label(name), ylim=(len(players) - 0.5, -0.5))
     return drawn
 
@@ -147,7 +144,7 @@ def _curves(across: str, figures: Mapping[str, Lines]) -> "Figure":
     """Lines with error bars, set a little apart so that the bars do not hide each other."""
     places = list(dict.fromkeys(x for f in figures.values() for line in f.values() for x in line))
     labels = [_wrapped(str(place), 18) for place in places]
-    slanted = len(labels) * (max(map(len, labels), default=0) + 1) > CHARACTERS_ACROSS
+    slanted = len(labels) * (max(map(len, labels), default=0) + 1) > TICKS_ACROSS
     parts = [
         (name, {line: lines[line] for line in batch})
         for name, lines in figures.items()
@@ -161,7 +158,7 @@ def _curves(across: str, figures: Mapping[str, Lines]) -> "Figure":
         for i, line in enumerate(lines.values()):
             aside = (i - (len(lines) - 1) / 2) * min(0.07, 0.012 * len(places))
             values, arms = _points(name, [line.get(place) for place in places])
-            axes.errorbar(np.arange(len(places)) + aside, values, arms, **_pen(i))
+            _bars(axes, i, np.arange(len(places)) + aside, values, yerr=arms)
         slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
         axes.set_xticks(range(len(places)), labels, **slant)  # type: ignore[arg-type]
         axes.set(xlabel=printable(across), ylabel=_label(name), xlim=(-0.4, len(places) - 0.6))
@@ -179,7 +176,7 @@ def _by_model(players: Players, names: Sequence[str]) -> "Figure":
             found = [each.figures for each in players if each.guesser == guesser]
             bits, _ = _points("bits_per_character", [f.get("bits_per_character") for f in found])
             values, arms = _points(name, [f.get(name) for f in found])
-            axes.errorbar(bits, values, arms, linestyle="", **_pen(i))
+            _bars(axes, i, bits, values, yerr=arms, linestyle="")
         axes.set(xlabel=_label("bits_per_character"), ylabel=_label(name))
         _legend(axes, axes.containers, batch)
     return drawn
@@ -200,8 +197,8 @@ def _calibration(players: Players, _: Sequence[str]) -> "Figure":
 
 def _batches(names: list[str]) -> list[list[str]]:
     """The lines of each panel: few enough to be told apart, and shared out evenly."""
-    panels = -(-len(names) // LINES_A_PANEL)
-    size = -(-len(names) // panels) if names else 1
+    panels = math.ceil(len(names) / LINES_A_PANEL)
+    size = math.ceil(len(names) / panels) if names else 1
     return [names[i : i + size] for i in range(0, len(names), size)]
 
 
@@ -212,21 +209,29 @@ def _panels(heights: list[float]) -> "tuple[Figure, list[Axes]]":
     return drawn, [drawn.add_subplot(len(heights), 1, i + 1) for i in range(len(heights))]
 
 
-def _legend_columns(names: list[str]) -> int:
-    return max(66 // (max(map(len, names)) + 7), 1)
+def _legend_layout(names: list[str]) -> tuple[list[str], int]:
+    """A legend's labels, and its columns."""
+    columns = max(LEGEND_ACROSS // (max(map(len, names)) + 6), 1)  # a key is six letters wide
+    return [_wrapped(name, LEGEND_ACROSS - 6) for name in names], columns
 
 
 def _height(names: list[str]) -> float:
-    return 2.6 + 0.18 * -(-len(names) // _legend_columns(names))
+    labels, columns = _legend_layout(names)
+    return 2.6 + 0.17 * math.ceil(sum(label.count("\n") + 1 for label in labels) / columns)
 
 
 def _legend(axes: "Axes", handles: Sequence[Any], names: list[str]) -> None:
-    labels, columns = [_wrapped(name, 58) for name in names], _legend_columns(names)
+    labels, columns = _legend_layout(names)
     axes.legend(handles, labels, loc="lower left", bbox_to_anchor=(-0.02, 1), ncols=columns)
 
 
 def _pen(line: int) -> dict[str, Any]:
     return {"color": _COLOURS[line], "marker": _MARKERS[line], "markersize": 4, "linewidth": 1.1}
+
+
+def _bars(axes: "Axes", line: int, x: Any, y: Any, **options: Any) -> None:
+    """Points with error bars, which are pale so that the points stand out."""
+    axes.errorbar(x, y, ecolor=(_COLOURS[line], 0.4), **_pen(line), **options)
 
 
 def _points(name: str, estimates: Sequence[Estimate | None]) -> tuple[Any, Any]:
@@ -242,5 +247,5 @@ def _label(name: str) -> str:
 
 def _wrapped(text: str, width: int) -> str:
     return textwrap.fill(
-        printable(text), width, break_on_hyphens=False, max_lines=3, placeholder="…"
+        printable(text), width, break_on_hyphens=False, max_lines=5, placeholder="…"
     )

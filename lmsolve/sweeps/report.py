@@ -64,6 +64,7 @@ def page(results: Results, pictures: dict[str, bytes]) -> str:
         summary, *cases = tables.failures(row)
         items = "".join(_tag("li", case) for case in cases)
         parts.append(f'<div class="failed">{_tag("p", summary)}<ul>{items}</ul></div>')
+    parts.append('<p class="narrow">Wide tables scroll sideways.</p>')
     parts += map(_table, tables.overview(rows))
     if any(row.differences for row in rows):
         others = [f for f in tables.informative(rows) if f not in tables.headline(rows)]
@@ -123,8 +124,8 @@ def _worst_games(results: Results) -> list[str]:
             _folded(f"{row.player}: {secrets}", f'<div class="moves">{"".join(games)}</div>')
         )
     about = (
-        "Each move is judged by the player's own model: its chance to hit, the letter that had the"
-        " best chance, and where the secret stood among the answers. ✗ marks a miss."
+        "For each move, the player's own model gives the secret's rank and probability among the"
+        " answers, the move's chance to hit, and the letter with the best chance. ✗ marks a miss."
     )
     return [_tag("p", about), *parts] if parts else []
 

@@ -14,7 +14,8 @@ from lmsolve.sweeps.summary import PlayerSummary
 
 Players = Sequence[PlayerSummary]
 
-LOPSIDED = 2 / 3  # an interval with one arm below this share of the other is given by its ends
+LOPSIDED = 0.75  # an interval with one arm below this share of the other is given by its ends
+PLAYERS_ACROSS = 6
 _CHIEF = ("illegal", "regret", *MODEL_FIGURES)
 
 
@@ -28,9 +29,14 @@ def cell(name: str, estimate: Estimate | None, sign: str = "") -> Cell:
     if low is None or high is None or high - low < 1e-9:  # nothing shows how far it may vary
         return Number(f"{value:{sign}z.{0 if unit else 2}f}{unit}")
     short, long = sorted((value - low, high - value))
-    form = f"z.{min(max(1 - math.floor(math.log10(long)), 0), 3)}f" if long < 1e6 else ".1e"
-    interval = f"[{low:{form}}, {high:{form}}]" if short < LOPSIDED * long else f"±{long:{form}}"
-    return Number(f"{value:{sign}{form}}{unit}", interval)
+    digits = min(1 - math.floor(math.log10(long)), 3)
+
+    def rounded(x: float, sign: str = "") -> str:
+        return f"{x:{sign}.1e}" if long > 1e6 else f"{round(x, digits):{sign}z.{max(digits, 0)}f}"
+
+    lopsided = short < LOPSIDED * long
+    interval = f"[{rounded(low)}, {rounded(high)}]" if lopsided else f"±{rounded(long)}"
+    return Number(rounded(value, sign) + unit, interval)
 
 
 def measured(players: Players) -> list[str]:
@@ -149,7 +155,7 @@ def records(players: Players, kind: str, names: Iterable[str]) -> list[dict[str,
 
 
 def across(players: Players, by: str, name: str) -> TextTable:
-    """One figure for each player and group of secrets. Whichever are fewer head the columns."""
+    """One figure for each player and group of secrets. A few players head the columns."""
     groups = list(dict.fromkeys(group for each in players for group in each.groups(by)))
     found = [[each.groups(by).get(group, {}) for group in groups] for each in players]
     sizes = (sorted({f["wins"].n for f in column if f}) for column in zip(*found, strict=True))
@@ -161,7 +167,7 @@ def across(players: Players, by: str, name: str) -> TextTable:
             for each, line in zip(players, found, strict=True)
         ),
     ]
-    if len(players) <= len(groups):
+    if len(players) <= PLAYERS_ACROSS:
         lines = [list(line) for line in zip(*lines, strict=True)]
     heading = figure(name).heading
     return TextTable(f"{heading[0].upper()}{heading[1:]} by {by}", [*map(str, lines[0])], lines[1:])
@@ -186,15 +192,15 @@ def moves(game: dict[str, Any]) -> TextTable:
         [
             move["board"],
             move["guess"] + " ✗" * (not move["hit"]),
+            "" if move["rank"] is None else Number(f"{move['rank']:,}"),
+            chance(move["probability"]),
             chance(move["chance"]),
             move["best"] or "",
             chance(move["best_chance"]),
-            "" if move["rank"] is None else Number(f"{move['rank']:,}"),
-            chance(move["probability"]),
         ]
         for move in game["moves"]
     ]
-    header = ["board", "move", "to hit", "best", "to hit", "secret's rank", "its probability"]
+    header = ["board", "move", "secret's rank", "probability", "to hit", "best move", "to hit"]
     misses = f"{game['misses']} miss{'es' * (game['misses'] != 1)}"
     return TextTable(
         f"{game['secret']}: {'won' if game['won'] else 'lost'}, {misses}", header, rows

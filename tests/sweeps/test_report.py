@@ -176,7 +176,7 @@ def test_small_groups_are_pooled_and_no_secret_is_lost():
         ("wins", Estimate(1, 0.2065, 1, 1), "100% [21, 100]"),
         ("misses", Estimate(0.77512, 0.7, 0.85024, 1000), "0.775 ±0.075"),
         ("misses", Estimate(-0.0001, -0.1001, 0.0999, 1000), "0.00 ±0.10"),
-        ("cpu_ms", Estimate(1234.5, 1100, 1369, 9), "1234 ±134"),
+        ("cpu_ms", Estimate(1234.5, 1100, 1369, 9), "1230 ±130"),
         ("misses", Estimate(3, None, None, 1), "3.00"),
         ("misses", Estimate(3, 3, 3, 4), "3.00"),
     ],
@@ -269,8 +269,8 @@ def test_the_report_shows_the_worst_games_with_the_secrets_rank(sweep):
     worst = results["entropy"].worst[0]
     shown = tables.moves(worst)
     assert shown.title == f"{worst['secret']}: lost, 3 misses"
-    assert [str(row[-1]) for row in shown.rows] == ["20.0%", "20.0%", "25.0%", "33.3%"]
-    assert all(1 <= int(str(row[-2])) <= 5 for row in shown.rows)
+    assert [str(row[3]) for row in shown.rows] == ["20.0%", "20.0%", "25.0%", "33.3%"]
+    assert all(1 <= int(str(row[2])) <= 5 for row in shown.rows)
     page = (results.folder / "report.html").read_text(encoding="utf-8")
     assert shown.html() in page
     assert f"lmsolve replay {results.folder} {worst['secret']} --player entropy" in page
