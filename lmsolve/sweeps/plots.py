@@ -126,7 +126,8 @@ def _by_length(players: Players, names: Sequence[str]) -> "Figure":
             for each in players
         }
 
-    return _curves("letters", {name: lines(name) for name in names})
+    of_games = [name for name in names if any(lines(name).values())] or ["wins"]
+    return _curves("letters", {name: lines(name) for name in of_games})
 
 
 def _by_setting(setting: str, players: Players, names: Sequence[str]) -> "Figure":

@@ -1,5 +1,6 @@
-"""The sweeps and scripts under evaluation/."""
+"""The sweeps and scripts under evaluation/, and the example notebook."""
 
+import json
 import re
 import runpy
 import sys
@@ -31,23 +32,64 @@ def test_each_sweep_is_sound_and_published(path, monkeypatch):
         assert part in (*HEADINGS, "lost") or part.startswith("plot:")
 
 
-def test_remake_rewrites_only_its_regions(words, monkeypatch):
-    page = Path("results.md")
-    other = (
-        "<!-- pairs: misses -->\nkept\n<!-- end -->\n<!-- tv-bonus: wins -->\nkept\n<!-- end -->"
-    )
-    page.write_text(f"Top\n<!-- quick: wins lost plot:lives -->\nstale\n<!-- end -->\n{other}")
-    Path("README.md").write_text("Hello\n<!-- headline -->\nstale\n<!-- /headline -->\nBye")
+def remake(monkeypatch, *arguments):
+    """Run remake.py on docs/results.md and README.md in the working folder."""
     monkeypatch.syspath_prepend(EVALUATION)
-    options = ["--page", str(page), "--readme", "README.md", "--out", "out", "--workers", "1"]
-    options += ["--set", f"secrets.file={Path('words.txt').absolute()}"]
-    monkeypatch.setattr(sys, "argv", ["remake.py", "quick", "tv-bonus", *options])
+    monkeypatch.setattr(sys, "argv", ["remake.py", *arguments, "--page", "docs/results.md"])
     runpy.run_path(str(EVALUATION / "remake.py"), run_name="__main__")
-    text, row = page.read_text(encoding="utf-8"), lmsolve.Results.load("out/quick")["frequency"]
+
+
+@pytest.fixture
+def pages(words):
+    Path("docs").mkdir()
+    Path("README.md").write_text("Top\n<!-- headline -->\nstale\n<!-- /headline -->\nEnd")
+    return Path("docs/results.md"), Path("README.md")
+
+
+def test_remake_rewrites_only_its_regions(pages, monkeypatch):
+    page, _ = pages
+    stale = f"Top\n<!-- quick: wins lost plot:lives -->\nstale\n<!-- end -->\n{PAGE}"
+    page.write_text(stale, "utf-8")
+    secrets = f"secrets.file={Path('words.txt').absolute()}"
+    remake(monkeypatch, "quick", "tv-bonus", "--out", "out", "--workers", "1", "--set", secrets)
+    text, row = page.read_text("utf-8"), lmsolve.Results.load("out/quick")["frequency"]
     lost = round(60 * (1 - row.figures["wins"].value))
     assert f"| frequency | {tables.cell('wins', row.figures['wins'])} | {lost} | -" in text
-    assert text.startswith("Top\n") and text.endswith(other) and "stale" not in text
-    assert "<svg" in Path(re.search(r"\]\((.*)\)", text)[1]).read_text(encoding="utf-8")
+    assert text.startswith("Top\n") and text.endswith(PAGE) and "\nstale" not in text
+    assert "<svg" in Path("docs", re.search(r"\]\((.*)\)", text)[1]).read_text("utf-8")
+    page.write_text(stale, "utf-8")
+    remake(monkeypatch, "quick", "--out", "out", "--stored")
+    assert page.read_text("utf-8") == text
+
+
+def test_the_headline_takes_the_strongest_baseline(pages, monkeypatch):
+    page, readme = pages
+    page.write_text(PAGE.replace("| window |", "| frequency | 99.9% ±0.1 |\n| window |"), "utf-8")
+    remake(monkeypatch, "headline")
+    text = readme.read_text("utf-8")
+    assert re.search(r"unseen words.*\(`entropy`\) \| 99.9% \(`frequency`\) \|\n", text)
+    assert re.search(r"wrong letters.*\(`unigram`\) \|\n", text)
+    assert text.startswith("Top\n") and text.endswith("End") and "stale" not in text
+
+
+def test_the_readme_agrees_with_the_results_page():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    rewritten = runpy.run_path(str(EVALUATION / "headline.py"))["rewritten"]
+    assert rewritten(readme, PAGE) == readme, "run python evaluation/remake.py headline"
+
+
+def test_the_notebook_makes_a_table_and_a_figure_in_under_25_lines(tmp_path, monkeypatch):
+    cells = json.loads((ROOT / "docs/examples/paper.ipynb").read_text("utf-8"))["cells"]
+    code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    assert len(code.splitlines()) < 25
+    monkeypatch.chdir(tmp_path)
+    exec(code, names := {"__name__": "notebook"})
+    frame = names["results"].to_frame()
+    assert len(frame) == 12 and not frame.failed.any()
+    assert frame.bits_per_character.nunique() >= 6
+    assert frame.groupby("rescore", sort=False).misses.mean().nunique() == 2
+    assert Path("table.tex").read_text("utf-8").count("kneser-ney &") == 4
+    assert Path("smoothing.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_the_ablation_forgets_context_an_order_at_a_time():
