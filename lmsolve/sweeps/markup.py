@@ -1,8 +1,6 @@
 """A table written as plain text, Markdown, LaTeX, HTML or CSV. Users' text stays text in each."""
 
-import csv
 import html
-import io
 import json
 import re
 import shutil
@@ -13,6 +11,7 @@ from typing import Any, NamedTuple
 
 from rich.cells import cell_len
 
+from lmsolve.files import csv_row
 from lmsolve.text import printable
 
 GAP = "  "
@@ -110,19 +109,14 @@ def as_html(text: str) -> str:
 def as_csv(records: Sequence[Mapping[str, Any]]) -> str:
     """A line for each record, and a column for each key that any of them has."""
     keys = list(dict.fromkeys(key for record in records for key in record))
-    file = io.StringIO()
     lines = [keys, *(map(record.get, keys) for record in records)]
-    csv.writer(file, lineterminator="\n").writerows(map(_no_formula, line) for line in lines)
-    return file.getvalue()
+    return "".join(csv_row(map(_field, line)) + "\n" for line in lines)
 
 
-def _no_formula(value: Any) -> Any:
-    """A spreadsheet runs text that starts like a formula, unless an apostrophe goes first."""
+def _field(value: Any) -> Any:
     if isinstance(value, list | dict):
         value = json.dumps(value, ensure_ascii=False)
-    if not isinstance(value, str):
-        return value
-    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)
+    return printable(value) if isinstance(value, str) else value
 
 
 def _markdown(text: str) -> str:
