@@ -15,6 +15,7 @@ from lmsolve.sweeps.results import PLOTS, REPORT, Results
 from lmsolve.sweeps.summary import PlayerSummary
 
 HARDEST = 25
+PAGE = files.Kind("a sweep's report", rb'\A<!doctype html>.*(content="lmsolve"|&quot;models&quot;)')
 PLOT = files.Kind("a sweep's plot", plots.MAKER.encode())
 
 log = logging.getLogger("lmsolve")
@@ -87,6 +88,7 @@ def page(results: Results, pictures: dict[str, bytes]) -> str:
     return (
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        '<meta name="generator" content="lmsolve">\n'
         f"{_tag('title', results.title)}\n<style>\n{style}</style>\n"
         + "\n".join(parts)
         + "\n</html>\n"
