@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.special import logit, softmax
 
+from lmsolve.errors import InputError
 from lmsolve.lm.model import Model
 from lmsolve.lm.ngram import NGram
 from lmsolve.lm.smoothing import KneserNey
@@ -24,6 +25,10 @@ HERE = Path(__file__).parent
 NOVELTY = 0.003
 LETTER_ORDER = 5
 GATE_TRAITS = ("spoken", "adjective", "verb", "-ing", "-s")
+# How far each source leans from its own word frequencies to the target's: 0 not at all, 1 fully.
+SPEECH_LEAN, WORDNET_LEAN = 0.85, 0.6
+FLATTENING = 0.85  # the power of speech's shares, which evens out the words after a context
+END_ODDS = 0.05  # of a phrase's end against a word, once a trigram has backed off
 
 
 def target_of(lexicon: Lexicon, coefficients: dict[str, float]) -> Floats:
@@ -42,8 +47,8 @@ def components_of(lexicon: Lexicon, target: Floats) -> list[Component]:
     ending = np.append([0.999, 0, 0], by_class.ngram.unigram[FIRST:])
     ending[FIRST:] *= 0.001 / ending[FIRST:].sum()
     return [
-        _retargeted(_sharpened(lexicon.speech), target, (target / spoken) ** 0.85),
-        _retargeted(lexicon.written, target, (target / read * read.sum()) ** 0.6),
+        _retargeted(_sharpened(lexicon.speech), target, (target / spoken) ** SPEECH_LEAN),
+        _retargeted(lexicon.written, target, (target / read * read.sum()) ** WORDNET_LEAN),
         by_class,
         replace(by_class, name="ending", ngram=NGram.of(ending)),
     ]
@@ -52,7 +57,7 @@ def components_of(lexicon: Lexicon, target: Floats) -> list[Component]:
 def _sharpened(speech: Component) -> Component:
     """Puzzles have more set phrases than speech and no stutters: trust trigrams, drop repeats."""
     ngram = speech.ngram
-    parents, share = ngram.parents(), ngram.share**0.85
+    parents, share = ngram.parents(), ngram.share**FLATTENING
     kept = 1 - ngram.rest
     stutters = (ngram.symbol == ngram.symbol[parents]) & (parents > 0)
     kept -= np.bincount(parents, ngram.share * stutters, len(share))
@@ -68,7 +73,7 @@ def _retargeted(words: Component, target: Floats, lean: Floats) -> Component:
     lean[[END, START]] = 1
     tilted = tilt(words, lean).ngram
     unigram = np.bincount(words.tokens, target * words.emission)
-    unigram[END] = 0.05 * unigram.sum()
+    unigram[END] = END_ODDS * unigram.sum()
     tilted.unigram[:] = unigram / unigram.sum()
     return replace(words, ngram=compact(tilted))
 
@@ -77,10 +82,8 @@ def gate_traits(lexicon: Lexicon) -> dict[str, Floats]:
     """What decides the weights of the components after each word."""
     size = lexicon.vocabulary.size
     traits = {"constant": np.ones(size), "start": 1.0 * (np.arange(size) == START)}
-    before_end = np.tile(np.array([END, END, END], np.int32), (size, 1))
-    before_end[:, 1] = np.arange(size)
     for source in (lexicon.speech, lexicon.written):
-        ends = logit(WordModel([source]).probabilities(before_end).clip(1e-4, 1 - 1e-4))
+        ends = logit(WordModel([source]).ending_after().clip(1e-4, 1 - 1e-4))
         traits[f"ends_in_{source.name}"] = (ends - ends[UNKNOWN]) * (1 - traits["start"])
     return traits | {name: lexicon.traits[name] for name in GATE_TRAITS}
 
@@ -96,11 +99,14 @@ def build(lexicon: Lexicon, settings: dict[str, Any], provenance: dict[str, Any]
 
 
 def main() -> None:
-    files = sources.fetch(HERE.parent / "corpora")
+    try:
+        files = sources.fetch(HERE.parent / "corpora")
+    except InputError as error:
+        raise SystemExit(str(error)) from None
     settings = tomllib.loads((HERE / "settings.toml").read_text("utf-8"))
     model = build(Lexicon.of(files), settings, {"sources": sources.describe(files)})
     path = HERE / "english.npz"
-    if path.exists() and Model.read(path).info() == model.info():
+    if path.exists() and Model.read(path).fingerprint == model.fingerprint:
         print(f"{path} is unchanged")
     else:
         model.save(path)

@@ -1,0 +1,101 @@
+"""The English model's recipe, on stand-ins for its sources."""
+
+import gzip
+import hashlib
+import math
+import tomllib
+from pathlib import Path
+
+import numpy as np
+import pytest
+from lmsolve.models import build, sources, sphinx, tune, wordnet
+from lmsolve.models.lexicon import Lexicon
+
+import lmsolve
+
+LISTED = ["Paris", "a", "cat", "cats", "dog", "hot", "sat", "soup", "the", "walking"]
+SYNSETS = (
+    '01 13 n 02 hot_dog 0 soup 0 000 | a hot food; "the cat sat"\n'
+    '02 05 n 02 cat 0 hot_cat 0 000 | a pet; "the dog sat"\n'
+)
+
+
+def sphinx_trigram():
+    """Even unigrams, the bigrams "<s> the" and "the cat", and the trigram "<s> the cat"."""
+
+    def logs(*probabilities):
+        return np.array([math.log(p, 1.0001) for p in probabilities], "<f4")
+
+    def packed(rows, widths):
+        cells = [(cell, width) for row in rows for cell, width in zip(row, widths, strict=True)]
+        bits = "".join(f"{cell:0{width}b}" for cell, width in reversed(cells))
+        return int(bits, 2).to_bytes((len(bits) + 7) // 8 + 8, "little")
+
+    names = ["</s>", "<s>", "the", "cat", "sat"]
+    unigrams = np.array([(*logs(0.25, 0.5), n) for n in (0, 0, 0, 1, 2, 2)], sphinx._UNIGRAM)
+    return b"".join(
+        [
+            bytes(20) + np.array([5, 2, 1, 0], "<u4").tobytes(),
+            np.repeat(logs(0.625, 0.5, 0.8125), 1 << 16).tobytes() + unigrams.tobytes(),
+            packed([(1, 0, 0, 0), (2, 0, 0, 0), (0, 0, 0, 1)], sphinx._BIGRAM_BITS),
+            packed([(1, 0), (0, 0)], sphinx._TRIGRAM_BITS),
+            bytes(4) + "\0".join(names).encode(),
+        ]
+    )
+
+
+def lexicon_of(listed):
+    lists = {f"american-english{size}": "\n".join(listed) for size in ("", "-large", "-huge")}
+    texts = lists | {f"data.{part}": SYNSETS * (part == "noun") for part in wordnet.PARTS}
+    files = {name: text.encode() for name, text in texts.items()}
+    return Lexicon.of(files | {"en-us.lm.bin": sphinx_trigram()})
+
+
+def test_sphinx_s_trigram_keeps_its_probabilities():
+    words, trigram = sphinx.read(sphinx_trigram())
+    assert words == ["cat", "sat", "the"]
+    cat, the = 3, 5
+    assert trigram.following([the])[cat] == pytest.approx(0.625, abs=1e-3)
+    assert trigram.following([1, the])[cat] == pytest.approx(0.8125, abs=1e-3)
+
+
+def test_the_recipe_makes_one_proper_model_whatever_the_order_of_the_lists(tmp_path):
+    (tmp_path / "phrases.txt").write_text("the cat sat\nhot soup\na hot dog\n")
+    settings = tomllib.loads((build.HERE / "settings.toml").read_text("utf-8"))
+    model = build.build(lexicon_of(LISTED), settings, {})
+    assert model.fingerprint == build.build(lexicon_of(LISTED[::-1]), settings, {}).fingerprint
+    assert sum(model.next_words("the", k=99).values()) == pytest.approx(1)
+    assert model.score("hot dog") > model.score("dog hot")
+    tuned = tomllib.loads(tune.tune(lexicon_of(LISTED), str(tmp_path / "phrases.txt")))
+    assert [list(part) for part in tuned.values()] == [list(part) for part in settings.values()]
+
+
+@pytest.fixture
+def offered(tmp_path, monkeypatch):
+    """What the package manager would fetch next, for a manifest of two small lists."""
+    right = hashlib.sha256(b"cat\ndog").hexdigest()
+    (tmp_path / "small.gz").write_bytes(gzip.compress(b"cat\ndog"))
+    (tmp_path / "manifest.toml").write_text(
+        f'[small]\nbundled = "small.gz"\nfiles.small = "{right}"\n'
+        f'[large]\napt = "large"\nversion = "1"\nfiles.large = ""\nsorted = "{right}"\n'
+    )
+    offers = []
+    monkeypatch.setattr(
+        sources, "_unpack", lambda _, folder: Path(folder, "large").write_bytes(offers.pop())
+    )
+    return offers
+
+
+def test_a_list_in_another_order_is_accepted_and_kept(offered, tmp_path):
+    offered.append(b"dog\ncat\n")
+    fetched = {"small": b"cat\ndog", "large": b"dog\ncat\n"}
+    assert sources.fetch(tmp_path) == sources.fetch(tmp_path) == fetched
+
+
+def test_a_bad_download_does_not_block_a_retry(offered, tmp_path):
+    offered += [b"cat\ndog\n", b"cat\ndog\n", b"cat\nyak\n"]
+    with pytest.raises(lmsolve.InputError, match="other contents: copy large from large 1"):
+        sources.fetch(tmp_path)
+    assert sources.fetch(tmp_path)["large"] == b"cat\ndog\n"
+    (tmp_path / "downloads/large").write_bytes(b"cat\nd")
+    assert sources.fetch(tmp_path)["large"] == b"cat\ndog\n"
