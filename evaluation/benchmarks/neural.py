@@ -35,7 +35,7 @@ def candidates():
         yield [answer.text for answer in guesser.answers(board, 40)]
 
 
-def padded(network, tokenizer, prompt, lines, share):
+def padded(network, tokenizer, prompt, share):
     """Makes the usual scorer, with a row for each text. If `share`, the prompt is run once."""
     context = [tokenizer.bos_token_id, *tokenizer.encode(prompt, add_special_tokens=False)]
     skipped = len(context) - 1 if share else 0
@@ -44,7 +44,7 @@ def padded(network, tokenizer, prompt, lines, share):
         _, cache = network(ids, use_cache=True).to_tuple()
 
     def score(texts):
-        rows = tokenizer(lines(texts), add_special_tokens=False)["input_ids"]
+        rows = tokenizer([f" {text}\n" for text in texts], add_special_tokens=False)["input_ids"]
         width, past = max(map(len, rows)), None
         batch = [context[skipped:] + row + [0] * (width - len(row)) for row in rows]
         ids = torch.tensor(batch, device=network.device)
@@ -65,7 +65,6 @@ def main(name=DEFAULT, device="cpu"):
     network = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32).to(device)
     prompt = ours.prompt.replace("{category}", CATEGORY).rstrip(" ")
     peer = network, AutoTokenizer.from_pretrained(name), prompt
-    peer += (lambda texts: [" " + ours.written(text) for text in texts],)
     ways = {
         "one padded batch": padded(*peer, share=False),
         "the same, with the prompt's cache shared": padded(*peer, share=True),

@@ -14,13 +14,17 @@ if TYPE_CHECKING:
     from lmsolve.priors.causal import CausalModel
 
 DEFAULT = "HuggingFaceTB/SmolLM2-135M"
-PROMPT = """Wheel of Fortune answers
+# Lower case, as the candidates are, does as well as sentence case and better than title case.
+PROMPT = """Common English phrases, by category
 
-Thing: A pocket calculator
-Phrase: Better late than never
-Place: Quiet fishing village
+Thing: a pocket calculator
+Phrase: better late than never
+Place: quiet fishing village
+What Are You Doing?: baking fresh bread
+Person: famous architect
+Food & Drink: grilled salmon with lemon
 {category}: """
-NO_CATEGORY = "Puzzle"
+NO_CATEGORY = "Phrase"
 DTYPES = ("float32", "bfloat16", "float16")
 # All that is downloaded: no code, and no pickled weights, which can hold code.
 _FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
@@ -64,11 +68,7 @@ class NeuralScorer:
     def __call__(self, texts: Iterable[str], category: str | None = None) -> list[float]:
         texts = [texts] if isinstance(texts, str) else texts
         prompt = self.prompt.replace("{category}", category or NO_CATEGORY)
-        return self._model.scores(prompt, [self.written(text) for text in texts])
-
-    def written(self, text: str) -> str:
-        """A text as the model reads it: a line in sentence case."""
-        return f"{text[:1].upper()}{text[1:]}\n"
+        return self._model.scores(prompt, [f"{text}\n" for text in texts])
 
 
 def _folder(name: str, download: bool) -> Path:

@@ -27,7 +27,7 @@ def saved(tmp_path):
     import transformers
 
     def saved(architecture="llama", bos="<s>", **settings):
-        merges = [("o", "t"), ("Ġ", "H"), ("Ġ", "d"), (":", "H")]
+        merges = [("o", "t"), ("Ġ", "h"), ("Ġ", "d"), (":", "h")]
         symbols = ["<s>", *printable[:94], "Ġ", "Ċ", *map("".join, merges)]
         tokenizer = tokenizers.Tokenizer(
             tokenizers.models.BPE({s: i for i, s in enumerate(symbols)}, merges)
@@ -66,7 +66,7 @@ def check(model, folder, prompt="{category}: "):
     scorer = NeuralScorer(folder, prompt=prompt)
     for category in "Thing", "Place", "Thing":
         filled = prompt.replace("{category}", category)
-        expected = [plainly(*model, filled, text.capitalize() + "\n") for text in TEXTS]
+        expected = [plainly(*model, filled, text + "\n") for text in TEXTS]
         assert scorer(TEXTS, category) == pytest.approx(expected, abs=2e-3)
 
 
@@ -104,7 +104,7 @@ def test_shared_prefixes_and_the_prompt_are_run_once(saved, tmp_path):
     embeddings = scorer._model.network.get_input_embeddings()
     embeddings.register_forward_hook(lambda _, ids, __: tokens.append(ids[0].numel()))
     scorer(["abcde", "abcdf"], "Thing")
-    assert tokens == [len(": Abcdef")]
+    assert tokens == [len(": abcdef")]
 
 
 @neural
