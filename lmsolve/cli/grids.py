@@ -4,12 +4,16 @@ import json
 import os
 import sys
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from lmsolve.cli.options import Encoding
+from lmsolve.cli.options import Encoding, Force
 from lmsolve.errors import InputError
+
+if TYPE_CHECKING:
+    from lmsolve.files import Kind
+    from lmsolve.lm.model import Model
 
 
 class Preset(StrEnum):
@@ -17,8 +21,8 @@ class Preset(StrEnum):
     co1401 = "co1401"
 
 
-def _file(*names: str, help: str) -> Any:
-    return typer.Option(*names, metavar="FILE", help=help, show_default=False)
+def _option(metavar: str, help: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, show_default=False)
 
 
 Paths = Annotated[
@@ -29,20 +33,34 @@ Paths = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, with cells counted from 0.")]
-Svg = Annotated[str | None, _file(help="Also draw the grid, with each word ringed.")]
+Svg = Annotated[str | None, _option("FILE", "Also draw the grid, with each word ringed.")]
+Language = Annotated[str | None, _option("CODE", "Whose letters and capitals to use, such as es.")]
+Column = Annotated[str | None, _option("NAME|N", "The column of words, if --words is a table.")]
+_WRAP = "Words may run off one edge and on at the other."
+
+
+def _model(help: str) -> Any:
+    return _option("MODEL", f"A file, english, or a code such as es: {help}", "--model", "-m")
 
 
 def search(
     puzzle: Annotated[
         str, typer.Argument(metavar="FILE", help="A grid, and perhaps its words; - is stdin.")
     ] = "-",
-    words: Annotated[str | None, _file(help="The words, if they have a file of their own.")] = None,
+    words: Annotated[str | None, _option("FILE", "The words, if in a file of their own.")] = None,
+    column: Column = None,
     paths: Paths = "all",
+    wrap: Annotated[
+        bool | None, typer.Option(help=f"{_WRAP} [default: as the file says]", show_default=False)
+    ] = None,
     message: Annotated[
         bool, typer.Option("--message", help="Read the left-over letters as a message.")
     ] = False,
-    model: Annotated[
-        str | None, _file(help="The model for a message or a grid with no list. [default: English]")
+    model: Annotated[str | None, _model("for a message, or a grid with no list.")] = None,
+    language: Language = None,
+    shortest: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="With no list, a word's least length. [default: 3]"),
     ] = None,
     limit: Annotated[
         int | None,
@@ -50,80 +68,127 @@ def search(
     ] = None,
     as_json: Json = False,
     svg: Svg = None,
+    force: Force = False,
     preset: Annotated[Preset | None, typer.Option(help="Follow a course's format.")] = None,
-    filtered: Annotated[str | None, _file(help="Where co1401 writes its filtered grid.")] = None,
+    filtered: Annotated[str | None, _option("FILE", "For co1401's filtered grid.")] = None,
     encoding: Encoding = None,
 ) -> None:
     """Solve a word search, with or without a list of its words."""
     from lmsolve import files
-    from lmsolve.grids import drawing, presets, reading, report, solving
+    from lmsolve.grids import pages, presets, reading, report, solving
 
     if filtered and preset != Preset.co1401:
         raise InputError("--filtered goes with --preset co1401")
-    if preset and (paths != "all" or message or model or limit or as_json or svg):
+    others = (column, wrap, message, model, language, shortest, limit, as_json, svg)
+    if preset and (paths != "all" or any(others)):
         raise InputError("a preset fixes the paths and the output, so leave out the other options")
-    for output in filter(None, (svg, filtered)):
-        files.protect(output, puzzle, words, model)
+    if column and not words:
+        raise InputError("--column goes with --words")
+    _protect([(svg, files.SVG), (filtered, None)], [puzzle, words, model], force)
     if puzzle == "-" and sys.stdin.isatty():
         print("Paste the puzzle, then press Ctrl-D (on Windows, Ctrl-Z).", file=sys.stderr)
     if preset:
         presets.run(preset, puzzle, words, filtered, encoding, sys.stdout)
         return
-    read = reading.read_puzzle(puzzle, words, paths=paths, encoding=encoding)
-    solution = solving.solve(read, paths, model, message)
+    loaded = _load(model)
+    own = loaded.language if loaded and loaded.language.letters else None
+    read = reading.read_puzzle(
+        puzzle,
+        words,
+        paths=paths,
+        wrap=wrap,
+        language=language or own,
+        encoding=encoding,
+        column=column,
+    )
+    solution = solving.solve(read, paths, loaded, message, shortest)
     if as_json:
         print(json.dumps(report.as_json(solution, limit or 10_000)))
     else:
         typer.echo("\n".join(report.as_text(solution, limit or 20, colour=sys.stdout.isatty())))
     if svg:
-        _save(svg, drawing.svg(solution.matches, solution.title))
+        _save(svg, pages.svg(solution.matches, solution.title))
 
 
 def generate(
     hidden: Annotated[
         list[str] | None, typer.Argument(metavar="WORD", help="The words to hide.")
     ] = None,
-    words: Annotated[str | None, _file(help="A file of words to hide; - is stdin.")] = None,
-    size: Annotated[
-        str | None, typer.Option(metavar="ROWSxCOLUMNS", help="Or one number. [default: to fit]")
-    ] = None,
+    words: Annotated[str | None, _option("FILE", "A file of words to hide; - is stdin.")] = None,
+    column: Column = None,
+    size: Annotated[str | None, _option("ROWSxCOLUMNS", "Or one number. [default: to fit]")] = None,
     paths: Paths = "all",
+    wrap: Annotated[bool, typer.Option("--wrap", help=_WRAP)] = False,
     filler: Annotated[
-        str, typer.Option(metavar="NAME", help="The other letters: uniform, english or words.")
-    ] = "uniform",
-    message: Annotated[
-        str, typer.Option(metavar="TEXT", help="Spelled by the first cells that no word uses.")
-    ] = "",
+        str | None, _option("NAME", "The other letters: uniform (default), english, words, model.")
+    ] = None,
+    model: Annotated[str | None, _model("for the filler's letters and their frequencies.")] = None,
+    language: Language = None,
+    message: Annotated[str, _option("TEXT", "Spelled by the first cells that no word uses.")] = "",
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed, the same puzzle.")] = 0,
-    key: Annotated[str | None, _file(help="Write the key here, and not below the puzzle.")] = None,
+    title: Annotated[str, _option("TEXT", "Shown above the puzzle.")] = "",
+    html: Annotated[
+        str | None, _option("FILE", "Also write pages to print: the puzzle, then its key.")
+    ] = None,
+    note: Annotated[
+        str | None, _option("TEXT", "Under the title of --html. [default: the ways words run]")
+    ] = None,
+    key: Annotated[str | None, _option("FILE", "Write the key here, not below the puzzle.")] = None,
     as_json: Json = False,
     svg: Svg = None,
+    force: Force = False,
     encoding: Encoding = None,
 ) -> None:
     """Make a word search that holds each word once, and its key."""
     from lmsolve import files
-    from lmsolve.grids import drawing, generating, reading, report, solving
+    from lmsolve.grids import generating, pages, reading, report
 
-    if key and svg and os.path.realpath(key) == os.path.realpath(svg):
-        raise InputError("--key and --svg name the same file")
-    for output in filter(None, (svg, key)):
-        files.protect(output, words)
+    if (column and not words) or (note is not None and not html):
+        raise InputError("--column goes with --words, and --note with --html")
+    _protect([(key, report.KEY), (svg, files.SVG), (html, pages.HANDOUT)], [words, model], force)
     listed = [word.strip() for typed in hidden or () for word in typed.split(",") if word.strip()]
-    listed += reading.read_words(words, encoding) if words else []
-    shape = reading.parse_size(size) if size else None
+    listed += reading.read_words(words, encoding, column) if words else []
     matches = generating.generate(
-        listed, shape, paths=paths, filler=filler, message=message, seed=seed
+        listed,
+        reading.parse_size(size) if size else None,
+        paths=paths,
+        wrap=wrap,
+        filler=filler,
+        message=message,
+        language=language,
+        model=_load(model),
+        seed=seed,
     )
     answers = "\n".join(report.key_text(matches))
     if as_json:
-        solved = report.as_json(solving.Solution(matches), limit=1)
-        print(json.dumps({"grid": list(matches.grid), "words": matches.words, **solved}))
+        print(json.dumps(report.puzzle_json(matches, title)))
     else:
-        print("\n".join(report.puzzle_text(matches)), *([] if key else ["", answers]), sep="\n")
+        print(*report.puzzle_text(matches, title), *([] if key else ["", answers]), sep="\n")
     if key:
         _save(key, answers + "\n")
     if svg:
-        _save(svg, drawing.svg(matches))
+        _save(svg, pages.svg(matches, title))
+    if html:
+        _save(html, pages.handout(matches, title, note))
+
+
+def _load(name: str | None) -> "Model | None":
+    """Models take long to import, and a search with a list needs none."""
+    import lmsolve
+
+    return lmsolve.load(name) if name else None
+
+
+def _protect(
+    outputs: list[tuple[str | None, "Kind | None"]], inputs: list[str | None], force: bool
+) -> None:
+    from lmsolve import files
+
+    named = [(path, kind) for path, kind in outputs if path]
+    if len({os.path.realpath(path) for path, _ in named}) < len(named):
+        raise InputError("two outputs name the same file")
+    for path, kind in named:
+        files.protect(path, *inputs, kind=kind, force=force)
 
 
 def _save(path: str, text: str) -> None:

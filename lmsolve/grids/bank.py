@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from lmsolve.grids.grid import bare
-from lmsolve.grids.lines import Line, fields
+from lmsolve.grids.lines import SENTENCE, Line, fields
 
 Finder = Callable[[Iterable[str]], set[str]]  # those of some words that the grid holds
 
@@ -17,11 +17,12 @@ _HEADING = re.compile(
 _KEY = re.compile(r"(?i)\W*+(?:(?:answer|solution) key\b|(?:answers?|solutions?|key)\s*+:)")
 _BARE_KEY = re.compile(r"(?i)\W*+(?:answers?|solutions?|key)\W*+")
 _KEY_LINE = re.compile(r"\.\.|\w\s.*\d")
-_NOTE = re.compile(r"(?i)\W*words (?:can|may|go|run|are)\b|\W*\d+ words\W*$|.*\(\d+, ?\d+\)")
+_NOTE = re.compile(r"(?i)\W*words (?:can|may|go|run|are)\b|\W*\d+ words\W*$|.*\(\d+, ?\d+\)|##+ ")
 _PREAMBLE = 50  # lines that may come before a bank
 _BULLETS = "•◦▪■□☐●○·"
 # Wide gaps, bullets, and numbers as in `1. cat 2) dog`.
 _GAP = re.compile(rf"\s\s+|[\t,;|{_BULLETS}]|(?<!\S)(?:[-*+–—]\s|\[[ x]?\]|\(?\d+[.):](?!\d))")
+_BULLET = re.compile(rf"\s*(?:[{_BULLETS}]|[-*+–—]\s|\d+[.)]\s)")
 _NUMBER = re.compile(r"^\d+(?: |$)")
 _HEADERS = ("word", "words")
 
@@ -51,6 +52,7 @@ def before_key(lines: list[Line]) -> list[Line]:
 def split_title(above: list[Line], found: Finder, words_below: bool) -> tuple[str, list[Line]]:
     """The title among the lines above a grid, and those of them that are a word bank."""
     lines = [line for line in above if _is_word(line.text)]
+    lines[1:] = without_prose(lines[1:], found)
     held = found(read_bank(lines[:_PREAMBLE], found))
     entries = [read_bank([line], held.intersection) for line in lines[:_PREAMBLE]]
     start = next((i for i, words in enumerate(entries) if held.intersection(words)), None)
@@ -65,6 +67,21 @@ def split_title(above: list[Line], found: Finder, words_below: bool) -> tuple[st
         log.info("only the first of the %d lines above the puzzle is used, as its title", start)
     titled = start > 0 and entries[0]
     return " ".join(lines[0].text.split()).strip(',;|"#* ') if titled else "", lines[start:]
+
+
+def without_prose(lines: list[Line], found: Finder) -> list[Line]:
+    """Without the sentences, and the long lines that run on into them, that the grid lacks."""
+    prose: list[Line] = []
+    for line in reversed(lines):
+        runs_on = prose and prose[-1].number == line.number + 1 and line.text.count(" ") > 3
+        if (runs_on or SENTENCE.search(line.text[-200:])) and not _BULLET.match(line.text):
+            prose.append(line)
+    whole = {line.number: _entries(line.text) for line in prose}
+    held = found(entry for entries in whole.values() for entry in entries if len(entry) > 3)
+    dropped = {n for n, entries in whole.items() if entries and held.isdisjoint(entries)}
+    if dropped:
+        log.info("line %d reads as a sentence, so it is not searched for", min(dropped))
+    return [line for line in lines if line.number not in dropped]
 
 
 def read_bank(lines: Iterable[Line], found: Finder | None = None) -> list[str]:

@@ -1,20 +1,26 @@
 """A grid and a list of words as arrays of codes, laid out for searching."""
 
+import math
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 
+from lmsolve import languages
 from lmsolve.errors import InputError
+from lmsolve.grids import drawing
 from lmsolve.grids.paths import STEPS
-from lmsolve.text import fold, normalise
+from lmsolve.languages import NO_LANGUAGE, Language
+from lmsolve.text import without_finals
 
 T = TypeVar("T", bound=np.generic)
 Cell = tuple[int, int]
+Rows = Iterable[Sequence[str]] | str
 Codes = NDArray[np.unsignedinteger]
 Indices = NDArray[np.signedinteger]
 
@@ -24,24 +30,23 @@ MAX_CELLS = 150_000_000
 MARGIN = 9  # rows of holes above and below, as far as the prefix filter looks
 _BLOCK = 2**20
 _ASCII_PUNCTUATION = bytes(c for c in range(128) if not chr(c).isalnum() and chr(c) != "\n")
+_NO_SYMBOL = regex.compile(r"[^\p{L}\p{M}\p{N}\n]+")
+_TILES = 0xF0000  # private-use characters from here on stand for cells of several characters
 
 
-def bare(text: str) -> str:
-    """What a grid holds of a word: its letters and digits, in lower case."""
-    text = normalise(text).replace("ς", "σ")
-    return text if text.isalnum() else "".join(filter(_is_symbol, text))
+def bare(text: str, language: Language = NO_LANGUAGE, keep: str = "") -> str:
+    """What a grid holds of a text: its letters and digits in lower case, and its line ends.
 
-
-def _is_symbol(character: str) -> bool:
-    return unicodedata.category(character)[0] in "LMN"
+    Accents go, but for those of the language and those to `keep`. With neither, they all stay.
+    """
+    text = language.fold(text, keep) if language.letters or keep else language.lower(text)
+    return without_finals(text if text.isalnum() else _NO_SYMBOL.sub("", text))
 
 
 def split_cells(row: str) -> Sequence[str]:
     """A cell for each letter, with the accents or vowel signs that it carries."""
     if row.isascii() or row.isalpha():
         return row
-    import regex
-
     cells = regex.findall(r"\X", row := unicodedata.normalize("NFC", row))
     return row if len(cells) == len(row) else cells
 
@@ -56,11 +61,16 @@ def check_size(height: int, width: int) -> None:
 class Grid:
     """Rows of cells. A cell with no letter or digit is a hole, which no word crosses.
 
+    With `wrap`, a word may run off one edge and on at the other. A `language` says which accents
+    count; with none, those that the grid shows do.
+
     `flat` holds the rows end to end with a hole after each, so that a heading is a fixed stride
     and every path off the edge meets a hole. Code 0 is a hole; `alphabet[code]` is the letter.
     """
 
-    def __init__(self, rows: Iterable[Sequence[str]] | str) -> None:
+    def __init__(
+        self, rows: Rows, *, wrap: bool = False, language: str | Language | None = None
+    ) -> None:
         rows = rows.strip("\r\n").splitlines() if isinstance(rows, str) else rows
         self.rows = [split_cells(row) if isinstance(row, str) else list(row) for row in rows]
         self.height, self.width = len(self.rows), len(self.rows[0]) if self.rows else 0
@@ -68,6 +78,8 @@ class Grid:
             if len(row) != self.width:
                 raise InputError(f"row {number} has {len(row)} cells, but row 1 has {self.width}")
         check_size(self.height, self.width)
+        turkish = "".join(c for c in "İı" if any(c in row for row in self.rows))
+        self.wrap, self.language = wrap, languages.choose(language, text=turkish)
         self.pitch = self.width + 1
         self.origin = MARGIN * (self.pitch + 1)
         self.strides: Indices = STEPS @ (self.pitch, 1)
@@ -95,13 +107,13 @@ class Grid:
                     table[byte] = self._learn(chr(byte))
                 new = (known := data.translate(table)).find(0xFF)
             return np.frombuffer(known, np.uint8)
-        points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
-        lookup = np.bincount(points).astype(np.uint32)
-        lookup[lookup > 0] = [self._learn(chr(point)) for point in np.flatnonzero(lookup)]
-        return lookup.take(points)
+        return _coded(text, self._learn)
 
     def _learn(self, cell: str) -> int:
-        return self._codes.setdefault(bare(cell), len(self._codes))
+        letter, as_shown = bare(cell, self.language), bare(cell)
+        # A cell stays one cell, even if the language spells its ß as ss.
+        letter = as_shown if len(letter) > len(as_shown) else letter
+        return self._codes.setdefault(letter.strip(), len(self._codes))
 
     def view(self, flat: NDArray[T]) -> NDArray[T]:
         """The [row, column] view of an array laid out like `flat`."""
@@ -110,27 +122,39 @@ class Grid:
     def cell(self, position: int) -> Cell:
         return divmod(int(position) - self.origin, self.pitch)
 
-    def spell(self, word: str) -> list[str]:
-        """A word cell by cell. Accents that the grid never uses are dropped: `café` is CAFE."""
-        return [letter for letter in self._spell([word]) if letter != "\n"]
+    def step(self, positions: Indices, headings: Indices, times: int = 1) -> Indices:
+        """Where some positions in `flat` lead, each on its heading."""
+        if not self.wrap:
+            return positions + (self.strides * times).take(headings)
+        rows, columns = np.divmod(positions - self.origin, self.pitch)
+        down, right = (STEPS.T * times).take(headings, axis=1)
+        rows, columns = (rows + down) % self.height, (columns + right) % self.width
+        return self.origin + rows * self.pitch + columns  # type: ignore[no-any-return]
 
-    def _spell(self, words: Iterable[str]) -> Sequence[str]:
-        """The cells of all the words, with a line end after each."""
-        text = fold("".join(bare(word) + "\n" for word in words), keep="".join(self.alphabet))
-        tiles = sorted((cell for cell in self.alphabet if len(cell) > 1), key=len, reverse=True)
-        return re.findall("|".join([*tiles, "(?s:.)"]), text) if tiles else text
+    def reach(self) -> Indices:
+        """For each heading, the most cells in a line. One that wraps stops short of its start."""
+        height, width = self.height, self.width
+        diagonal = math.lcm(height, width) if self.wrap else min(height, width)
+        return np.array([width, height, diagonal, diagonal] * 2)
 
     def encode(self, words: Sequence[str]) -> "Spellings":
         """The words in this grid's codes. Letters that it lacks share one code past the last."""
         absent, codes = len(self.alphabet), self._codes | {"\n": 0}
         text = "\n".join([*words, ""])
-        if text.isascii() and "".join(codes).isascii() and max(map(len, codes)) == 1:
+        plain = "".join(codes).isascii() and max(map(len, codes)) == 1
+        if plain and text.isascii() and not self.language.dotless:
             table = bytes(codes.get(chr(c).lower(), absent) for c in range(256))
-            letters: Codes = np.frombuffer(
-                text.encode().translate(table, _ASCII_PUNCTUATION), np.uint8
-            )
+            data = text.encode().translate(table, _ASCII_PUNCTUATION)
+            letters: Codes = np.frombuffer(data, np.uint8)
         else:
-            letters = np.array([codes.get(c, absent) for c in self._spell(words)], self.flat.dtype)
+            # Accents that the grid never uses are dropped: `café` is CAFE.
+            text = bare(text, self.language, keep="".join(codes))
+            tiles = {cell: chr(_TILES + code) for cell, code in codes.items() if len(cell) > 1}
+            if tiles:
+                longest_first = "|".join(sorted(tiles, key=len, reverse=True))
+                text = re.sub(longest_first, lambda tile: tiles[tile[0]], text)
+            codes = {tiles.get(cell, cell): code for cell, code in codes.items()}
+            letters = _coded(text, lambda c: codes.get(c, absent)).astype(self.flat.dtype)
         ends = np.flatnonzero(letters == 0)
         if len(ends) > len(words):
             return self.encode([word.replace("\n", "") for word in words])
@@ -144,7 +168,35 @@ class Grid:
         return ("".join(cell or HOLE for cell in row) for row in self.rows)
 
     def __repr__(self) -> str:
-        return f"<Grid of {self.height} rows and {self.width} columns>"
+        return f"<Grid of {self.height} rows and {self.width} columns{', wrapping' * self.wrap}>"
+
+    def _repr_html_(self) -> str | None:
+        small = max(self.height, self.width) <= drawing.MAX_SHOWN
+        return drawing.Figure(self.shown()).svg() if small else None
+
+    def shown(self) -> list[list[str]]:
+        """The cells as they were typed, with "" for a hole."""
+        return [
+            [cell if code else "" for cell, code in zip(row, codes, strict=True)]
+            for row, codes in zip(self.rows, self.view(self.flat).tolist(), strict=True)
+        ]
+
+
+def as_grid(grid: Grid | Rows, wrap: bool = False, language: str | Language | None = None) -> Grid:
+    """A grid from rows. One that is given keeps its wrapping and language, unless told others."""
+    if not isinstance(grid, Grid):
+        return Grid(grid, wrap=wrap, language=language)
+    if wrap <= grid.wrap and language in (None, grid.language):
+        return grid
+    return Grid(grid.rows, wrap=wrap or grid.wrap, language=language or grid.language)
+
+
+def _coded(text: str, code: Callable[[str], int]) -> Codes:
+    """The code of each character, with one call for each that is distinct."""
+    points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+    lookup = np.bincount(points).astype(np.uint32)
+    lookup[lookup > 0] = [code(chr(point)) for point in np.flatnonzero(lookup)]
+    return lookup.take(points)
 
 
 @dataclass(frozen=True)
@@ -154,6 +206,9 @@ class Spellings:
     letters: Codes
     starts: Indices
     lengths: Indices
+
+    def __getitem__(self, word: int) -> Codes:
+        return self.letters[self.starts[word] :][: self.lengths[word]]
 
     def palindromes(self) -> NDArray[np.bool_]:
         same = np.zeros(len(self.starts), bool)

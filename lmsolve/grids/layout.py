@@ -1,208 +1,162 @@
 """Which lines of a puzzle file are its grid.
 
-Rows with nothing between their letters look just like words. Where neither stated sizes nor the
-layout settles it, the grid is the run of equal lines in which the other lines can be found.
+Stated sizes settle it, and so do cells with something between them. Rows with nothing between their
+letters look just like words. Then the grid is the run of equal lines that holds most of the other
+lines, and a line that could still be either a row or a word is refused.
 """
 
-import logging
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import partial
-from itertools import groupby, pairwise, takewhile
+import heapq
+from collections.abc import Callable, Iterator
+from itertools import groupby, takewhile
 
 from lmsolve.errors import InputError
-from lmsolve.grids.bank import read_bank
-from lmsolve.grids.grid import HOLE, Grid, bare
-from lmsolve.grids.lines import SIZES, Line
-from lmsolve.grids.searching import search
+from lmsolve.grids.bank import Finder, read_bank
+from lmsolve.grids.grid import bare
+from lmsolve.grids.lines import SIZES, Line, ragged, rows_of
 
-_WIDER_THAN_WORDS = 100
-_RUNS_TRIED, _LINES_TRIED = 6, 500
-_ADVICE = "; if there are words too, part them by a blank line or give them with --words"
-
-Rows = list[tuple[Line, Sequence[str]]]
-
-log = logging.getLogger("lmsolve")
-
-
-def found_in(grid: Grid, paths: str, words: Iterable[str]) -> set[str]:
-    matches = search(grid, (word for word in words if len(word) <= _WIDER_THAN_WORDS), paths)
-    return set(matches.words).difference(matches.missing)
+_RUNS_TRIED, _LINES_TRIED = 12, 500
+_ADVICE = "; part any words or title from the rows by a blank line, or give the words with --words"
 
 
 class Layout:
-    """A block is a range of touching lines in one style, and a run is such lines of one width."""
+    """A run is a range of touching lines that could be the rows of one grid."""
 
-    def __init__(self, lines: list[Line], paths: str) -> None:
-        self.lines, self.paths = lines, paths
-        self.areas = {block: self._area(block) for block in self._blocks()}
-        if not self.areas:
+    def __init__(
+        self, lines: list[Line], given: list[Line], finder: Callable[[list[Line]], Finder]
+    ) -> None:
+        """`given` is a word bank from elsewhere, and `finder` searches some lines as a grid."""
+        self.lines, self.given = lines, given
+        self.finder = lambda run: finder(lines[run.start : run.stop])
+        self.runs = list(self._runs())
+
+    def locate(self, list_expected: bool) -> range:
+        if not self.runs:
             raise InputError("no grid found: it needs rows of letters")
-
-    def locate(self, given: list[Line]) -> range:
-        """The lines of the grid. `given` is a word bank from elsewhere, if there is one."""
-        if run := self._sized(words_elsewhere=bool(given)):
+        if run := self._sized():
             return run
-        plain = [block for block in self.areas if self.lines[block.start].parted and len(block) > 1]
-        run = max(plain, key=self.areas.__getitem__) if plain else self._likeliest(given)
-        self._check_whole(run)
+        parted = [run for run in self.runs if self.lines[run.start].parted and len(run) > 1]
+        run = max(parted, key=self._area) if parted else self._likeliest(list_expected)
+        for other in self.runs:
+            if other != run and self._looks_like_more(run, other):
+                raise InputError(
+                    f"line {self.lines[other.start].number} looks like a row, but stands apart: "
+                    "keep the rows together, or give the words with --words"
+                )
         return run
 
-    def grid(self, run: range) -> Grid:
-        rows = self._rows(run)
-        if rows[0][0].parted and not any(line.text.rstrip().endswith(HOLE) for line, _ in rows):
-            # A spreadsheet pads the rows with empty cells, to the widest line of its file.
-            width = max(len("".join(c[0] for c in cells).rstrip(HOLE)) for _, cells in rows)
-            rows = [(line, cells[:width]) for line, cells in rows]
-        _check_widths(rows)
-        return Grid(cells for _, cells in rows)
-
-    def _width(self, index: int) -> int:
-        return len(self.lines[index].cells)
-
-    def _area(self, block: range) -> int:
-        """The cells of the largest rectangle that the block's lines could make."""
-        return max(width * n for width, n in Counter(map(self._width, block)).items())
-
-    def _holds(self, run: range, others: Iterable[int]) -> list[int]:
-        """Those of the `others` lines that occur as words in the run."""
-        words = {i: "".join(self.lines[i].cells) for i in others}
-        held = found_in(self.grid(run), self.paths, words.values())
-        return [i for i, word in words.items() if word in held]
-
-    def _rows(self, run: range) -> Rows:
-        """Each line with its cells. Digits before them that do not count the rows are cells too."""
-        lines = self.lines[run.start : run.stop]
-        labels = [int(line.labels[0].rstrip(".:)") or -1) for line in lines]
-        counted = min(labels) >= 0 and {b - a for a, b in pairwise(labels)} in ({1}, {-1}, set())
-        if counted or not 0 <= max(labels) <= 9:
-            return [(line, line.cells) for line in lines]
-        return [(line, [*line.labels[0], *line.cells, *line.labels[1]]) for line in lines]
-
-    def _blocks(self) -> Iterable[range]:
-        """The blocks, without the rulers, counts and empty lines at their ends."""
+    def _runs(self) -> Iterator[range]:
+        """Without the rulers, counts and gaps at their ends."""
         lines = self.lines
-        for style, group in groupby(range(len(lines)), lambda i: lines[i].style):
+        for shape, group in groupby(range(len(lines)), lambda i: lines[i].shape):
             stretch = list(group)
-            if style is None or not any(lines[i].lettered for i in stretch):
-                continue
-            rows = [i for i in stretch if lines[i].lettered or lines[i].dotted]
-            start, holes = rows[0], HOLE * self._width(rows[0])
-            # Empty CSV rows are holes, unless a spreadsheet padded a title and the gap below it.
-            padded = stretch[0] > 0 and lines[stretch[0] - 1].text.endswith((",", ";", "\t"))
-            while start > stretch[0] and not padded and lines[start - 1].cells == holes:
-                start -= 1
-            yield range(start, rows[-1] + 1)
+            if shape and any(lines[i].lettered for i in stretch):
+                # Empty CSV rows are holes, unless a spreadsheet padded a title and the gap below.
+                rows = [i for i in stretch if lines[i].lettered or lines[i].dotted]
+                start, padded = rows[0], stretch[0] > 0 and lines[stretch[0] - 1].padded
+                while start > stretch[0] and lines[start - 1].blank and not padded:
+                    start -= 1
+                yield range(start, rows[-1] + 1)
 
-    def _sized(self, words_elsewhere: bool) -> range | None:
+    def _area(self, run: range) -> int:
+        return len(run) * len(self.lines[run[-1]].cells)
+
+    def _sized(self) -> range | None:
         """The rows that follow a line of sizes, if there is one."""
-        lines, starts = self.lines, [block.start for block in self.areas]
-        limit = next((start for start in starts if lines[start].parted), starts[-1])
-        stated = ((i, sizes) for i in range(limit) if (sizes := SIZES.fullmatch(lines[i].text)))
+        lines = self.lines
+        last = next((run for run in self.runs if lines[run.start].parted), self.runs[-1])
+        stated = ((i, s) for i in range(last.start) if (s := SIZES.fullmatch(lines[i].text)))
         index, sizes = next(stated, (0, None))
-        block = next(block for block in self.areas if block.start >= index)
-        if not sizes or (lines[block.start].labels[0] and sizes[1] + sizes[2] in ("01", "12")):
+        run = next(run for run in self.runs if run.start >= index)
+        if not sizes or (lines[run.start].labels[0] and sizes[1] + sizes[2] in ("01", "12")):
             return None  # above numbered rows, `1 2` numbers the columns
         height, width = int(sizes[1]), int(sizes[2])
         promise = f"line {lines[index].number} gives {height} rows of {width}"
-        if not 0 < height <= len(block):
-            raise InputError(f"{promise}, but the rows end at line {lines[block[-1]].number}")
-        run = block[:height]
-        for line, cells in self._rows(run):
+        rows = list(takewhile(lambda line: line.cells, lines[run.start :][: height or 1]))
+        if len(rows) != height:
+            raise InputError(f"{promise}, but the rows end at line {rows[-1].number}")
+        for line, cells in zip(rows, rows_of(rows), strict=True):
             if len(cells) != width:
                 raise InputError(f"{promise}, but line {line.number} has {len(cells)} cells")
-
         # More lines of that width are words, unless the words come later and these are not found.
-        if extra := list(takewhile(lambda i: self._width(i) == width, block[height:])):
-            rest = lines[extra[-1] + 1 :]
-            later = any(line.lettered for line in rest) and not rest[0].lettered
-            if lines[run.start].parted or (
-                (words_elsewhere or later) and not self._holds(run, extra)
-            ):
-                raise InputError(f"{promise}, but line {lines[extra[0]].number} is one row more")
-        return run
+        sized = range(run.start, run.start + height)
+        if extra := lines[sized.stop : run.stop]:
+            rest = lines[run.stop :]
+            later = self.given or (any(line.lettered for line in rest) and not rest[0].lettered)
+            if extra[0].parted or (later and not self._found(sized, extra)):
+                raise InputError(f"{promise}, but line {extra[0].number} is one row more")
+        return sized
 
-    def _likeliest(self, given: list[Line]) -> range:
+    def _found(self, run: range, lines: list[Line]) -> set[str]:
+        """The words of some lines that the run holds. Any grid holds single letters."""
+        found = self.finder(run)
+        return {word for word in found(read_bank(lines, found)) if len(bare(word)) > 1}
+
+    def _around(self, run: range) -> list[Line]:
+        above, below = self.lines[: run.start], self.lines[run.stop :]
+        return [*above[-_LINES_TRIED:], *below[:_LINES_TRIED], *self.given[:_LINES_TRIED]]
+
+    def _likeliest(self, list_expected: bool) -> range:
         """Of the largest runs, the one that holds most of the words around it."""
-        blocks = {run: block for block in self.areas for run in self._runs(block)}
-        # A long word list has short runs of one length by chance.
-        runs = [run for run in blocks if 50 * len(run) > len(blocks[run])] or list(blocks)
-        runs = sorted(runs, key=lambda r: (-self.areas[blocks[r]], -len(r) * self._width(r.start)))
-        runs = runs[: 1 if self._width(runs[0].start) > _WIDER_THAN_WORDS else _RUNS_TRIED]
-        merits = {
-            run: (self._yield(run, given) if runs[1:] else 0, self.lines[run.start].parted)
+        runs = heapq.nlargest(_RUNS_TRIED, self.runs, key=self._area)
+        merit = {
+            run: (len(self._found(run, self._around(run))), self.lines[run.start].parted)
             for run in runs
         }
-        best = max(runs, key=merits.__getitem__)
-        self._check_neighbours(best, blocks[best], alone=len(self.areas) == 1 and not given)
+        best = max(runs, key=merit.__getitem__)
+        for side in (0, -1) if not self.lines[best.start].parted else ():
+            self._check_edge(best, side, listless=list_expected and not merit[best][0])
         for rival in runs:
-            as_large = 2 * self.areas[blocks[rival]] > self.areas[blocks[best]]
-            if blocks[rival] != blocks[best] and merits[rival] == merits[best] and as_large:
-                first, second = sorted(self.lines[run.start].number for run in (best, rival))
-                raise InputError(
-                    f"the grid could start at line {first} or at line {second}: "
-                    "give the words with --words, in a file of their own"
-                )
+            if rival != best and merit[rival] == merit[best]:
+                prose = len(rival) > 1 and all(self.lines[i].spaced for i in best)
+                if prose or 2 * self._area(rival) > self._area(best):
+                    first, second = sorted(self.lines[run.start].number for run in (best, rival))
+                    raise InputError(
+                        f"the grid could start at line {first} or at line {second}: "
+                        "give the words with --words, in a file of their own"
+                    )
         return best
 
-    def _runs(self, block: range) -> list[range]:
-        edges = [i for i in block[1:] if self._width(i) != self._width(i - 1)]
-        runs = [range(a, b) for a, b in pairwise([block.start, *edges, block.stop])]
-        return [run for run in runs if any(self.lines[i].lettered for i in run)]
+    def _check_edge(self, run: range, side: int, listless: bool) -> None:
+        """The first or last row must be no word, and the lines that touch it no rows."""
+        rows, edge = self.lines[run.start : run.stop], self.lines[run[side]]
+        beyond = self.lines[run.stop :] if side else self.lines[: run.start][::-1]
+        touching = list(takewhile(lambda line: line.could_join(edge), beyond[:_LINES_TRIED]))
+        if not side and _may_be_title(touching, rows) and not self._found(run, touching):
+            touching = []
+        alike = [line for line in touching if line.case == edge.case and read_bank([line])]
+        for line in alike:
+            rowlike = line is touching[0] or len(line.cells) == len(edge.cells)
+            if rowlike and not self._found(run, [line]):
+                raise InputError(ragged(line, edge) + _ADVICE)
 
-    def _yield(self, run: range, given: list[Line]) -> int:
-        found = partial(found_in, self.grid(run), self.paths)
-        near = [*self.lines[: run.start][-_LINES_TRIED:], *self.lines[run.stop :][:_LINES_TRIED]]
-        words = found(read_bank([*near, *given[:_LINES_TRIED]], found))
-        return sum(len(bare(word)) > 1 for word in words)
+        rest = run[:-1] if side else run[1:]
+        unlike = (listless or not side) and _stands_out(edge, rows)
+        if rest and (alike or unlike or (listless and rest[1:] and self._found(rest, [edge]))):
+            # It is a row all the same if some word needs it.
+            around = self._around(run)
+            if self._found(run, around) <= self._found(rest, around):
+                raise InputError(f"line {edge.number} could be a row or a word{_ADVICE}")
 
-    def _check_neighbours(self, run: range, block: range, alone: bool) -> None:
-        """Lines that touch the grid must be words or a title, and not rows of the wrong length."""
-        lines, width, top = self.lines, self._width(run.start), block.start
-        strays = {i for i in block if i not in run and lines[i].lettered}
-        lost = strays.difference(self._holds(run, strays)) if strays else set()
-        if top in strays and len(run) > 1 and all(line.blank for line in lines[:top]):
-            if lines[top].text.istitle() and not lines[run.start].text.istitle():
-                lost.discard(top)
-            elif top in lost and len(run) > 3 and abs(self._width(top) - width) > 2:
-                log.info("line %d is not as long as the rows, so is not one", lines[top].number)
-                lost.discard(top)
-        rowlike = any(i in (run.start - 1, run.stop) or self._width(i) == width for i in lost)
-        if rowlike or 2 * len(lost) > len(strays):
-            _check_widths(self._rows(block), _ADVICE)
-
-        # A word as long as the rows would pass for one, but for its case or being found too.
-        if (strays or alone) and len(run) > 2 and 2 < width <= _WIDER_THAN_WORDS:
-            cases = [
-                b for a, b in pairwise(run) if lines[a].text.isupper() != lines[b].text.isupper()
-            ]
-            ends = self._holds(run[1:], run[:1]) + self._holds(run[:-1], run[-1:])
-            if doubtful := cases if len(cases) == 1 else ends:
-                number = lines[doubtful[0]].number
-                raise InputError(f"line {number} could be a row or a word{_ADVICE}")
-
-    def _check_whole(self, run: range) -> None:
-        """No other block may look like more of the grid."""
-        shape = self.lines[run.start].parted, self._width(run.start)
-        alike = (
-            b for b in self.areas if {(self.lines[i].parted, self._width(i)) for i in b} == {shape}
-        )
-        others = [i for block in alike if run.start not in block for i in block]
-        if others and (shape[0] or not self._holds(run, others)):
-            raise InputError(
-                f"line {self.lines[others[0]].number} looks like a row, but stands apart: keep "
-                "the rows together, or give the words with --words, in a file of their own"
-            )
+    def _looks_like_more(self, run: range, other: range) -> bool:
+        """Whether a run with nothing touching it is set out like the grid, and is not its words."""
+        row, lines = self.lines[run[-1]], self.lines[other.start : other.stop]
+        if (lines[0].shape, len(lines[0].cells)) != (row.shape, len(row.cells)):
+            return False
+        ends = self.lines[other.start - 1 : other.start] + self.lines[other.stop :][:1]
+        alone = lines[0].case == row.case and not any(line.lettered for line in ends)
+        return row.parted or (alone and bool(read_bank(lines)) and not self._found(run, lines))
 
 
-def _check_widths(rows: Rows, advice: str = "") -> None:
-    counts = Counter(len(cells) for _, cells in rows)
-    # The odd row out is blamed; where every row differs, the second is.
-    width = max(counts, key=lambda width: width * (counts[width] - 1))
-    usual = next(line for line, cells in rows if len(cells) == width)
-    for line, cells in rows:
-        if len(cells) != width:
-            raise InputError(
-                f"line {line.number} has {len(cells)} cells, "
-                f"but line {usual.number} has {width}{advice}"
-            )
+def _may_be_title(above: list[Line], rows: list[Line]) -> bool:
+    """A slip leaves a row only a cell or two out, unless spaces at its end were cells."""
+    apart = len(above) == 1 and abs(len(above[0].cells) - len(rows[0].cells)) > 2
+    return apart and len(rows) > 3 and not any(row.spaced for row in rows)
+
+
+def _stands_out(edge: Line, rows: list[Line]) -> bool:
+    """Whether the rows change case once, towards this end, or only it has spaces."""
+    if len(rows) < 3:
+        return False
+    cases = [case for case, _ in groupby(row.case for row in rows)]
+    odd_case = len(cases) == 2 and edge.case != rows[len(rows) // 2].case
+    return odd_case or [row for row in rows if row.spaced] == [edge]

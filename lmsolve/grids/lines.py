@@ -1,12 +1,16 @@
 """The lines of a puzzle file, each read as the row of a grid if it can be one."""
 
 import csv
+import math
 import re
+from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from string import ascii_lowercase
+from textwrap import dedent
 from typing import NamedTuple
 
+from lmsolve.errors import InputError
 from lmsolve.grids.grid import HOLE, bare, split_cells
 
 _BARS = re.compile("[│┃║¦]")
@@ -16,6 +20,9 @@ _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _LABEL = re.compile(r"(\d{1,7})[.:)]?")
 _TIGHT_LABEL = re.compile(r"^\s*\d+[:)](?=\w)")
 SIZES = re.compile(r"(?i)\W*+(?:size\W*+)?(\d{1,9})(?:\s*+[x×,;]\s*+|\s++)(\d{1,9})\W*+")
+SENTENCE = re.compile(r"[^\W\d] [^\W\d]+[.!?…][\"”')*_]*\s*$")  # two words and a stop
+_MARKS = ("# ", "## ", "### ", "* ")  # of Markdown
+WRAPS = {"WRAP": True, "NO_WRAP": False, "NO WRAP": False, "NOWRAP": False}
 
 
 class Line(NamedTuple):
@@ -38,9 +45,35 @@ class Line(NamedTuple):
         return not self.blank and set(self.cells) == {HOLE}
 
     @property
-    def style(self) -> tuple[bool, bool] | None:
-        """What the rows of one grid share. Numbered words are not more of an unnumbered grid."""
-        return (self.parted, self.parted or bool(self.labels[0])) if self.cells else None
+    def spaced(self) -> bool:
+        """Whether spaces are among its cells."""
+        return not self.parted and " " in self.cells
+
+    @property
+    def padded(self) -> bool:
+        return self.text.endswith((",", ";", "\t"))
+
+    @property
+    def case(self) -> tuple[bool, bool]:
+        return self.text.isupper(), self.text.islower()
+
+    @property
+    def wraps(self) -> bool | None:
+        """What a line such as `WRAP` says."""
+        return WRAPS.get(self.text.strip(',;"\t '))
+
+    @property
+    def shape(self) -> tuple[bool, bool, int] | None:
+        """What the rows of one grid share. Parted rows are rows even if their widths are wrong."""
+        if not self.cells or self.wraps is not None:
+            return None
+        return (True, True, 0) if self.parted else (False, bool(self.labels[0]), len(self.cells))
+
+    def could_join(self, row: "Line") -> bool:
+        """Whether this might be one more such row, mistyped. A bullet or a list of words is not."""
+        marred = self.text.strip()[:1].isalnum() and not re.search(r"[\s,;|]", self.text.strip())
+        same_labels = bool(self.labels[0]) == bool(row.labels[0])
+        return same_labels and self.wraps is None and (self.lettered or (marred and not self.cells))
 
 
 def split_lines(text: str) -> list[Line]:
@@ -54,7 +87,54 @@ def split_lines(text: str) -> list[Line]:
         for i, line in enumerate(texts)
         if (filled[i] or single_spaced or not filled[i - 1]) and not _DECORATION.fullmatch(line)
     ]
-    return [a for a, b in pairwise([*lines, Line(0, "")]) if not _names_columns(a, b)]
+    lines = [a for a, b in pairwise([*lines, Line(0, "")]) if not _names_columns(a, b)]
+    widths = groupby(lines, lambda line: line.cells and not line.labels[0] and len(line.text))
+    return [line for width, group in widths for line in (_aligned([*group]) if width else group)]
+
+
+def rows_of(lines: list[Line]) -> list[Sequence[str]]:
+    """The cells of a grid's lines. Digits before them that do not count the rows are cells too."""
+    rows = [line.cells for line in lines]
+    labels = [int(line.labels[0].rstrip(".:)") or -1) for line in lines]
+    counted = min(labels) >= 0 and {b - a for a, b in pairwise(labels)} in ({1}, {-1}, set())
+    if not counted and 0 <= max(labels) <= 9:
+        rows = [[*line.labels[0], *line.cells, *line.labels[1]] for line in lines]
+    if all(line.padded and line.parted for line in lines):
+        # A spreadsheet pads the rows with empty cells, to the widest line of its file.
+        width = max(len("".join(cell[0] for cell in row).rstrip(HOLE)) for row in rows)
+        rows = [row[:width] for row in rows]
+    return rows
+
+
+def even_rows(lines: list[Line]) -> list[Sequence[str]]:
+    """The same, if they are of one width. Otherwise the odd one out is named."""
+    lines = [line._replace(cells=row) for line, row in zip(lines, rows_of(lines), strict=True)]
+    counts = Counter(len(line.cells) for line in lines)
+    usual = max(lines, key=lambda line: len(line.cells) * (counts[len(line.cells)] - 1))
+    for line in lines:
+        if len(line.cells) != len(usual.cells):
+            raise InputError(ragged(line, usual))
+    return [line.cells for line in lines]
+
+
+def ragged(line: Line, usual: Line) -> str:
+    has = f"has {len(line.cells)} cells" if line.cells else "is no row of letters"
+    return f"line {line.number} {has}, but line {usual.number} has {len(usual.cells)} cells"
+
+
+def _aligned(lines: list[Line]) -> list[Line]:
+    """In lines of one length, spaces at the ends, or in the place of a parted cell, are holes."""
+    text = "\n".join(line.text for line in lines)
+    if " " not in text or re.search(r"[,;|\t]", text):
+        return lines
+    rows = [split_cells(row) for row in dedent(text).split("\n")]
+    filled = {tuple(i for i, cell in enumerate(row) if cell != " ") for row in rows}
+    columns, parted = set().union(*filled), any(line.parted for line in lines)
+    step = math.gcd(*columns) if parted else 1
+    if len(filled) == 1 or (parted and step < 2):
+        return lines
+    rows = [row[: max(columns) + 1 : step] for row in rows]
+    return [x._replace(cells=row, parted=parted) for x, row in zip(lines, rows, strict=True)]
 
 
 def _names_columns(line: Line, below: Line) -> bool:
@@ -89,11 +169,18 @@ def _read(number: int, text: str) -> Line:
         before, *tokens = tokens
         if len(tokens) > 1 and tokens[-1] == before:
             *tokens, after = tokens
-    if len(tokens) > 1 and all(len(split_cells(token)) < 2 for token in set(tokens)):
+    # A few cells may be tiles of two letters, as Qu is in Boggle.
+    tiles = {token: size for token in set(tokens) if (size := len(split_cells(token))) > 1}
+    if set(tiles.values()) <= {2} and len(tokens) > max(1, 2 * sum(t in tiles for t in tokens)):
         cells = [token or HOLE for token in tokens]
         joined = "".join(cells)
-        return Line(number, text, joined if joined.isascii() else cells, True, (before, after))
-    filled = [token for token in tokens if token]
-    if len(filled) == 1 and all(c in ".*#'" or bare(c) for c in set(filled[0])):
-        return Line(number, text, split_cells(filled[0]), False, (before, after))
+        return Line(
+            number, text, joined if joined.isascii() and not tiles else cells, True, (before, after)
+        )
+    filled = [part.strip() for part in parts if part.strip()]
+    row = " ".join(filter(None, tokens)) if before else "".join(filled)
+    single = row and len(filled) <= 1 + bool(before) + bool(after)
+    prose = row.startswith(_MARKS) or SENTENCE.search(row[-200:])
+    if single and not prose and all(c in " .*#'" or bare(c) for c in set(row)):
+        return Line(number, text, split_cells(row), False, (before, after))
     return Line(number, text)

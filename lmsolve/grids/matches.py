@@ -1,15 +1,17 @@
 """What a search found: arrays, which make an object only for a match that is asked for."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import overload
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lmsolve import display
+from lmsolve.grids import drawing
 from lmsolve.grids.grid import Cell, Grid, Indices
-from lmsolve.grids.paths import COMPASS
+from lmsolve.grids.paths import COMPASS, STEPS
 
 
 @dataclass(frozen=True)
@@ -41,12 +43,12 @@ class Matches(Sequence[Match]):
         if isinstance(index, slice | np.ndarray):
             chosen = self.ids[index], self.starts[index], self.headings[index]
             return Matches(self.grid, self.words, self.lengths, *chosen)
-        word, position = self.ids[index], int(self.starts[index])
+        grid, word = self.grid, self.ids[index]
         steps, count = self.headings[index].tolist(), int(self.lengths[word]) - 1
         steps = (steps + steps[-1:] * count)[:count]
-        cells = [self.grid.cell(position)]
-        for stride in self.grid.strides[steps].tolist():
-            cells.append(self.grid.cell(position := position + stride))
+        cells = [grid.cell(self.starts[index])]
+        for down, right in STEPS[steps].tolist():
+            cells.append(((cells[-1][0] + down) % grid.height, (cells[-1][1] + right) % grid.width))
         direction = " ".join(COMPASS[step] for step in (steps if len({*steps}) > 1 else steps[:1]))
         return Match(self.words[word], tuple(cells), direction)
 
@@ -54,8 +56,29 @@ class Matches(Sequence[Match]):
         return isinstance(other, Sequence) and len(self) == len(other) and [*self] == [*other]
 
     def __repr__(self) -> str:
-        more = f", and {len(self) - 3:,} more" if len(self) > 3 else ""
-        return f"Matches({', '.join(map(repr, self[:3]))}{more})"
+        words = ", ".join(repr(self.words[i]) for i in self.ids[:20])
+        return f"<Matches: {len(self):,}{f', of {display.shorten(words)}' * bool(words)}>"
+
+    def _repr_html_(self) -> str:
+        shown, missing = self[: display.MAX_ROWS], display.shorten(", ".join(self.missing), 300)
+        rows = ((match.word, match.cells[0], match.direction, match.cells[-1]) for match in shown)
+        table = display.table(
+            ("word", "first cell", "direction", "last cell"),
+            rows,
+            caption=f"Missing: {missing}" if missing else "",
+            total=len(self),
+        )
+        small = max(self.grid.height, self.grid.width) <= drawing.MAX_SHOWN
+        picture = display.Html(shown.figure().svg() if small else "")
+        layout = "display: flex; flex-wrap: wrap; gap: 1em; align-items: flex-start"
+        return display.tag("div", picture, table, style=layout)
+
+    def figure(self) -> drawing.Figure:
+        """The grid with a ring round each match."""
+        rings = zip(self.ids.tolist(), self, strict=True)
+        return drawing.Figure(
+            self.grid.shown(), [drawing.Ring(match.word, match.cells, i) for i, match in rings]
+        )
 
     @cached_property
     def counts(self) -> Indices:
@@ -77,16 +100,26 @@ class Matches(Sequence[Match]):
         kept = np.minimum(self.counts, min(limit, len(self)))
         return self[runs(np.cumsum(self.counts) - self.counts, kept)]
 
-    def covered(self) -> NDArray[np.bool_]:
-        """[row, column]: whether any match uses the cell."""
-        used = np.zeros(len(self.grid.flat), bool)
+    def as_list(self) -> "Matches":
+        """The same matches, with their own words as the list: one each, and none missing."""
+        words, ids = [self.words[i] for i in self.ids.tolist()], np.arange(len(self))
+        return replace(self, words=words, lengths=self.lengths[self.ids], ids=ids)
+
+    def positions(self) -> Iterator[tuple[Indices, Indices]]:
+        """Letter by letter: the matches that are so long, and where in `grid.flat` they are."""
         left, at, step = np.arange(len(self)), self.starts, 0
         while len(left):
-            used[at] = True
-            at = at + self.grid.strides[self.headings[left, min(step, self.headings.shape[1] - 1)]]
+            yield left, at
+            at = self.grid.step(at, self.headings[left, min(step, self.headings.shape[1] - 1)])
             step += 1
             if not (longer := self.lengths[self.ids[left]] > step).all():
                 left, at = left[longer], at[longer]
+
+    def covered(self) -> NDArray[np.bool_]:
+        """[row, column]: whether any match uses the cell."""
+        used = np.zeros(len(self.grid.flat), bool)
+        for _, at in self.positions():
+            used[at] = True
         return self.grid.view(used)
 
     @cached_property

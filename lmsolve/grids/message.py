@@ -15,7 +15,7 @@ from lmsolve.text import APOSTROPHE, is_letter
 MAX_LETTERS = 1000
 _LONGEST_WORD = 20
 _BEAM = 12
-_EVEN = 6  # imagined occurrences of every letter
+_PSEUDOCOUNT = 6  # added to the count of every letter
 _GIVE_UP = 40  # bits below the best reading so far
 _CONVINCING = 6.0  # bits better than filler
 
@@ -23,17 +23,16 @@ _CONVINCING = 6.0  # bits better than filler
 def filler_bits(letters: str | list[str], alphabet: str | list[str]) -> dict[str, float]:
     """What each letter costs as filler: its share of `letters`, drawn towards an even share."""
     counts, symbols = Counter(letters), {*letters, *alphabet}
-    return {
-        c: math.log2((len(letters) + _EVEN * len(symbols)) / (counts[c] + _EVEN)) for c in symbols
-    }
+    total = len(letters) + _PSEUDOCOUNT * len(symbols)
+    return {c: math.log2(total / (counts[c] + _PSEUDOCOUNT)) for c in symbols}
 
 
 def read_message(letters: str, model: Model) -> str:
     """The words that the letters start with, or "" if they read like filler from the start."""
-    return Reader(model).read(bare(letters[: 2 * MAX_LETTERS]))[0]
+    return Segmenter(model).read(bare(letters[: 2 * MAX_LETTERS], model.language))[0]
 
 
-class Reader:
+class Segmenter:
     """Parts letters into words, and remembers the scores of the pieces that it has met."""
 
     def __init__(self, model: Model) -> None:
@@ -46,9 +45,8 @@ class Reader:
         A beam keeps the best splits of each prefix by the words' own probabilities. The whole
         model, context and all, then chooses among the splits of the most promising prefixes.
         """
-        letters = "".join(
-            filter(is_letter, letters[:MAX_LETTERS])
-        )  # a model takes numbers for free
+        # Digits go, since a model takes any number for free.
+        letters = "".join(filter(is_letter, letters[:MAX_LETTERS]))
         costs = filler_bits(letters, self.model.alphabet)
         as_filler = [0, *accumulate(costs[letter] for letter in letters)]
         beams, gains = [[(0.0, "")]], [0.0]

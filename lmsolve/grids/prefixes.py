@@ -39,8 +39,25 @@ class PrefixFilter:
         np.bitwise_or.at(onward, key, _bit(words.letters[starts + self.size]))
         self.masks = onward | onward.reshape([self.base] * self.size).T.ravel() << 4
 
-    def starts(self, begin: int, end: int) -> tuple[Indices, Indices]:
-        """The positions and headings worth following, of the keys that begin in a range."""
+    def batches(self, band: int) -> Iterator[tuple[Indices, Indices]]:
+        """The positions and headings worth following, for `band` cells at a time."""
+        grid = self.grid
+        # A key that is read backwards may begin in the margin, if its word is short.
+        begin, end = grid.origin - (self.size - 1) * (grid.pitch + 1), len(grid.flat) - grid.origin
+        bands = (self._starts(first, min(first + band, end)) for first in range(begin, end, band))
+        if not grid.wrap:
+            yield from bands
+            return
+        # Keys stop at the edges, so near them every start is followed.
+        inner = np.zeros(len(grid.flat), bool)
+        grid.view(inner)[self.size : -self.size, self.size : -self.size] = True
+        yield from ((at[inner[at]], heading[inner[at]]) for at, heading in bands)
+        rim, headings = np.flatnonzero(~inner & (grid.flat > 0)), np.array(self.headings, np.int8)
+        for at in np.array_split(rim, 1 + len(rim) * len(headings) // band):
+            yield at.repeat(len(headings)), np.tile(headings, len(at))
+
+    def _starts(self, begin: int, end: int) -> tuple[Indices, Indices]:
+        """Those of the keys that begin in a range."""
         block = max(_BLOCK, 4 * self.grid.pitch)
         found = [
             (positions, heading)

@@ -1,18 +1,27 @@
 """Puzzles as people keep them: a grid, and perhaps its words and a title, in one file or two."""
 
+import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
+from typing import Any
 
-from lmsolve import files
+from lmsolve import display, files, languages
+from lmsolve.corpus import forms
+from lmsolve.corpus.tables import Table, role
 from lmsolve.errors import InputError
-from lmsolve.grids.bank import before_key, read_bank, split_title
-from lmsolve.grids.grid import Grid
-from lmsolve.grids.layout import Layout, found_in
-from lmsolve.grids.lines import SIZES, Line, split_lines
-from lmsolve.grids.paths import parse_paths
+from lmsolve.grids.bank import Finder, before_key, read_bank, split_title, without_prose
+from lmsolve.grids.grid import Grid, bare
+from lmsolve.grids.layout import Layout
+from lmsolve.grids.lines import SIZES, Line, even_rows, split_lines
+from lmsolve.grids.paths import winds
+from lmsolve.grids.searching import search
+from lmsolve.languages import Language
 
 MAX_BYTES = 2**28
 MAX_LINES = 1_000_000
+_LONGEST_WORD = 100  # that counts as a sign of the layout
 
 
 @dataclass(frozen=True)
@@ -21,22 +30,29 @@ class Puzzle:
     words: list[str]
     title: str = ""
 
+    def __repr__(self) -> str:
+        words = display.shorten(", ".join(map(repr, self.words[:20])))
+        return f"Puzzle(grid={self.grid!r}, words=[{words}], title={self.title!r})"
+
 
 def read_puzzle(
     path: files.StrPath,
     words: files.StrPath | None = None,
     *,
     paths: str = "all",
+    wrap: bool | None = None,
+    language: str | Language | None = None,
     encoding: str | None = None,
+    column: str | int | None = None,
 ) -> Puzzle:
     """The puzzle in a file, or on standard input for `-`. `words` is a file of its words."""
-    parse_paths(paths)  # a fault in these is not the file's
+    winds(paths), languages.choose(language)  # a fault in these is not the file's
     if path == words == "-":
         raise InputError("the grid and the words cannot both come from standard input")
     text = files.read_text(path, encoding, MAX_BYTES)
-    bank = None if words is None else files.read_text(words, encoding, MAX_BYTES)
+    bank = None if words is None else _bank_text(words, encoding, column)
     try:
-        puzzle = parse_puzzle(text, bank, paths=paths)
+        puzzle = parse_puzzle(text, bank, paths=paths, wrap=wrap, language=language)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     if words is not None and not puzzle.words:
@@ -44,9 +60,32 @@ def read_puzzle(
     return puzzle
 
 
-def read_words(path: files.StrPath, encoding: str | None = None) -> list[str]:
+def read_words(
+    path: files.StrPath, encoding: str | None = None, column: str | int | None = None
+) -> list[str]:
     """The words of a bank that comes with no grid."""
-    return read_bank(_lines(files.read_text(path, encoding, MAX_BYTES)))
+    return read_bank(_lines(_bank_text(path, encoding, column)))
+
+
+def _bank_text(path: files.StrPath, encoding: str | None, column: str | int | None) -> str:
+    """A file of words as it is set out or, if it is a table or JSON, its words alone."""
+    text, suffix = files.read_text(path, encoding, MAX_BYTES), Path(path).suffix.lower()
+    try:
+        table = forms.parse(text, suffix, {"column": column}, itemised=True)
+        if column is None and not _has_more_than_words(table, suffix):
+            return text
+        return "\n".join(table.columns[table.text_and_category(column, "none")[0]])
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def _has_more_than_words(table: Table, suffix: str) -> bool:
+    """Whether it has keys, flags, named columns or counts. A bank's columns are all words."""
+    if not table.delimiter:
+        return bool(table.form)
+    roles = [role(name) for name in table.names]
+    named = "text" in roles and (suffix in (".csv", ".tsv") or sum(map(bool, roles)) > 1)
+    return named or (table.worded == [0] and bool(table.figures) and len(table.lines) > 2)
 
 
 def parse_size(text: str) -> tuple[int, int]:
@@ -56,23 +95,88 @@ def parse_size(text: str) -> tuple[int, int]:
     return int(sizes[1]), int(sizes[2])
 
 
-def parse_puzzle(text: str, words: str | None = None, *, paths: str = "all") -> Puzzle:
-    """The puzzle in a text. `words`, the text of a word bank, stands in for any that it has."""
-    paths = f"all,{paths}"
-    lines, given = _lines(text), _lines(words) if words else []
-    layout = Layout(lines, paths)
-    rows = layout.locate(given)
-    grid = layout.grid(rows)
-    found = partial(found_in, grid, paths)
+def parse_puzzle(
+    text: str,
+    words: str | None = None,
+    *,
+    paths: str = "all",
+    wrap: bool | None = None,
+    language: str | Language | None = None,
+) -> Puzzle:
+    """The puzzle in a text. `words`, the text of a word bank, stands in for any that it has.
+
+    So does `wrap`, for what the text says of wrapping.
+    """
+    given = _lines(words) if words else []
+    if text.lstrip().startswith(("{", '["', "[[", "[\n")):
+        puzzle = _from_json(text, wrap, language)
+        held = partial(_held, puzzle.grid, paths)
+        return (
+            puzzle if words is None else Puzzle(puzzle.grid, read_bank(given, held), puzzle.title)
+        )
+    lines = _lines(text)
+
+    def finder(rows: list[Line]) -> Finder:
+        may_wrap = any(line.wraps for line in lines) if wrap is None else wrap
+        return partial(_held, Grid(even_rows(rows), wrap=may_wrap, language=language), paths)
+
+    rows = Layout(lines, given, finder).locate(list_expected=not winds(paths))
+    found = finder(lines[rows.start : rows.stop])
+    stated, below = _split_wrap(lines[rows.stop :], found)
+    wrap = stated if wrap is None else wrap
+    grid = Grid(even_rows(lines[rows.start : rows.stop]), wrap=wrap, language=language)
+    found = partial(_held, grid, paths)
+    listed = read_bank(without_prose(below, found) if words is None else given, found)
     above = [line for line in lines[: rows.start] if not SIZES.fullmatch(line.text)]
-    below = read_bank(lines[rows.stop :] if words is None else given, found)
-    title, bank = split_title(above, found, words_below=bool(below))
-    return Puzzle(grid, (read_bank(bank, found) if words is None else []) + below, title)
+    title, bank = split_title(above, found, words_below=bool(listed))
+    return Puzzle(grid, (read_bank(bank, found) if words is None else []) + listed, title)
+
+
+def _held(grid: Grid, paths: str, words: Iterable[str]) -> set[str]:
+    short = [word for word in words if len(word) <= _LONGEST_WORD]
+    return set(short).difference(search(grid, short, f"all,{paths}").missing) if short else set()
+
+
+def _split_wrap(below: list[Line], found: Finder) -> tuple[bool, list[Line]]:
+    """Whether a line below the grid says that it wraps, and the other lines."""
+    for i, line in enumerate(below):
+        # Away from the grid, WRAP is a word like any other if the grid spells it.
+        if line.wraps is not None and not (i and line.wraps and found(["wrap"])):
+            return line.wraps, below[:i] + below[i + 1 :]
+    return False, below
+
+
+def _from_json(text: str, wrap: bool | None, language: str | Language | None) -> Puzzle:
+    """What `generate --json` writes, or a bare list of rows."""
+
+    def strings(value: object) -> bool:
+        return isinstance(value, list) and all(isinstance(item, str) for item in value)
+
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"this starts like JSON, but is not: {error}") from error
+    fields: dict[str, Any] = {"words": [], "title": "", "wrap": False, "language": ""}
+    fields |= data if isinstance(data, dict) else {"grid": data}
+    rows, words = fields.get("grid"), fields["words"]
+    if not (isinstance(rows, list) and all(isinstance(r, str) or strings(r) for r in rows)):
+        raise InputError('a puzzle in JSON needs "grid": a list of rows, each a text or its cells')
+    if not strings(words) or not strings([fields["title"], fields["language"]]):
+        raise InputError(
+            'in JSON, "words" is a list of texts, and "title" and "language" are texts'
+        )
+    if not isinstance(fields["wrap"], bool):
+        raise InputError('in JSON, "wrap" is true or false')
+    # Rows such as "C A T" are parted, as they are in a text.
+    lines = split_lines("\n".join(rows)) if strings(rows) else []
+    if lines and len(lines) == len(rows) and all(line.parted for line in lines):
+        rows = even_rows(lines)
+    wrap = fields["wrap"] if wrap is None else wrap
+    grid = Grid(rows, wrap=wrap, language=language or fields["language"])
+    return Puzzle(grid, [word for word in words if bare(word)], fields["title"])
 
 
 def _lines(text: str) -> list[Line]:
     if text.count("\n") > MAX_LINES:
         raise InputError(f"more than {MAX_LINES:,} lines, which is the limit")
-    if text.lstrip()[:1] == "{" and text.rstrip()[-1] == "}":
-        raise InputError("this is JSON: give the grid as plain text or CSV")
     return before_key(split_lines(text.replace("\r\n", "\n")))

@@ -6,12 +6,14 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from lmsolve.grids.grid import HOLE, bare
+from lmsolve import files
+from lmsolve.grids.drawing import MAX_SHOWN
+from lmsolve.grids.grid import HOLE
 from lmsolve.grids.matches import Matches
 from lmsolve.grids.solving import Solution
 from lmsolve.text import printable
 
-_MAX_SIDE = 100  # of a grid that is worth printing
+KEY = files.Kind("an answer key", rb"\AAnswer key\r?\nRows and columns count from 1")
 
 log = logging.getLogger("lmsolve")
 
@@ -28,6 +30,7 @@ def as_json(solution: Solution, limit: int) -> dict[str, Any]:
         "repeated": matches.repeated,
         "nearest": {word: vars(match) for word, match in solution.nearest.items()},
         "title": solution.title or None,
+        "wrap": matches.grid.wrap or None,
         "chances": solution.chances,
         "leftover": None if solution.message is None else matches.leftover,
         "message": solution.message,
@@ -42,12 +45,14 @@ def as_text(solution: Solution, limit: int, colour: bool = False) -> Iterator[st
         yield from (printable(solution.title), "")
     if shown := matches.first(limit):
         yield from (*_table(shown, solution.chances), "")
-    if max(matches.grid.height, matches.grid.width) <= _MAX_SIDE:
+    if max(matches.grid.height, matches.grid.width) <= MAX_SHOWN:
         yield from _highlighted(matches, colour)
         yield ""
     words, count = len(matches.words), len(matches)
     listed = f" The table lists the first {limit:,} of each word." if len(shown) < count else ""
-    if solution.chances is None:
+    if matches.grid.wrap:
+        yield "Words may run off one edge and on at the other."
+    if solution.listed:
         found, places = words - len(matches.missing), f"{count:,} place{'s' * (count != 1)}"
         yield f"Found {found:,} of {words:,} word{'s' * (words != 1)}, in {places}.{listed}"
     else:
@@ -67,11 +72,20 @@ def as_text(solution: Solution, limit: int, colour: bool = False) -> Iterator[st
         yield f"Message: {solution.message}" if solution.message else "They spell no message."
 
 
-def puzzle_text(key: Matches) -> Iterator[str]:
-    """A puzzle in a form that `read_puzzle` reads: sizes, grid, words."""
+def puzzle_text(key: Matches, title: str = "") -> Iterator[str]:
+    """A puzzle in a form that `read_puzzle` reads: title, sizes, grid, words."""
+    yield from (printable(title), "") if title else ()
     yield f"{key.grid.height}x{key.grid.width}"
     yield from map(" ".join, key.grid.rows)
+    yield from ["WRAP"] * key.grid.wrap
     yield from ("", "Words:", *map(printable, key.words))
+
+
+def puzzle_json(key: Matches, title: str = "") -> dict[str, Any]:
+    """The same as JSON, with its key."""
+    grid = key.grid
+    fields = {"grid": grid.rows, "words": key.words} | as_json(Solution(key, title), limit=1)
+    return fields | ({"language": grid.language.code} if grid.language.code else {})
 
 
 def key_text(key: Matches) -> Iterator[str]:
@@ -96,7 +110,7 @@ def _table(matches: Matches, chances: list[float] | None = None) -> Iterator[str
 def _highlighted(matches: Matches, colour: bool) -> Iterator[str]:
     """With colour the other letters are dimmed; without, they give way to dots."""
     grid, covered = matches.grid, matches.covered().tolist()
-    shown = [[printable(cell) if bare(cell) else " " for cell in row] for row in grid.rows]
+    shown = [[printable(cell) or " " for cell in row] for row in grid.shown()]
     width = max(cell_len(cell) for row in shown for cell in row)
     for row, used_cells in zip(shown, covered, strict=True):
         cells = []

@@ -5,15 +5,17 @@ letters share a node, as in a trie. A path with no word at its node is dropped, 
 with no path, so only the part of the trie that the grid spells is ever built.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lmsolve.errors import InputError
-from lmsolve.grids.grid import MARGIN, Grid, Indices, Spellings
+from lmsolve.grids.grid import MARGIN, Grid, Indices, Rows, Spellings, as_grid
 from lmsolve.grids.matches import Match, Matches, runs
-from lmsolve.grids.paths import Paths, parse_paths
+from lmsolve.grids.paths import Paths, distinct_headings, parse_paths
 from lmsolve.grids.prefixes import PrefixFilter
+from lmsolve.languages import Language
 
 MAX_LETTERS = 10_000  # in a word
 MAX_MATCHES = 30_000_000
@@ -28,20 +30,22 @@ Found = tuple[Indices, Indices]
 
 
 def search(
-    grid: Grid | Iterable[Sequence[str]] | str,
+    grid: Grid | Rows,
     words: Iterable[str],
     paths: str | Iterable[str] = "all",
+    *,
+    wrap: bool = False,
+    language: str | Language | None = None,
 ) -> Matches:
     """Every occurrence of the words in a grid, which is given as its rows.
 
     `paths` names compass directions ("E,S,SE"), "all" eight, "bent", "snake4" or "snake8".
-    Case, and a word's spaces and punctuation, do not count.
+    Case, and a word's spaces and punctuation, do not count. `wrap` and `language` are `Grid`'s.
     """
-    kinds = parse_paths(paths)
-    grid = grid if isinstance(grid, Grid) else Grid(grid)
+    grid = as_grid(grid, wrap, language)
     words = [words] if isinstance(words, str) else list(words)
     walk = _Walk(grid, grid.encode(words))
-    found = [part for kind in kinds for part in walk.find(kind)]
+    found = [part for kind in parse_paths(paths, walk.distinct) for part in walk.find(kind)]
     return Matches(grid, words, walk.words.lengths, *_in_order(found))
 
 
@@ -66,21 +70,18 @@ class _Walk:
         self.grid, self.words, self.palindromes = grid, words, words.palindromes()
         self.work_left = _MAX_WORK + _WORK_PER_CELL * grid.height * grid.width
         self.matches_left = MAX_MATCHES
+        self.distinct = distinct_headings(grid.height, grid.width) if grid.wrap else range(8)
 
     def find(self, paths: Paths) -> Iterator[Found]:
         grid, lengths = self.grid, self.words.lengths
-        room = grid.height * grid.width if paths.winds else max(grid.height, grid.width)
+        room = grid.height * grid.width if paths.winds else grid.reach().max()
         longest = min(room, paths.lengths.stop - 1)
         ids = np.flatnonzero((lengths >= paths.lengths.start) & (lengths <= longest))
         if not len(ids):
             return
         prefixes = PrefixFilter(grid, self.words, ids, paths)
-        band = _BAND // 64 if paths.winds else _BAND
-        # A key that is read backwards may begin in the margin, if its word is short.
-        reach = (prefixes.size - 1) * (grid.pitch + 1)
-        begin, end = grid.origin - reach, len(grid.flat) - grid.origin
-        for first in range(begin, end, band):
-            yield from self._follow(paths, ids, *prefixes.starts(first, min(first + band, end)))
+        for at, heading in prefixes.batches(_BAND // 64 if paths.winds else _BAND):
+            yield from self._follow(paths, ids, at, heading)
 
     def _follow(self, paths: Paths, ids: Indices, at: Indices, heading: Indices) -> Iterator[Found]:
         """Follow paths from their first cells, on their first headings, while any word fits."""
@@ -95,15 +96,17 @@ class _Walk:
                 if ahead and nodes * size > _MAX_TABLE // 4:
                     break
                 if read:
-                    at = at + grid.strides.take(trail[:, -1])
+                    at = grid.step(at, trail[:, -1])
                 self._spend(work=trail.size)
                 word_node = word_node * size + words.letters.take(words.starts[ids] + read)
                 path_node = path_node * size + grid.flat.take(at)
                 nodes, read = nodes * size, read + 1
             word_node, path_node, nodes = _meet(word_node, path_node, nodes)
             alive = path_node >= 0
-            if paths.winds and read > 3:  # the way back to an earlier cell adds up to nothing
-                alive[alive] = grid.strides[trail[alive, ::-1]].cumsum(axis=1).all(axis=1)
+            if paths.winds and read > 1:
+                alive[alive] = self._fresh(at[alive], trail[alive])
+            elif grid.wrap:
+                alive &= grid.reach()[trail[:, 0]] >= read
             if not alive.all():
                 kept = np.flatnonzero(alive)
                 at, trail, path_node = at[kept], trail.take(kept, axis=0), path_node[kept]
@@ -121,6 +124,14 @@ class _Walk:
                 at, path_node = at[path], path_node[path]
                 trail = np.column_stack([trail[path], turn.astype(np.int8)])
 
+    def _fresh(self, at: Indices, trail: Indices) -> NDArray[np.bool_]:
+        """Whether each winding path has come to a cell that it has not used."""
+        fresh, earlier = np.ones(len(at), bool), at
+        for heading in trail.T[::-1]:
+            earlier = self.grid.step(earlier, heading, -1)
+            fresh &= earlier != at
+        return fresh
+
     def _pair(self, word_node: Indices, path_node: Indices, nodes: int) -> tuple[Indices, Indices]:
         """Each word with each path at its node. Words that are spelled alike share one."""
         counts = np.bincount(word_node, minlength=nodes)
@@ -134,14 +145,15 @@ class _Walk:
 
     def _report(self, paths: Paths, ids: Indices, ends: Indices, trail: Indices, n: int) -> Found:
         """The matches of `n` letters that end at `ends`, a palindrome only once."""
-        strides = self.grid.strides.take(trail)
-        starts = ends - (strides.sum(axis=1) if paths.winds else strides[:, 0] * (n - 1))
+        starts = ends
+        for heading in trail.T:
+            starts = self.grid.step(starts, heading, -1 if paths.winds else 1 - n)
         keys = ids << 32 | starts << 3 | trail[:, 0]
-        two_way = np.array([heading ^ 4 in paths.turns for heading in range(8)])
-        echoes = np.flatnonzero(self.palindromes[ids] & (ends < starts))
-        echoes = echoes[two_way[trail[echoes]].all(axis=1)]
-        self._spend(matches=-len(echoes))
-        return np.delete(keys, echoes), np.delete(trail, echoes, axis=0)
+        two_way = np.array([self.distinct[heading ^ 4] in paths.turns for heading in range(8)])
+        again = np.flatnonzero(self.palindromes[ids] & (ends < starts))
+        again = again[two_way[trail[again]].all(axis=1)]
+        self._spend(matches=-len(again))
+        return np.delete(keys, again), np.delete(trail, again, axis=0)
 
     def _spend(self, work: int = 0, trails: int = 0, matches: int = 0) -> None:
         self.work_left -= work
@@ -174,12 +186,15 @@ def nearest(matches: Matches, paths: str | Iterable[str] = "all") -> dict[str, M
     grid = matches.grid
     if grid.height * grid.width > 250_000:
         return {}
-    spelled = {word: grid.spell(word) for word in matches.missing[:100]}
+    words = matches.missing[:100]
+    spellings, letters = grid.encode(words), [*grid.alphabet, ""]  # "" for one it lacks
+    spelled = {word: [letters[code] for code in spellings[i]] for i, word in enumerate(words)}
     variants = [
         (word, "".join([*cells[:i], letter, *cells[i + 1 :]]))
         for word, cells in spelled.items()
         if 3 <= len(cells) <= 50
         for i in range(len(cells))
+        if "" not in cells[:i] + cells[i + 1 :]
         for letter in grid.alphabet[1:300]
     ]
     try:

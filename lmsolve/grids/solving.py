@@ -2,11 +2,16 @@
 
 import logging
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from lmsolve.files import StrPath
+from lmsolve.errors import InputError
 from lmsolve.grids.matches import Match, Matches
+from lmsolve.grids.paths import winds
 from lmsolve.grids.reading import Puzzle
 from lmsolve.grids.searching import nearest, search
+
+if TYPE_CHECKING:
+    from lmsolve.lm.model import Model
 
 log = logging.getLogger("lmsolve")
 
@@ -15,26 +20,37 @@ log = logging.getLogger("lmsolve")
 class Solution:
     matches: Matches
     title: str = ""
+    listed: bool = True  # whether a list named the words
     nearest: dict[str, Match] = field(default_factory=dict)
-    chances: list[float] | None = None  # only for words that no list named
+    chances: list[float] | None = None  # only for words that were judged to be planted
     message: str | None = None  # None unless one was looked for
 
 
 def solve(
-    puzzle: Puzzle, paths: str = "all", model: StrPath | None = None, message: bool = False
+    puzzle: Puzzle,
+    paths: str = "all",
+    model: "Model | None" = None,
+    message: bool = False,
+    shortest: int | None = None,
 ) -> Solution:
-    """Search for the puzzle's words, or discover them. Only that, or a message, loads a model."""
+    """Search for the puzzle's words, or for a model's. Only that, or a message, loads one."""
+    grid = puzzle.grid
     if not puzzle.words:
-        from lmsolve.grids.discovery import discover
-        from lmsolve.lm.model import load
+        from lmsolve.grids.discovery import SHORTEST, boggle, discover
 
-        log.info("no word list, so the language model looks for planted words; --words gives one")
-        found = discover(puzzle.grid, load(model), paths)
-        return Solution(found.matches, puzzle.title, {}, found.chances, found.message)
-    matches, hidden = search(puzzle.grid, puzzle.words, paths), None
+        what = "lists every word that it can" if winds(paths) else "looks for planted words"
+        log.info("no word list, so the language model %s; --words gives one", what)
+        if winds(paths):
+            every = boggle(grid, model, paths, shortest=shortest or SHORTEST)
+            return Solution(every, puzzle.title, listed=False)
+        found = discover(grid, model, paths, shortest=shortest or SHORTEST)
+        return Solution(found.matches, puzzle.title, False, {}, found.chances, found.message)
+    if shortest:
+        raise InputError("--shortest is for a grid with no word list, and this one has one")
+    matches, hidden = search(grid, puzzle.words, paths), None
     if message:
         from lmsolve.grids.message import read_message
-        from lmsolve.lm.model import load
+        from lmsolve.loading import load
 
-        hidden = read_message(matches.leftover, load(model))
-    return Solution(matches, puzzle.title, nearest(matches, paths), message=hidden)
+        hidden = read_message(matches.leftover, model or load(grid.language.code or None))
+    return Solution(matches, puzzle.title, nearest=nearest(matches, paths), message=hidden)

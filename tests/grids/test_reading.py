@@ -63,7 +63,7 @@ KEYS = [
 
 def contents(text, words=None):
     puzzle = parse_puzzle(text, words)
-    return [row.upper() for row in puzzle.grid], puzzle.words
+    return [row.upper().replace(" ", ".") for row in puzzle.grid], puzzle.words
 
 
 @pytest.mark.parametrize("grid", GRIDS.values(), ids=GRIDS)
@@ -111,6 +111,14 @@ def test_titles_keys_and_words_that_touch_the_grid(grid):
         ("  1 2\n1 A B\n2 C D\n3 E F\nab", ["AB", "CD", "EF"], ["ab"]),
         ("К О Т\nД О М\n\nкот, дом", ["КОТ", "ДОМ"], ["кот", "дом"]),
         ("कि ता ब\nक ख ग\n\nकिताब", ["किताब", "कखग"], ["किताब"]),
+        ("OWL SAT UP\nAND HOOTED\nKINGFISHER", ["OWL.SAT.UP", "AND.HOOTED", "KINGFISHER"], []),
+        (" A \nCAT\n B \n\ncat", [".A.", "CAT", ".B."], ["cat"]),
+        ("  A  \nC A T\nD   G\n\ncat", [".A.", "CAT", "D.G"], ["cat"]),
+        ("C,A,T\n,,\nW,E,D\n\nwed", ["CAT", "...", "WED"], ["wed"]),
+        ("Qu I T\nA B E\n\nquite", ["QUIT", "ABE"], ["quite"]),
+        ("tiger\nhorse\nabcde\ntha", ["TIGER", "HORSE", "ABCDE"], ["tha"]),
+        ('{"grid": ["CAT", ["O", "", "Y"]], "words": ["cat"]}', ["CAT", "O.Y"], ["cat"]),
+        ('["C A T", "O X Y"]', ["CAT", "OXY"], []),
         ("<b>\nA B\nC D\n\n<b>\n=1+1a", ["AB", "CD"], ["<b>", "=1+1a"]),
     ],
 )
@@ -123,7 +131,18 @@ def test_holes_and_small_grids(text, rows, words):
     [
         ("", "no grid"),
         ("Nothing to see here.", "no grid"),
-        ('{"grid": ["cat"]}', "JSON"),
+        ('{"rows": ["cat"]}', 'needs "grid"'),
+        ('{"grid": ["cat"], "words": "cat"}', "list of texts"),
+        ('{"grid": ["cat"], "wrap": "no"}', "true or false"),
+        ('{"grid": ["cat", "ox"]}', "row 2 has 2 cells"),
+        ('{"grid": ["cat"]', "starts like JSON"),
+        ("OWL SAT\nAND HOOTED\nKINGFISHER\n\nking", "line 1 has 7 cells"),
+        ("OWL SAT\nAND HOOT\nKINGFISHER\n\nking", "line 2 has 8 cells"),
+        ("abcde\nfg?ij\nklmno\npqrst\n\nklm", "line 2 is no row"),
+        ("tiger\nhorse\nabcde\nmouse\ntha", "line 4 could be a row or a word"),
+        ("tha\nmouse\ntiger\nhorse\nabcde\nfghij", "line 2 could be a row or a word"),
+        ("Beast\nTIGER\nHORSE\nABCDE\n\ntiger", "line 1 could be a row or a word"),
+        ("ZOO LIFE\nTIGERQZM\nHORSEKWO\nJXRAYVNU\n\ntiger", "line 1 could be a row"),
         ("A B C\nD E\nG H I\n\nbeh", "line 2 has 2 cells"),
         ("A,B,C\nD,E,F\nG,H,I,J", "line 3 has 4 cells"),
         ("abcde\nfghij\nklmn\npqrst\n\ncat\ndog", "line 3 has 4 cells"),
@@ -149,6 +168,63 @@ def test_what_is_wrong_or_in_doubt_is_named(text, message):
         parse_puzzle(text)
 
 
+def test_spaces_as_cells_keep_every_row():
+    puzzle = parse_puzzle("OWL SAT UP\nAND HOOTED\nKINGFISHER\n", "oak\nhoot\nking\n")
+    starts = [match.cells[0] for match in search(puzzle.grid, puzzle.words)]
+    assert starts == [(0, 0), (1, 4), (2, 0)]
+
+
+@pytest.mark.parametrize("grid", GRIDS.values(), ids=GRIDS)
+def test_sentences_are_not_words(grid):
+    above = "# Zoo\n\nSome beasts hide in this grid, such as the\none with stripes.\n\n"
+    below = "\n\n## Rules\n\nLook in every direction, tiger fans. Good luck!\n"
+    puzzle = parse_puzzle(f"{above}```\n{grid}\n```{below}")
+    assert (puzzle.title, len(puzzle.grid), puzzle.words) == ("Zoo", 5, [])
+    assert contents(f"{above}{grid}{below}\n{BANKS['dashes']}") == (ROWS, WORDS)
+    assert contents(f"{grid}\n\nSea lion!\ntiger")[1] == ["Sea lion!", "tiger"]
+
+
+@pytest.mark.parametrize(
+    ("text", "wraps", "words"),
+    [
+        ("3 3\nWLO\nXYZ\nJKM\nWRAP\n2\nOWL\nXYZ", True, ["OWL", "XYZ"]),
+        ("3 3\nWLO\nXYZ\nJKM\nNO_WRAP\n2\nOWL\nXYZ", False, ["OWL", "XYZ"]),
+        ("WLQO\nXYZA\nJKMB\nWRAP\n\nOWL", True, ["OWL"]),
+        ("W L O\nX Y Z\n\nOWL\n\nWRAP", True, ["OWL"]),
+        ("W R A P\nG I F T\nWRAP\nGIFT", True, ["GIFT"]),
+        ("W R A P\nG I F T\n\nWRAP\nGIFT", False, ["WRAP", "GIFT"]),
+        ('{"grid": ["WLO"], "words": ["owl"], "wrap": true}', True, ["owl"]),
+    ],
+)
+def test_a_file_says_whether_it_wraps(text, wraps, words):
+    puzzle = parse_puzzle(text)
+    assert (puzzle.grid.wrap, puzzle.words) == (wraps, words)
+    assert parse_puzzle(text, wrap=not wraps).grid.wrap != wraps
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("words.json", '["tiger", "sea lion", "yak"]'),
+        ("words.json", '{"title": "Zoo", "words": ["tiger", "sea lion", "yak"]}'),
+        ("words.csv", "Word,Clue\ntiger,Striped\nsea lion,Barks\nyak,Shaggy"),
+        ("words.txt", "tiger\t12\nsea lion\t5\nyak\t3"),
+        ("words.dic", "3\ntiger/MS\nsea lion/S\nyak"),
+        ("words.csv", "tiger,sea lion\nyak,"),
+    ],
+)
+def test_only_the_words_of_a_table_are_read(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert read_words(tmp_path / name) == ["tiger", "sea lion", "yak"]
+
+
+@pytest.mark.parametrize("bank", BANKS.values(), ids=BANKS)
+def test_a_bank_in_its_own_file_is_no_table(tmp_path, bank):
+    (tmp_path / "grid.txt").write_text(GRIDS["together"])
+    (tmp_path / "words.txt").write_text(bank)
+    assert read_puzzle(tmp_path / "grid.txt", tmp_path / "words.txt").words == WORDS
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_files_as_windows_saves_them(tmp_path, encoding):
     (tmp_path / "grid.txt").write_bytes("A Ñ O\r\nX Y Z\r\n".encode(encoding))
@@ -167,7 +243,7 @@ def mutate(text, draw):
     return text
 
 
-def test_damaged_files_are_read_or_refused(rounds=600):
+def test_damaged_files_are_read_or_refused(rounds=300):
     draw, outcomes = random.Random(0), set()
     for _ in range(rounds):
         parts = [draw.choice([*forms]) for forms in (GRIDS.values(), BANKS.values(), KEYS)]

@@ -1,7 +1,8 @@
 """The search against a brute-force one, and on the cases that solvers get wrong."""
 
 import random
-from itertools import pairwise
+from itertools import accumulate, pairwise, product
+from xml.etree import ElementTree
 
 import pytest
 
@@ -45,6 +46,11 @@ def brute_force(rows, words, names):
         yield from ((word, c) for c in chains if c[::-1] not in chains or c <= c[::-1])
 
 
+def draw_paths(draw, kind):
+    names = draw.sample(COMPASS, draw.randint(1, 8)) if kind in ("straight", "mixed") else [kind]
+    return names + draw.sample(["bent", "snake4", "snake8"], draw.randint(1, 2)) * (kind == "mixed")
+
+
 def draw_case(draw, side, longest):
     alphabet = draw.choice(["ab", "abc.", "abcdefgh", "αβγ", "etaoinshrdlucmfwypvbgkqjxz", HAN])
     height, width = draw.randint(1, side), draw.randint(1, side)
@@ -61,16 +67,58 @@ def draw_case(draw, side, longest):
 def test_matches_equal_brute_force(kind):
     draw = random.Random(kind)
     for _ in range(120):
-        names = (
-            draw.sample(COMPASS, draw.randint(1, 8)) if kind in ("straight", "mixed") else [kind]
-        )
-        names += draw.sample(["bent", "snake4", "snake8"], draw.randint(1, 2)) * (kind == "mixed")
+        names = draw_paths(draw, kind)
         rows, words = draw_case(draw, *((12, 11) if kind == "straight" else (5, 5)))
         matches = search(rows, words, names)
         expected = sorted(brute_force(rows, words, names))
         assert sorted((m.word, m.cells) for m in matches) == expected, (rows, words, names)
         used = {cell for _, cells in expected for cell in cells}
         assert set(zip(*matches.covered().nonzero(), strict=True)) == used
+
+
+def wrapped_twin(rows, words, names):
+    """Walk every allowed sequence of steps from every cell, round the edges."""
+    height, width = len(rows), len(rows[0])
+
+    def chains(word, cells, steps):
+        if rows[cells[-1][0]][cells[-1][1]] != word[len(cells) - 1]:
+            return
+        unrolled = list(accumulate(steps, lambda a, b: (a[0] + b[0], a[1] + b[1]), initial=(0, 0)))
+        if len(cells) == len(word):
+            yield from [cells] * allowed(unrolled, names)
+        elif allowed(unrolled, names) or len(steps) < 2:
+            for dr, dc in STEP.values():
+                cell = (cells[-1][0] + dr) % height, (cells[-1][1] + dc) % width
+                if cell not in cells:
+                    yield from chains(word, (*cells, cell), [*steps, (dr, dc)])
+
+    for word in words:
+        found = {c for at in product(range(height), range(width)) for c in chains(word, (at,), [])}
+        yield from ((word, c) for c in found if c[::-1] not in found or c <= c[::-1])
+
+
+@pytest.mark.parametrize("kind", ["straight", "bent", "snake4", "snake8", "mixed"])
+def test_wrapped_matches_equal_a_plain_twin(kind, rounds=80):
+    draw = random.Random(f"wrapped {kind}")
+    for _ in range(rounds):
+        names = draw_paths(draw, kind)
+        rows, words = draw_case(draw, *((13, 11) if kind == "straight" else (5, 4)))
+        height, width = len(rows), len(rows[0])
+        for dr, dc in draw.sample(list(STEP.values()), 4):  # over an edge, or round and round
+            r, c, n = draw.randrange(height), draw.randrange(width), max(map(len, words))
+            word = "".join(rows[(r + i * dr) % height][(c + i * dc) % width] for i in range(n))
+            words.append(word.replace(".", "a"))
+        matches = search(rows, words, names, wrap=True)
+        expected = sorted(wrapped_twin(rows, words, names))
+        assert sorted((m.word, m.cells) for m in matches) == expected, (rows, words, names)
+        used = {cell for _, cells in expected for cell in cells}
+        assert set(zip(*matches.covered().nonzero(), strict=True)) == used
+
+
+def test_a_wrapped_word_uses_no_cell_twice():
+    grid = Grid(["wlo", "xyz", "jkm"], wrap=True)
+    assert search(grid, ["owl", "owlo"]) == [Match("owl", ((0, 2), (0, 0), (0, 1)), "E")]
+    assert search(list(grid), ["owl"]) == []
 
 
 def test_large_alphabets_and_the_seams_between_blocks(monkeypatch):
@@ -82,6 +130,9 @@ def test_large_alphabets_and_the_seams_between_blocks(monkeypatch):
         words = [row[3 : 3 + n][::way] for n, row in enumerate(rows[:10], 1) for way in (1, -1)]
         found = sorted((m.word, m.cells) for m in search(rows, words))
         assert found == sorted(brute_force(rows, words, COMPASS))
+        rolled = [row[5:] + row[:5] for row in rows]
+        found = sorted((m.word, m.cells) for m in search(rolled, words, wrap=True))
+        assert found == sorted(wrapped_twin(rolled, words, COMPASS))
 
 
 def test_matches_are_a_sequence_in_list_then_reading_order():
@@ -120,6 +171,33 @@ def test_matches_are_a_sequence_in_list_then_reading_order():
 )
 def test_each_word_is_found_once_and_reported_as_typed(rows, words, found):
     assert [match.word for match in search(rows, words)] == words[:found]
+
+
+@pytest.mark.parametrize(
+    ("rows", "language", "found", "missing"),
+    [
+        (["KIZX", "KİRY"], None, ["kız", "kir", "KIZ", "KİR"], ["kiz", "kır", "KIR"]),
+        (["KIZX"], "tr", ["kız", "KIZ"], ["kiz"]),
+        (["שלומ", "מלךט"], None, ["שלום", "מלך"], []),
+        (["ANOXXXX", "CANCIÓN"], "es", ["cancion", "canción"], ["año"]),
+        (["GRÜßE", "BARXX"], "de", ["Grüße"], ["Bär"]),
+    ],
+)
+def test_letters_are_those_of_the_language(rows, language, found, missing):
+    assert search(rows, found + missing, language=language).missing == missing
+
+
+def test_a_notebook_shows_the_grid_and_its_matches_as_text():
+    matches = search(["<b", "ox"], ["b", "<ox>", "<i>"])
+    page = ElementTree.fromstring(matches._repr_html_())
+    assert {"<ox>", "Missing: <i>", "o", "(1, 0)"} <= set(page.itertext())
+    assert len(page.findall(".//{*}mask")) == 2
+    assert "".join(ElementTree.fromstring(matches.grid._repr_html_()).itertext()).split() == [
+        *"box"
+    ]
+    assert repr(matches) == "<Matches: 2, of 'b', '<ox>'>"
+    many = search(["a" * 200] * 200, ["aa"])
+    assert len(repr(many)) < 100 and len(many._repr_html_()) < 10_000
 
 
 def test_a_bent_path_names_each_step():
