@@ -15,7 +15,6 @@ from typer import Argument, Option
 
 from lmsolve.cli.boards import Rescore
 from lmsolve.cli.options import (
-    ENGLISH,
     Category,
     Hidden,
     Json,
@@ -82,7 +81,7 @@ def play(
     objective: Annotated[str | None, Option(help="misses, or bits for information alone.")] = None,
     width: Annotated[int | None, Option(help="Letters that the planner tries at a board.")] = None,
     seed: Annotated[int, Option(help="For the random guesser and for toss-ups.")] = 0,
-    model: ModelName = ENGLISH,
+    model: ModelName = None,
     words: Words = None,
     novelty: Novelty = None,
     rescore: Rescore = None,

@@ -4,10 +4,9 @@ from lmsolve.games.bonus import BonusRound, bonus_round
 from lmsolve.games.game import Game
 from lmsolve.games.hangman import Hangman, play, replay
 from lmsolve.games.record import IllegalGuess, Move, Record
-from lmsolve.games.tossup import TOSS_UP_CONFIDENCE, TossUp, toss_up
+from lmsolve.games.tossup import TossUp, toss_up
 
 __all__ = [
-    "TOSS_UP_CONFIDENCE",
     "BonusRound",
     "Game",
     "Hangman",

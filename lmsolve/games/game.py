@@ -55,6 +55,10 @@ class Game:
         return f"<{type(self).__name__} on {self.board!r}>"
 
     @property
+    def secret(self) -> str:
+        return self.setter.secret
+
+    @property
     def over(self) -> bool:
         return BLANK not in self.board.pattern or self.board.lives == 0
 

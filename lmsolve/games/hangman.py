@@ -29,7 +29,7 @@ class Hangman(Game):
     ) -> None:
         super().__init__(secret, lives=lives, hidden=hidden, **common)
         if evil is not None:
-            self.setter = EvilSetter(self.setter.secret, self.board, evil, self.alphabet)
+            self.setter = EvilSetter(self.secret, self.board, evil, self.alphabet)
 
 
 def play(secret: str, guesser: Guesser, lives: int | None = 6, **rules: Any) -> Record:

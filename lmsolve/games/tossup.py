@@ -11,19 +11,19 @@ from lmsolve.games.game import Game, Turns
 from lmsolve.games.record import Kind, Record
 from lmsolve.text import BLANK
 
-TOSS_UP_CONFIDENCE = 0.9  # at which to answer, unless the user says otherwise
+CONFIDENCE = 0.9  # at which to answer, unless the user says otherwise
 
 
 class TossUp(Game):
     """A step of None waits for one more square, in a seeded order. Any other is the one answer."""
 
-    guesser_defaults = MappingProxyType({"confidence": TOSS_UP_CONFIDENCE})
+    guesser_defaults = MappingProxyType({"confidence": CONFIDENCE})
 
     def __init__(self, secret: str, *, seed: int = 0, **common: Any) -> None:
         super().__init__(secret, lives=1, partial=True, **common)
         self._covered = list(places(BLANK, self.board.pattern))
         self._squares = len(self._covered)
-        random.Random(f"{seed} {self.setter.secret}").shuffle(self._covered)
+        random.Random(f"{seed} {self.secret}").shuffle(self._covered)
 
     @property
     def won(self) -> bool:
@@ -43,7 +43,7 @@ class TossUp(Game):
             return super().step(guess, "answer")
         self.check_open(guess)
         at, pattern = self._covered.pop(), self.board.pattern
-        letter = self.setter.secret[at]
+        letter = self.secret[at]
         after = replace(self.board, pattern=pattern[:at] + letter + pattern[at + 1 :])
         self.add("square", letter, True, after)
         return self.board
