@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from lmsolve.cli.options import (
-    ENGLISH,
     Category,
     Consonants,
     Hidden,
@@ -78,7 +77,7 @@ def guess(
     plan: Plan = False,
     objective: Annotated[str, Option(help="misses, or bits for information alone.")] = "misses",
     top: Top = 5,
-    model: ModelName = ENGLISH,
+    model: ModelName = None,
     words: Words = None,
     novelty: Novelty = None,
     rescore: Rescore = None,
@@ -124,7 +123,7 @@ def assist(
     vowels: Vowels = 1,
     plan: Plan = False,
     top: Top = 5,
-    model: ModelName = ENGLISH,
+    model: ModelName = None,
     words: Words = None,
     novelty: Novelty = None,
     rescore: Rescore = None,

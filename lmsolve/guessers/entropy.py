@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from operator import attrgetter
-from typing import cast
 
 import numpy as np
 
@@ -15,7 +14,6 @@ from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import Floats
 from lmsolve.priors.belief import Belief, Prior, as_prior
 from lmsolve.priors.cache import Cache
-from lmsolve.priors.rescored import Rescored, RescoredBelief
 
 OBJECTIVES = ("misses", "bits")
 CACHED_BELIEFS = 8  # they are large, and serve the several questions asked of one board
@@ -103,10 +101,10 @@ class EntropyGuesser:
         return bonus.pick(board, self.alphabet, self._figures(board), answers, consonants, vowels)
 
     def _first(self, board: Board) -> str | None:
-        """A letter that goes first without the figures: a belief may spare a slow scorer so."""
-        if not (self.objective == "misses" and isinstance(self.prior, Rescored)):
+        """A letter that is chosen without the figures, as where they are slow and the move easy."""
+        if not (self.objective == "misses" and getattr(self.prior, "slow", False)):
             return None
-        easy = cast(RescoredBelief, self.belief(board)).easy_letters()
+        easy: list[Letter] = getattr(self.belief(board), "easy_letters", list)()
         return easy[self._order(easy, board.lives)[0]].letter if easy else None
 
     def _figures(self, board: Board) -> list[Letter]:

@@ -52,6 +52,10 @@ class CausalModel:
         if not self._tokens(["a"])[0]:
             raise InputError("it has no tokenizer; save one beside it")
         self.network.to(self.device)
+        if self.device.type == "cpu" and dtype == "float32":
+            for layer in self.network.modules():
+                if isinstance(layer, torch.nn.Linear):  # few rows multiply faster by this layout
+                    layer.weight.data = layer.weight.data.T.contiguous().T
         self.longest = getattr(config, "max_position_embeddings", None) or 2**30
         # A tree's mask takes the place of the model's own, and knows nothing of windows.
         window = getattr(config, "sliding_window", None) or self.longest

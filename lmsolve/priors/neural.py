@@ -17,8 +17,8 @@ DEFAULT = "HuggingFaceTB/SmolLM2-135M"
 # Lower case, as the candidates are, does as well as sentence case and better than title case.
 PROMPT = """Common English phrases, by category
 
-Thing: a pocket calculator
-Phrase: better late than never
+Thing: a wooden clothes hanger
+Phrase: worth a second try
 Place: quiet fishing village
 What Are You Doing?: baking fresh bread
 Person: famous architect

@@ -13,6 +13,7 @@ from typing import NamedTuple, SupportsFloat
 import numpy as np
 
 from lmsolve.board import Answer, Board, Letter, tidy
+from lmsolve.display import ShownBelief
 from lmsolve.errors import InputError, check_probability
 from lmsolve.languages import fold
 from lmsolve.lm.model import Model
@@ -63,6 +64,11 @@ class Rescored:
     def alphabet(self) -> str:
         return self.prior.alphabet
 
+    @property
+    def slow(self) -> bool:
+        """If so, guessers ask a belief for its `easy_letters` before they ask for its figures."""
+        return bool(getattr(self.scorer, "slow", False))
+
     def belief(self, board: Board) -> "RescoredBelief":
         board = asked = board.spelled(self.alphabet)
         if isinstance(self.prior, Model) and not self.prior.knows_category(board.category or ""):
@@ -108,7 +114,7 @@ class Verdict(NamedTuple):
     others: bool  # whether any other phrase fits the board
 
 
-class RescoredBelief:
+class RescoredBelief(ShownBelief):
     """The prior's belief, with the candidates' part taken out and put back reweighed.
 
     Each figure is therefore the prior's + mass · (after - before). That is exact for every
@@ -166,8 +172,6 @@ class RescoredBelief:
 
     def easy_letters(self) -> list[Letter]:
         """The prior's letters among which to choose without a slow scorer; none if it is needed."""
-        if not getattr(self.prior.scorer, "slow", False):
-            return []
         letters = list(map(Letter._make, self.base.letters()))
         if sure := [option for option in letters if option.hit >= SURE]:
             return sure

@@ -12,8 +12,9 @@ from math import fsum, inf, log2, nextafter
 import numpy as np
 
 from lmsolve.board import Answer, Board, Letter, places, tidy
+from lmsolve.display import ShownBelief
 from lmsolve.errors import InputError
-from lmsolve.languages import fold
+from lmsolve.languages import Alphabet, Language, choose, fold
 from lmsolve.lm.symbols import Floats
 from lmsolve.priors.belief import check_count, word_blanks
 from lmsolve.text import BLANK, is_letter
@@ -25,12 +26,17 @@ Reveal = tuple[str, tuple[int, ...]]
 class Weighted:
     """These whole phrases and no others, as in `Weighted({"hot dog": 3, "hot tub": 1})`.
 
-    In a plain list of phrases, each mention counts once.
+    In a plain list of phrases, each mention counts once. Every accented letter is one of its own,
+    unless a `language` says which are.
     """
 
-    def __init__(self, phrases: Mapping[str, float] | Iterable[str]) -> None:
-        self.weights = _added_up(phrases)
-        self.alphabet = "".join(sorted(filter(is_letter, set("".join(self.weights)))))
+    def __init__(
+        self, phrases: Mapping[str, float] | Iterable[str], language: str | Language | None = None
+    ) -> None:
+        language = choose(language)
+        self.weights = _added_up(phrases, language)
+        letters = sorted(filter(is_letter, set("".join(self.weights))))
+        self.alphabet = Alphabet("".join(letters), language)
         if not self.alphabet:
             raise InputError("give at least one phrase that has letters and a weight above 0")
         self._by_length: dict[int, list[str]] = {}
@@ -46,7 +52,7 @@ class Weighted:
         return WeightedBelief(board, self.alphabet, {text: self.weights[text] for text in fitting})
 
 
-class WeightedBelief:
+class WeightedBelief(ShownBelief):
     """The phrases that fit a board. If none does, there are no answers and every figure is 0."""
 
     def __init__(self, board: Board, alphabet: str, weights: Mapping[str, float]) -> None:
@@ -117,11 +123,12 @@ def surprise(p: float) -> float:
     return -p * log2(p) if 0 < p < 1 else 0.0
 
 
-def _added_up(phrases: Mapping[str, float] | Iterable[str]) -> dict[str, float]:
+def _added_up(phrases: Mapping[str, float] | Iterable[str], language: Language) -> dict[str, float]:
     """Each phrase in its normal form, so that `Hot Dog` and `hot dog` add up."""
     if isinstance(phrases, str):
         raise InputError("give Weighted a list of phrases, or a dict of their weights")
     pairs = phrases.items() if hasattr(phrases, "items") else ((text, 1) for text in phrases)
+    spelled = language.fold if language.letters else language.lower
     weights: dict[str, float] = defaultdict(float)
     for text, weight in pairs:
         if not isinstance(text, str) or BLANK in text:
@@ -129,5 +136,5 @@ def _added_up(phrases: Mapping[str, float] | Iterable[str]) -> dict[str, float]:
         if not (hasattr(weight, "__float__") and 0 <= weight < inf):
             raise InputError(f"a weight is a number from 0, and {text!r:.60} has {weight!r:.20}")
         if weight:
-            weights[tidy(text)] += float(weight)
+            weights[tidy(spelled(text))] += float(weight)
     return dict(weights)

@@ -15,7 +15,9 @@ def boards():
         draw = random.Random(0)
         for i in range(count):
             secret, other = draw.choices(secrets, k=2)
-            board = Board.hide(secret, hidden="-" * ("-" in secret)).after(draw.choice("abcd"), secret)
+            board = Board.hide(secret, hidden="-" * ("-" in secret)).after(
+                draw.choice("abcd"), secret
+            )
             if i % 5 == 0:
                 board = Board(secret[0] + Board.hide(secret).pattern[1:], partial=True)
             if i % 3 == 0 and other != secret:

@@ -54,3 +54,17 @@ def test_where_nothing_fits_there_is_still_a_legal_guess():
 def test_bad_phrases_get_a_message(phrases):
     with pytest.raises(InputError):
         Weighted(phrases)
+
+
+def test_a_language_says_which_accents_are_letters():
+    assert Weighted(["Año", "canción"]).alphabet == "acinoñó"
+    assert Weighted(["Año", "canción"], language="es").alphabet == "acinoñ"
+    assert Weighted(["KIZ"], language="tr").belief(Board("k__")).probability("KIZ") == 1
+
+
+def test_beliefs_show_themselves():
+    prior, board = Weighted({"<b> dog": 3, "<b> tub": 1}), Board("<_> ___")
+    for shown in prior, lmsolve.Rescored(prior, lambda texts, _: [0] * len(texts), weight=0):
+        belief = shown.belief(board)
+        assert repr(belief).endswith("Belief about '<_> ___'>")
+        assert "<td>75.0%</td><td>&lt;b&gt; dog</td>" in belief._repr_html_()
