@@ -7,14 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from lmsolve import languages
+from lmsolve import __version__, languages
 from lmsolve.errors import InputError
 from lmsolve.files import StrPath
 from lmsolve.languages import Language
 from lmsolve.lm.model import Model
 
 ENGLISH = "english"
-# How a language's model is trained. On Italian text that wordfreq has not seen, 1% to 6% of the
+# How a language's model is trained. In Italian text from another source, 1% to 6% of the
 # words are unlisted; a higher order or derived words gain under 1% in bits, and slow the build.
 RECIPE: dict[str, Any] = {"letter_order": 6, "novelty": 0.03, "derive": False}
 
@@ -61,8 +61,8 @@ def _cache_file(language: Language) -> Path:
     import platformdirs
 
     folder = os.environ.get("LMSOLVE_CACHE") or platformdirs.user_cache_dir("lmsolve", False)
-    # A change to the recipe or to the language's row leads to another file.
-    recipe = hashlib.sha256(f"{RECIPE} {language!r}".encode()).hexdigest()
+    # Whatever would change the model leads to another file.
+    recipe = hashlib.sha256(f"{__version__} {RECIPE} {language!r}".encode()).hexdigest()
     return Path(folder, f"{language.code}-{recipe[:8]}.npz")
 
 
@@ -82,7 +82,7 @@ def _cached(language: Language) -> Model:
 
 
 def _build(language: Language) -> Model:
-    from lmsolve.corpus.frequencies import frequencies
+    from lmsolve.corpus.frequencies import PREFIX
     from lmsolve.training import train
 
-    return train(frequencies(language), language=language.code, progress=True, **RECIPE)
+    return train(PREFIX + language.code, progress=True, **RECIPE)

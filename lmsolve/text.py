@@ -4,8 +4,6 @@ import unicodedata
 
 import regex
 
-from lmsolve.errors import InputError
-
 APOSTROPHE = "'"
 BLANK = "_"
 NUMBER = "#"  # what every number looks like to a model
@@ -69,19 +67,6 @@ def plain(letter: str) -> str:
     parts = without_finals(unicodedata.normalize("NFKD", letter).lower())
     bare = "".join(_PLAIN.get(c, c) for c in parts if not "\u0300" <= c <= "\u036f")
     return unicodedata.normalize("NFC", bare)
-
-
-def spell(text: str, alphabet: str) -> str:
-    """A text as it is played in an alphabet: `café` is `cafe` in English."""
-    text = fold(normalise(text), keep=alphabet)
-    if foreign := sorted(filter(is_letter, set(text).difference(alphabet))):
-        raise InputError(f"the model has no such letters: {' '.join(foreign)}")
-    return text
-
-
-def is_vowel(letter: str) -> bool:
-    """As on the show, where Y is a consonant. Knows Latin, Greek and Cyrillic letters."""
-    return letter != "й" and fold(letter)[:1] in set("aeiouαεηιουωаеиоуыэюяіє")
 
 
 def category_key(name: str) -> str:

@@ -1,6 +1,6 @@
 import pytest
 
-from lmsolve import InputError, text
+from lmsolve import text
 
 
 @pytest.mark.parametrize(
@@ -34,17 +34,6 @@ def test_normal_form(typed, normal):
 )
 def test_words(phrase, words):
     assert text.words(phrase) == words
-
-
-def test_spelling_folds_only_what_the_alphabet_lacks():
-    assert text.spell("Café Œuvre", "acefruvo") == "cafe oeuvre"
-    assert text.spell("Niño está", "aeinñost") == "niño esta"
-    with pytest.raises(InputError, match="no such letters: а д"):
-        text.spell("да", "abc")
-
-
-def test_vowels_are_those_of_the_show():
-    assert [c for c in "abeyéñийω" if text.is_vowel(c)] == list("aeéиω")
 
 
 def test_a_category_has_one_key():

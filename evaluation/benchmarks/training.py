@@ -51,13 +51,13 @@ def letters(folder: Path) -> Targets:
     words = draw.sample(re.findall("^[a-z]+$", files.read_text(WORD_LIST), re.M), 60_000)
     words, unseen = words[:50_000], words[50_000:]
 
-    # All of `train`, reading included. nltk only counts here, whichever its estimator.
-    fit = seconds(lambda: lmsolve.train(words, letter_order=ORDER))
+    # All of `train` but deriving, which nltk lacks. nltk only counts, whichever its estimator.
+    fit = seconds(lambda: lmsolve.train(words, letter_order=ORDER, derive=False))
     peer = WittenBellInterpolated(ORDER)
     peer_fit = seconds(lambda: peer.fit(*padded_everygram_pipeline(ORDER, words)), 1)
     print(f"fit: lmsolve {fit:.3f} s, nltk.lm {peer_fit:.1f} s, {peer_fit / fit:.0f} times as long")
 
-    model = lmsolve.train(words, letter_order=ORDER)
+    model = lmsolve.train(words, letter_order=ORDER, derive=False)
     lmsolve.export_arpa(model, folder / "letters.arpa", "letters")
     quiet = kenlm.Config()
     quiet.show_progress = False

@@ -29,7 +29,7 @@ class Vocabulary:
         """The vocabulary of those words that the codec can spell."""
         groups = {}
         for _, matrix in _by_length(*codec.encode_all(words)):
-            distinct = np.unique(_as_strings(matrix[(matrix != UNKNOWN).all(axis=1)]))
+            distinct = np.unique(as_strings(matrix[(matrix != UNKNOWN).all(axis=1)]))
             groups[matrix.shape[1]] = distinct
         counts = [len(groups.get(length, ())) for length in range(max(groups, default=0) + 1)]
         codes = np.frombuffer(b"".join(group.tobytes() for group in groups.values()), np.uint8)
@@ -41,7 +41,7 @@ class Vocabulary:
         if self.codes.min(initial=FIRST) < FIRST or self.codes.max(initial=0) >= self.codec.size:
             raise InputError("a word has a letter outside the alphabet")
         for length in np.flatnonzero(self.counts):
-            spellings = _as_strings(self.matrix(int(length)))
+            spellings = as_strings(self.matrix(int(length)))
             if (spellings[1:] <= spellings[:-1]).any():
                 raise InputError("the words are out of order")
 
@@ -92,7 +92,7 @@ class Vocabulary:
         ids = self.ids(spellings.shape[1])
         if not ids:
             return np.full(len(spellings), UNKNOWN, np.int32)
-        listed, sought = _as_strings(self.matrix(spellings.shape[1])), _as_strings(spellings)
+        listed, sought = as_strings(self.matrix(spellings.shape[1])), as_strings(spellings)
         rank = np.minimum(np.searchsorted(listed, sought), len(listed) - 1)
         return np.where(listed[rank] == sought, ids.start + rank, UNKNOWN).astype(np.int32)
 
@@ -123,7 +123,7 @@ def _branches(codes: Codes, counts: Ints, prefix: Codes, weights: Floats, size: 
     return sums
 
 
-def _as_strings(matrix: Codes) -> NDArray[np.bytes_]:
+def as_strings(matrix: Codes) -> NDArray[np.bytes_]:
     return np.ascontiguousarray(matrix).view(f"S{matrix.shape[1]}")[:, 0]
 
 

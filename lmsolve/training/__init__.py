@@ -56,10 +56,6 @@ def train(
     if base and base.language != NO_LANGUAGE and not reading.get("language"):
         reading["language"] = base.language
     corpus = read(source, progress=progress, **reading)
-    if not hasattr(corpus, "language"):  # SHIM
-        from lmsolve.languages import choose
-
-        vars(corpus)["language"] = choose(reading.get("language"), reading.get("letters"))
     word_order = int(word_order or (1 if corpus.kind in ("words", "counts") else MAX_WORD_ORDER))
 
     bar = tqdm(total=3, desc="counting words", bar_format=_BAR, disable=not progress, leave=False)
