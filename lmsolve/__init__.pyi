@@ -14,12 +14,14 @@ from .games import bonus_round as bonus_round
 from .games import play as play
 from .games import replay as replay
 from .games import toss_up as toss_up
+from .grids.discovery import boggle as boggle
 from .grids.discovery import discover as discover
 from .grids.generating import generate as generate
 from .grids.grid import Grid as Grid
 from .grids.matches import Match as Match
 from .grids.matches import Matches as Matches
 from .grids.message import read_message as read_message
+from .grids.pages import handout as handout
 from .grids.reading import parse_puzzle as parse_puzzle
 from .grids.reading import read_puzzle as read_puzzle
 from .grids.searching import search as search
