@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 else:
     gymnasium = extra("gymnasium", "gym")
 
-Observation = dict[str, NDArray[Any]]
+Observation = dict[str, Any]
 Info = dict[str, Any]
 
 COMMON_WORDS = 5000  # that are played unless secrets are given

@@ -74,7 +74,7 @@ class Game:
     @property
     def record(self) -> Record:
         """The game so far."""
-        secret = self.setter.secret
+        secret = self.secret
         written = secret if self._typed.isascii() else _written(self._typed, secret, self.alphabet)
         return Record(secret, self.won, tuple(self.moves), self.board, written=written)
 
@@ -90,7 +90,7 @@ class Game:
         self.check_open(guess)
         try:
             text = self.spelled(guess)
-            if kind == "letter" or (kind is None and len(text) < 2):
+            if kind == "letter" or (kind is None and len(tidy(guess)) < 2):
                 self.check_letter(text, self.board)
                 self.on_letter(text)
             elif text in self.board.rejected:

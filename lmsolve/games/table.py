@@ -32,11 +32,15 @@ def find(name: str | type[Game]) -> type[Game]:
     return found
 
 
-@lru_cache(64)
 def settings(game: type[Game]) -> dict[str, inspect.Parameter]:
     """The rules that can be set: the game's named arguments, and those it passes on with `**`."""
+    return _settings(game.__mro__)
+
+
+@lru_cache(64)  # a sweep asks at every game
+def _settings(ancestors: tuple[type, ...]) -> dict[str, inspect.Parameter]:
     found: dict[str, inspect.Parameter] = {}
-    for ancestor in (c for c in game.__mro__ if issubclass(c, Game) and "__init__" in vars(c)):
+    for ancestor in (c for c in ancestors if issubclass(c, Game) and "__init__" in vars(c)):
         parameters = inspect.signature(ancestor.__init__, eval_str=True).parameters.values()
         named = (p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY))
         found = {p.name: p for p in named if p.name not in _DEALT} | found
