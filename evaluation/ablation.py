@@ -1,26 +1,30 @@
-"""The entropy guesser on a model with its longer contexts taken away, for ablation.toml."""
+"""A model with its longer contexts taken away, for ablation.toml. Nothing is fitted again."""
 
 from dataclasses import replace
 
-import lmsolve
+from lmsolve import Model, train
 from lmsolve.lm.ngram import NGram
 from lmsolve.lm.words import WordModel
 
 
-def guesser(model: lmsolve.Model, word_order: int) -> lmsolve.EntropyGuesser:
-    return lmsolve.EntropyGuesser(cut(model, word_order) if word_order else letters_alone(model))
-
-
-def cut(model: lmsolve.Model, order: int) -> lmsolve.Model:
-    """Every word n-gram backed off to `order`. Nothing is fitted again."""
-    components = [replace(c, ngram=_lower(c.ngram, order)) for c in model.words.components]
-    return replace(model, words=WordModel(components))
-
-
-def letters_alone(model: lmsolve.Model) -> lmsolve.Model:
+def letters(model: Model) -> Model:
     """Every word from the letter model. A model must list one word, so it lists a useless one."""
-    one_word = lmsolve.train([model.codec.symbols[::-1]], kind="words", novelty=1.0)
-    return replace(one_word, letters=model.letters)
+    one_word = train([model.codec.symbols[::-1]], kind="words", novelty=1.0)
+    return Model.of(one_word.vocabulary, one_word.words, model.letters, 1.0, {})
+
+
+def words(model: Model) -> Model:
+    return _cut(model, 1)
+
+
+def pairs(model: Model) -> Model:
+    return _cut(model, 2)
+
+
+def _cut(model: Model, order: int) -> Model:
+    """Every word n-gram backed off to `order`."""
+    components = [replace(c, ngram=_lower(c.ngram, order)) for c in model.words.components]
+    return replace(model, words=WordModel(components), stored=None)
 
 
 def _lower(ngram: NGram, order: int) -> NGram:

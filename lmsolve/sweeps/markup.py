@@ -129,10 +129,10 @@ def _latex(text: str) -> str:
 
 
 def _latex_number(number: Number) -> str:
-    text = re.sub(r",(?=\d)", "{,}", str(number)).translate(_LATEX_MATH)
+    text = re.sub(r",(?=\d)", "{,}", str(number).replace(" ±", "±")).translate(_LATEX_MATH)
     return "$" + re.sub(r"e\+0?(\d+)", r"{\\times}10^{\1}", text) + "$"
 
 
 def _html_number(number: Number) -> str:
-    interval = f" <small>{number.interval}</small>" if number.interval else ""
-    return html.escape(number.value) + interval
+    interval = number.interval.replace(" ", "&nbsp;")
+    return html.escape(number.value) + f"<br><small>{interval}</small>" * bool(interval)

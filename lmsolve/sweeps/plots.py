@@ -26,8 +26,8 @@ Lines = Mapping[str, Mapping[Any, Estimate]]  # each line's name, and its estima
 
 MOST_PLAYERS = 40  # in one plot
 LINES_A_PANEL = 5
-WIDTH = 5.0  # inches
-TICKS_ACROSS, LEGEND_ACROSS = 48, 72  # the characters that fit in that width
+WIDTH = 4.7  # inches, which is the text of a LaTeX article
+TICKS_ACROSS, LEGEND_ACROSS = 46, 70  # the characters that fit in that width
 MAKER = "lmsolve sweep"  # marks the files that a later run may replace
 
 _STYLE = {

@@ -29,14 +29,25 @@ def cell(name: str, estimate: Estimate | None, sign: str = "") -> Cell:
     if low is None or high is None or high - low < 1e-9:  # nothing shows how far it may vary
         return Number(f"{value:{sign}z.{0 if unit else 2}f}{unit}")
     short, long = sorted((value - low, high - value))
-    digits = min(1 - math.floor(math.log10(long)), 3)
+    places = min(_places(long), 3)
+    # ± must not suggest a count below nought, or a share above the whole.
+    passes = not sign and (value - long < 0 <= low or (unit and value + long > scale))
+    if passes or short < LOPSIDED * long:
+        interval = f"[{_rounded(low, places)}, {_rounded(high, places)}]"
+    else:
+        interval = f"±{_rounded(long, places)}"
+    return Number(_rounded(value, places, sign) + unit, interval)
 
-    def rounded(x: float, sign: str = "") -> str:
-        return f"{x:{sign}.1e}" if long > 1e6 else f"{round(x, digits):{sign}z.{max(digits, 0)}f}"
 
-    lopsided = short < LOPSIDED * long
-    interval = f"[{rounded(low)}, {rounded(high)}]" if lopsided else f"±{rounded(long)}"
-    return Number(rounded(value, sign) + unit, interval)
+def _places(x: float) -> int:
+    """The decimal places that leave two digits: negative from 100 up."""
+    return 1 - math.floor(math.log10(abs(x))) if x else 0
+
+
+def _rounded(x: float, places: int, sign: str = "") -> str:
+    if places >= 0:
+        return f"{x:{sign}z.{places}f}"
+    return f"{x:{sign}.1e}" if abs(x) >= 1e7 else f"{round(x, max(places, _places(x))):{sign}z.0f}"
 
 
 def measured(players: Players) -> list[str]:
@@ -107,10 +118,11 @@ def table(players: Players, kind: str, names: Iterable[str], apart: bool = False
     rivals = {about.get("baseline") for _, about, _ in lines}
     labels = [key for key in lines[0][1] if key != "baseline" or len(rivals) > 1]
     failing = any(each.failed for each in players)
-    header = ["guesser" if settings else "player", *settings, *labels]
+    named = not settings or len({each.guesser for each in players}) > 1
+    header = [*["guesser" if settings else "player"] * named, *settings, *labels]
     rows = []
     for each, about, found in lines:
-        row: list[Cell] = [each.guesser if settings else each.player]
+        row: list[Cell] = [each.guesser if settings else each.player] * named
         row += [str(each.settings.get(key, "")) for key in settings]
         row += [str(about[key]) for key in labels]
         for name in names:
@@ -211,18 +223,25 @@ def overlap(players: Players, secrets: int) -> list[str]:
     """How far the secrets lie inside what the models know, in a sentence for each kind of model."""
     alike = defaultdict(list)
     for each in players:
-        alike[each.in_training, each.unlisted, each.impossible].append(each.player)
+        alike[each.in_training, each.unlisted, each.impossible].append(each)
     sentences = []
-    for (seen, unlisted, impossible), names in alike.items():
+    for (seen, unlisted, impossible), group in alike.items():
         counts = [f"{seen:,} in the training data"] if seen is not None else []
         counts += [f"{unlisted:,} with an unlisted word"]
-        counts += [f"{impossible:,} impossible under the model, so no perplexity"] * bool(
-            impossible
-        )
-        whose = ", ".join(names[:3]) + f" and {len(names) - 3} more" * (len(names) > 3)
-        whose = f" For {whose}:" if len(alike) > 1 else ""
-        sentences.append(f"{whose} {secrets:,} secrets, {', '.join(counts)}.".lstrip())
+        if impossible:
+            counts += [f"{impossible:,} impossible under the model, so no perplexity"]
+        whose = f"For {_named(group, players)}: " if len(alike) > 1 else ""
+        sentences.append(f"{whose}{secrets:,} secrets, {', '.join(counts)}.")
     return sentences
+
+
+def _named(some: Players, players: Players) -> str:
+    """A setting that these players alone have, or else the first few of their names."""
+    names = [each.player for each in some]
+    for key, value in some[0].settings.items():
+        if names == [each.player for each in players if each.settings.get(key) == value]:
+            return f"{key}={value}"
+    return ", ".join(names[:3]) + f" and {len(names) - 3} more" * (len(names) > 3)
 
 
 def failures(each: PlayerSummary) -> list[str]:

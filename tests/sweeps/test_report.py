@@ -79,7 +79,7 @@ def test_results_stored_in_format_1_open_with_the_same_numbers():
     assert results["dictionary"].figures["wins"].value == 0.75
     assert sum(game["won"] for game in results.games() if game["player"] == "dictionary") == 3
     assert "75% [30, 95]" in str(results)
-    assert "75% <small>[30, 95]" in report.page(results, report.drawn(results, "svg"))
+    assert "75%<br><small>[30,&nbsp;95]" in report.page(results, report.drawn(results, "svg"))
 
 
 @pytest.mark.parametrize(
@@ -177,6 +177,9 @@ def test_small_groups_are_pooled_and_no_secret_is_lost():
         ("misses", Estimate(0.77512, 0.7, 0.85024, 1000), "0.775 ±0.075"),
         ("misses", Estimate(-0.0001, -0.1001, 0.0999, 1000), "0.00 ±0.10"),
         ("cpu_ms", Estimate(1234.5, 1100, 1369, 9), "1230 ±130"),
+        ("misses", Estimate(2.8, 0, 6.2, 12), "2.8 [0.0, 6.2]"),
+        ("perplexity", Estimate(9876, 543, 181234, 12), "9900 [540, 180000]"),
+        ("perplexity", Estimate(9876, 543, 2.5e9, 2), "9900 [540, 2.5e+09]"),
         ("misses", Estimate(3, None, None, 1), "3.00"),
         ("misses", Estimate(3, 3, 3, 4), "3.00"),
     ],

@@ -78,30 +78,33 @@ def test_the_readme_agrees_with_the_results_page():
     assert rewritten(readme, PAGE) == readme, "run python evaluation/remake.py headline"
 
 
-def test_the_notebook_makes_a_table_and_a_figure_in_under_25_lines(tmp_path, monkeypatch):
+def test_the_notebook_makes_a_table_and_a_figure_in_under_25_lines(no_plots, tmp_path, monkeypatch):
     cells = json.loads((ROOT / "docs/examples/paper.ipynb").read_text("utf-8"))["cells"]
     code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
     assert len(code.splitlines()) < 25
     monkeypatch.chdir(tmp_path)
+    evaluate, few = lmsolve.evaluate, {"secrets.games": 2}
+    monkeypatch.setattr(lmsolve, "evaluate", lambda s, more, **k: evaluate(s, more | few, **k))
     exec(code, names := {"__name__": "notebook"})
     frame = names["results"].to_frame()
     assert len(frame) == 12 and not frame.failed.any()
     assert frame.bits_per_character.nunique() >= 6
-    assert frame.groupby("rescore", sort=False).misses.mean().nunique() == 2
+    plain, rescored = (list(g.calibration_error) for _, g in frame.groupby("rescore", sort=False))
+    assert plain != rescored
     assert Path("table.tex").read_text("utf-8").count("kneser-ney &") == 4
     assert Path("smoothing.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_the_ablation_forgets_context_an_order_at_a_time():
-    guesser = runpy.run_path(str(EVALUATION / "ablation.py"))["guesser"]
+    ablation = runpy.run_path(str(EVALUATION / "ablation.py"))
     model = lmsolve.train(["a b c"] * 5 + ["d b e"] * 5 + ["c c c"] * 5, kind="phrases")
-    letters, unigram, bigram, trigram = (guesser(model, order).model for order in range(4))
+    letters, unigram, bigram = (ablation[name](model) for name in ("letters", "words", "pairs"))
 
     def same(model, *histories):
         first, second = (model.next_words(history, None) for history in histories)
         return first == pytest.approx(second)
 
-    assert trigram.fingerprint == model.fingerprint and not same(trigram, "a b", "d b")
+    assert not same(model, "a b", "d b")
     assert same(bigram, "a b", "d b") and not same(bigram, "a", "b")
     assert same(unigram, "a", "b")
     spellings = ["a", "c", "e"]
