@@ -12,8 +12,9 @@ from lmsolve.sweeps.workers import Job, Outcome
 
 Task = tuple[int, list[Deal]]
 
-TASKS = 50  # each worker gets about so many, so that all finish together,
-LARGEST_TASK = 250  # or more where a kill would otherwise lose too much
+TASK_MS = 1000  # a task aims to take so long, which is all that a killed sweep loses of a worker
+LARGEST_TASK = 250
+FEWEST_TASKS = 10  # for each worker, so that all finish together
 BATCH = 64  # games side by side, for a guesser with `guess_many`
 
 
@@ -28,25 +29,29 @@ def play(
     pool: Pool, job: Job, deals: Iterable[Deal], games: int, batches: bool
 ) -> Iterator[tuple[list[dict[str, Any]], Outcome]]:
     """The outcomes of so many games, a task at a time."""
-    size = min(games // (TASKS * pool.size) + 1, LARGEST_TASK)
-    tasks = _tasks(deals, min(math.ceil(games / pool.size), BATCH) if batches else size)
-    while True:
+    if batches:
+        size = most = min(math.ceil(games / pool.size), BATCH)
+    else:
+        size, most = 1, min(math.ceil(games / (FEWEST_TASKS * pool.size)), LARGEST_TASK)
+
+    def dealt() -> Iterator[Task]:
+        for seed, same in groupby(deals, lambda deal: deal.seed):
+            while chunk := list(islice(same, size)):  # noqa: B031
+                yield seed, chunk
+
+    tasks: Iterable[Task] = dealt()
+    while tasks:
         again: list[Task] = []
         for task, outcome in pool.map(job, tasks):
             finished = [note for note in outcome.notes if isinstance(note, dict)]
             if outcome.death:
                 failed, more = _recover(job, task, outcome, finished)
                 finished, again = finished + failed, again + more
+            elif not batches:
+                fitting = TASK_MS * len(finished) / (1 + sum(game["wall_ms"] for game in finished))
+                size = math.ceil(min(fitting, 4 * len(finished), most))
             yield finished, outcome
-        if not again:
-            return
-        tasks = iter(again)
-
-
-def _tasks(deals: Iterable[Deal], size: int) -> Iterator[Task]:
-    for seed, same in groupby(deals, lambda deal: deal.seed):
-        while chunk := list(islice(same, size)):
-            yield seed, chunk
+        tasks = again
 
 
 def _recover(

@@ -14,6 +14,8 @@ from lmsolve.sweeps.pools import Pool, open_pool
 from lmsolve.sweeps.serving import Unsendable, idle
 from lmsolve.sweeps.workers import Job, Work, Worker
 
+_ADVICE = "Named as module:name, it would get processes of its own"
+
 log = logging.getLogger("lmsolve")
 
 
@@ -72,7 +74,7 @@ class Hosts:
                     f"{name} cannot go to a cluster, as {error}: name it as module:name"
                 ) from error
             if name not in self._told:
-                log.warning("%s runs in this process, as %s", name, error)
+                log.warning("%s runs in this process, as %s. %s", name, error, _ADVICE)
                 self._told.add(name)
             return host(self._thread if shared else self._threads, self._thread, False, False)
         return host(self._pool, self._pool, False, True)

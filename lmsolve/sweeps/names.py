@@ -1,6 +1,7 @@
 """A setting may be a name or, from Python, the object itself. Either way it needs a label."""
 
 import difflib
+import inspect
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -50,3 +51,9 @@ def package(name: object) -> str | None:
     """The top package in `module:name`, or None for any other name."""
     found = re.fullmatch(r"(\w+)[\w.]*:[\w.]+", name) if isinstance(name, str) else None
     return found[1] if found else None
+
+
+def address(value: Any) -> str | None:
+    """`module:name` for a class or function that can be found again by it."""
+    name = f"{getattr(value, '__module__', '')}:{getattr(value, '__qualname__', '')}"
+    return name if package(name) and not inspect.ismethod(value) else None

@@ -193,6 +193,7 @@ def _secrets(top: Top) -> Secrets:
     """Their language is by default that of the model, whose letters they must be split in."""
     table = {key: value for key, value in top.secrets.items() if key != "train"}
     for name in (top.model.get("language"), top.model.get("base")):
+        name = name[0] if isinstance(name, list) and len(name) == 1 else name
         if isinstance(name, str) and name != "english" and languages.find(name):
             table.setdefault("language", name)
     return checked(Secrets, table, "secrets.")

@@ -2,6 +2,8 @@
 
 import logging
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,8 +13,8 @@ from lmsolve.errors import InputError
 from lmsolve.judging import Review
 from lmsolve.lm.model import Model
 from lmsolve.sweeps.hosting import importing_from
-from lmsolve.sweeps.makers import GameMaker, PriorMaker
-from lmsolve.sweeps.names import check_names
+from lmsolve.sweeps.makers import GameMaker, PriorMaker, find
+from lmsolve.sweeps.names import check_names, label
 from lmsolve.sweeps.reviewing import Reviewing, Stored
 from lmsolve.sweeps.sources import Source
 from lmsolve.sweeps.workers import search_path
@@ -37,27 +39,33 @@ def replay(results: "Results", secret: str, player: str | None, seed: int | None
     check_names([player := player or names[0]], names, "player")
     row = results[player]
     recipe = row.recipe or {"game": row.rules["game"], "rules": row.rules}  # as 0.1 stored them
-    objects = recipe.get("objects", {})
-    if objects.keys() & {"game", "rules"}:
-        raise InputError(f"{player} played a game that was given as an object, and is not stored")
     game = _stored(results, player, secret, seed)
     model = _model(results.folder, row.model, recipe.get("novelty", row.settings.get("novelty")))
     folder = str(results.folder / recipe.get("folder", ""))
-    for name in objects.values():
-        log.warning("%s was given as an object and is not stored: the figures are without it", name)
     for module, sha256 in recipe.get("modules", {}).items():
         if not Source(module, "", sha256).is_current(search_path(folder)):
             log.warning("%s has changed or moved since the game was played", module)
-    prior = PriorMaker(
-        recipe.get("prior"), recipe.get("rescore"), recipe.get("rescoring", {}), model
-    )
-    alphabet = recipe.get("alphabet", model.alphabet), recipe.get("language", "")
     with importing_from(folder):
+        recipe = recipe | dict(_objects(recipe.get("objects", {})))
+        if not recipe.keys() >= {"game", "rules"}:
+            raise InputError(f"{player} played a game that was given as an object, which is gone")
+        rescoring = recipe.get("rescoring", {})
+        prior = PriorMaker(recipe.get("prior"), recipe.get("rescore"), rescoring, model)
         if "training" in prior.takes():
-            raise InputError(
-                f"the prior of {player} is made from training data, which is not stored"
-            )
+            log.warning("the figures are without %s, whose data is not stored", label(prior.own))
+            prior = replace(prior, own=None)
+        alphabet = recipe.get("alphabet", model.alphabet), recipe.get("language", "")
         return Reviewing(prior, GameMaker(recipe["game"], recipe["rules"]), *alphabet).review(game)
+
+
+def _objects(names: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Objects are not stored, but a class or function may still be where it was."""
+    for setting, name in names.items():
+        try:
+            yield setting, find(str(name), setting)
+            log.warning("%s was given as an object, and is taken as it is now", name)
+        except InputError:
+            log.warning("the figures are without %s, which was given as an object", name)
 
 
 def _stored(results: "Results", player: str, secret: str, seed: int | None) -> Stored:

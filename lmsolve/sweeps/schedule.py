@@ -20,7 +20,7 @@ from lmsolve.sweeps import dealing, entrants, keys, players
 from lmsolve.sweeps.entrants import Entrant
 from lmsolve.sweeps.hosting import Hosts
 from lmsolve.sweeps.makers import PriorMaker
-from lmsolve.sweeps.names import is_plain, label
+from lmsolve.sweeps.names import address, is_plain, label
 from lmsolve.sweeps.plan import Sweep
 from lmsolve.sweeps.played import Played
 from lmsolve.sweeps.players import Knowledge
@@ -254,7 +254,7 @@ class Schedule:
             "rules": maker.game.given,
         }
         return {name: part for name, part in parts.items() if is_plain(part)} | {
-            "objects": {name: label(part) for name, part in parts.items() if not is_plain(part)},
+            "objects": {k: address(v) or label(v) for k, v in parts.items() if not is_plain(v)},
             "novelty": entrant.player.recipe.novelty,
             "alphabet": guesser["alphabet"],
             "language": guesser["language"],

@@ -1,0 +1,193 @@
+"""What a sweep's players know: corpora, priors, scorers and judges, by name or as objects."""
+
+import shutil
+import sys
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+
+import pandas
+import pytest
+
+import lmsolve
+from lmsolve import EntropyGuesser, InputError, Rescored, Weighted
+
+MINE = """
+import lmsolve
+
+def no_doubles(texts, category):
+    return [-9.0 * sum(a == b for a, b in zip(text, text[1:])) for text in texts]
+
+def short_first(words):
+    return lmsolve.Weighted({word: 1 / len(word) ** 4 + word.count("f") for word in words})
+
+class Vowelless(lmsolve.Hangman):
+    def __init__(self, secret, free="ae", lives=2, **common):
+        super().__init__(secret, lives, **common)
+        self.give(free)
+
+    def figures(self):
+        return {"left": self.board.pattern.count("_")}
+"""
+
+
+@pytest.fixture
+def mine(words):
+    Path("mine.py").write_text(MINE)
+    exec(MINE, found := {"__name__": "notebook"})
+    yield found
+    sys.modules.pop("mine", None)
+
+
+@pytest.fixture
+def model(words):
+    return lmsolve.train(words, letter_order=2)
+
+
+def assert_played_by(results, player, guesser, lives=3):
+    games = [game for game in results.games() if game["player"] == player]
+    records = [lmsolve.play(game["secret"], guesser, lives) for game in games]
+    assert games and [g["moves"] for g in games] == [[m.guess for m in r.moves] for r in records]
+    return records
+
+
+def test_a_guesser_may_be_an_object_a_class_or_a_factory(words, no_plots):
+    model = lmsolve.train(words[::2])
+    guessers = {
+        "object": EntropyGuesser(model),
+        "class": lmsolve.DictionaryGuesser,
+        "factory": lambda model: EntropyGuesser(model, "bits"),
+        "partial": partial(lmsolve.DictionaryGuesser, words),
+        "narrow": {"use": "entropy", "width": 2},
+    }
+    sweep = {"secrets": iter(words[:12]), "model": model, "guessers": guessers}
+    results = lmsolve.evaluate(sweep, workers=1)
+    for name, guesser in {
+        "object": guessers["object"],
+        "class": lmsolve.DictionaryGuesser(words[::2]),
+        "factory": EntropyGuesser(model, "bits"),
+        "partial": lmsolve.DictionaryGuesser(words),
+        "narrow": EntropyGuesser(model, width=2),
+    }.items():
+        assert_played_by(results, name, guesser, 6)
+    assert lmsolve.Results.load(results.folder) == results
+
+
+def test_secrets_may_be_a_data_frame_and_each_sweep_has_its_folder(words, model, no_plots):
+    frame = pandas.DataFrame({"Phrase": ["a, b", "fab"], "Category": ["Thing", None]})
+    first, second = (
+        lmsolve.evaluate({"secrets": s, "model": model, "guessers": ["frequency"]}, workers=1)
+        for s in (frame, ["bad"])
+    )
+    assert {g["secret"]: g["category"] for g in first.games()} == {"a, b": "Thing", "fab": None}
+    assert [game["secret"] for game in second.games()] == ["bad"]
+
+
+def test_corpora_are_swept_or_joined_and_each_model_scores_the_secrets(sweep, words):
+    parts = {"a.txt": words[::3], "b.txt": words[1::3]}
+    for name, part in parts.items():
+        Path(name).write_text("\n".join(part))
+    secrets = {"file": words[2::3], "train": ["a.txt", "b.txt", ["a.txt", "b.txt"]]}
+    results = sweep({"entropy": {}, "dictionary": {}}, {"secrets": secrets})
+    for name, part in (parts | {"a.txt+b.txt": words[::3] + words[1::3]}).items():
+        row, model = results[f"entropy train={name}"], lmsolve.train(part, letter_order=2)
+        expected = model.perplexity(words[2::3])
+        assert (row.model, row.training) == (model.fingerprint, len(part))
+        assert row.figures["bits_per_character"].value == pytest.approx(expected.bits_per_character)
+        assert row.figures["perplexity"].value == pytest.approx(expected.perplexity)
+    assert "perplexity" not in results["dictionary train=a.txt"].figures
+
+
+def test_columns_are_chosen_and_the_reading_is_told(sweep, caplog):
+    Path("t.csv").write_bytes("1,café,x\n2,deaf,y\n".encode("cp437"))
+    Path("train.csv").write_text("left,right\nabc,cafe\nabd,deaf\n")
+    secrets = {"file": "t.csv", "column": 2, "category_column": 3, "encoding": "cp437"}
+    model = {"train": "train.csv", "column": "right", "language": "fr"}
+    with caplog.at_level("INFO", "lmsolve"):
+        results = sweep({"entropy": {}}, {"secrets": secrets, "model": model})
+    assert {g["secret"]: g["category"] for g in results.games()} == {"cafe": "x", "deaf": "y"}
+    assert results["entropy"].in_training == 2
+    assert "read t.csv" in caplog.text and "read train.csv" in caplog.text
+
+
+def test_a_scorer_is_named_or_given_and_its_settings_are_swept(sweep, mine, model):
+    guessers = {
+        "named": {"use": "entropy", "model": {"rescore": "mine:no_doubles", "candidates": [2, 30]}},
+        "given": {"use": "entropy", "model": {"rescore": [False, mine["no_doubles"]]}},
+    }
+    results = sweep(guessers, {"model.rescore_weight": 0.9, "secrets.games": 15})
+    rescored = partial(Rescored, model, mine["no_doubles"], 0.9)
+    priors = {
+        "named candidates=2": rescored(2),
+        "named candidates=30": rescored(30),
+        "given rescore=False": model,
+        "given rescore=no_doubles": rescored(),
+    }
+    played = {
+        name: assert_played_by(results, name, EntropyGuesser(p)) for name, p in priors.items()
+    }
+    assert played["named candidates=30"] != played["given rescore=False"]
+    record = played["named candidates=30"][0]
+    expected = lmsolve.review(record, rescored(30))
+    assert list(results.replay(record.secret, "named candidates=30")) == list(expected)
+
+
+def test_a_prior_of_ones_own_is_named_or_given(sweep, mine, words):
+    prior = mine["short_first"](words)
+    guessers = {"named": {"model": {"prior": "mine:short_first"}}, "given": {"model": prior}}
+    results = sweep({k: v | {"use": "entropy"} for k, v in guessers.items()}, {"secrets.games": 15})
+    for name in guessers:
+        assert_played_by(results, name, EntropyGuesser(prior))
+
+
+def test_a_scorer_that_fails_costs_games_and_not_the_results(sweep):
+    results = sweep({"entropy": {}}, {"model.rescore": lambda *_: 1 / 0, "secrets.games": 3})
+    assert results["entropy"].failed == 3
+
+
+def test_regret_is_that_of_the_chosen_judge(sweep, words, model):
+    weighted = Weighted(words)
+    for judge, prior in (("model", model), (weighted, weighted), (None, None)):
+        results = sweep({"frequency": {}}, {"judge": judge, "secrets.games": 10})
+        records = assert_played_by(results, "frequency", lmsolve.FrequencyGuesser())
+        figures = results["frequency"].figures
+        if prior:
+            regrets = [row.regret for record in records for row in lmsolve.review(record, prior)]
+            assert figures["regret"].value == pytest.approx(fmean(regrets))
+        else:
+            assert "regret" not in figures
+
+
+def test_a_game_of_ones_own_brings_its_settings_and_figures(sweep, mine):
+    rules = {"game": "mine:Vowelless", "free": ["a", "ae"]}
+    results = sweep({"frequency": {}}, {"rules": rules, "secrets.games": 10})
+    row, guesser = results["frequency free=a"], lmsolve.FrequencyGuesser()
+    secrets = [game["secret"] for game in results.games()][:10]
+    records = [mine["Vowelless"](secret, "a").play(guesser) for secret in secrets]
+    assert (row.rules["lives"], row.failed) == (2, 0)
+    assert row.figures["left"].value == pytest.approx(
+        fmean(record.board.pattern.count("_") for record in records)
+    )
+    assert results.replay(secrets[0], row.player).record == records[0]
+
+
+@pytest.mark.parametrize("game", ["hangman", "bonus", "tossup"])
+def test_a_game_is_replayed_with_its_model_when_its_data_is_gone(sweep, words, game):
+    Path("words.txt").write_text("\n".join([*words, "interlocks"]))
+    model = lmsolve.train("words.txt", letter_order=2)
+    rules = {"rules.game": game, "rules.lives": 1, "rules.consonants": 1, "rules.vowels": 0}
+    results = sweep({"entropy": {"confidence": 0.2}}, rules | {"repeats": 2, "secrets.games": 20})
+    Path("words.txt").unlink()
+    moved = lmsolve.Results.load(shutil.move(results.folder, "elsewhere"))
+    worst = moved["entropy"].worst[0]
+    review = moved.replay(worst["secret"].upper(), seed=worst["seed"])
+    assert not review.record.won
+    assert list(review) == list(lmsolve.review(review.record, model))
+    assert [(row.guess, row.rank) for row in review] == [
+        (move["guess"], move["rank"]) for move in worst["moves"]
+    ]
+    with pytest.raises(InputError, match="played no game on"):
+        moved.replay("absent")
+    shutil.rmtree("elsewhere/models")
+    with pytest.raises(InputError, match="run the sweep again"):
+        moved.replay(worst["secret"])
