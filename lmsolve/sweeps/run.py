@@ -12,7 +12,7 @@ from lmsolve.sweeps import keys, players, report
 from lmsolve.sweeps.entrants import enter
 from lmsolve.sweeps.hosting import open_hosts
 from lmsolve.sweeps.plan import Settings, Sweep, read_sweep
-from lmsolve.sweeps.results import GAMES, PROGRESS, REPORT, RESULTS, Results, digest_of
+from lmsolve.sweeps.results import GAMES, PLOTS, PROGRESS, REPORT, RESULTS, Results, digest_of
 from lmsolve.sweeps.schedule import Schedule
 from lmsolve.sweeps.splits import split
 from lmsolve.sweeps.store import PROGRESS_FILE, open_store
@@ -22,9 +22,7 @@ MAX_GAMES = 10**8  # for one player
 OUTPUTS = {
     GAMES: files.Kind("a sweep's games", rb'\A\{"player": [^\n]*"guesser": [^\n]*"secret": '),
     PROGRESS: PROGRESS_FILE,
-    REPORT: files.Kind(
-        "a sweep's report", rb"\A<!doctype html>.*How this was made|&quot;models&quot;"
-    ),
+    REPORT: report.PAGE,
     RESULTS: files.Kind("a sweep's results", rb'\A\{\s*"format": \d+,\s*"title": '),
 }
 
@@ -111,12 +109,10 @@ def _judge_name(given: Any) -> str:
 
 def _write(results: Results) -> None:
     """Drawing plots is slow, so results that have not changed keep their report."""
-    path, text = results.folder / RESULTS, results.to_json().encode()
-    report_path = results.folder / REPORT
-    if path.exists() and path.read_bytes() == text:
-        if report_path.exists() and report_path.stat().st_mtime_ns >= path.stat().st_mtime_ns:
-            return
-    else:
-        with files.replacing(path) as file:
+    folder, text = results.folder, results.to_json().encode()
+    if not ((folder / RESULTS).exists() and (folder / RESULTS).read_bytes() == text):
+        (folder / REPORT).unlink(missing_ok=True)
+        with files.replacing(folder / RESULTS) as file:
             file.write(text)
-    report.write(results)
+    if not (report.PAGE.matches(folder / REPORT) and (folder / PLOTS).is_dir()):
+        report.write(results)

@@ -4,10 +4,12 @@ from pathlib import Path
 import pytest
 
 import lmsolve
+from lmsolve.sweeps import report
 
 
 @pytest.fixture
-def evaluate(command):
+def evaluate(command, monkeypatch):
+    monkeypatch.setattr(report, "drawn", lambda *_: {})
     Path("words.txt").write_text("cab cad fad bad bed fed deaf face cafe bead".replace(" ", "\n"))
     return lambda line: command("evaluate", "--workers", "1", *line.split())
 
@@ -47,6 +49,43 @@ def test_a_failing_guesser_gets_its_table_and_status_1(evaluate):
     assert status == 1
     assert "stuck:Stuck failed in 10 of 10 games" in out
     assert "Board('___', missed='z', lives=5)" in out
+
+
+def test_a_guesser_that_ends_its_process_gets_its_table_and_status_1(evaluate):
+    Path("gone.py").write_text(
+        "import os\nclass Gone:\n    def guess(self, _):\n        os._exit(0)"
+    )
+    status, out, _ = evaluate("--secrets words.txt --split known --games 2 --guesser gone:Gone")
+    assert status == 1
+    assert "failed in 2 of 2 games" in out and "exited with status 0" in out
+
+
+def test_reading_options_and_several_corpora(evaluate):
+    Path("more.txt").write_text("ñu\naño")
+    Path("table.csv").write_text("left,right\nabc,AÑO\nabd,Café\n")
+    status, out, err = evaluate(
+        "--secrets table.csv --column right --language es --train words.txt --train more.txt "
+        "--guesser entropy --judge model --json"
+    )
+    (row,) = json.loads(out)["rows"]
+    assert (status, row["training"], row["in_training"]) == (0, 12, 2)
+    assert "regret" in row["figures"] and "read table.csv" in err
+
+
+def test_replay_shows_a_game_by_the_model_that_played_it(evaluate, command):
+    evaluate("--secrets words.txt --split known --lives 1")
+    record = lmsolve.play("fed", lmsolve.EntropyGuesser(model := lmsolve.train("words.txt")), 1)
+    status, out, _ = command("replay", "results/words", "FED", "--player", "entropy")
+    assert (status, out) == (0, f"{lmsolve.review(record, model)}\n")
+    assert "--player: dictionary, entropy" in command("replay", "results/words", "fed")[2]
+    assert "did you mean" in command("replay", "results/words", "fed", "--player", "entopy")[2]
+
+
+def test_only_force_replaces_what_is_not_a_sweeps(evaluate):
+    Path("results.json").write_text('{"mine": 1}')
+    line = "--secrets words.txt --split known --guesser frequency --out ."
+    assert evaluate(line)[0] == 1 and Path("results.json").read_text() == '{"mine": 1}'
+    assert evaluate(f"{line} --force")[0] == 0 and lmsolve.Results.load(".").secrets == 10
 
 
 @pytest.mark.parametrize(

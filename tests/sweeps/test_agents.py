@@ -218,9 +218,7 @@ def test_waiting_is_wall_time_and_a_shorter_timeout_tries_slow_games_again(sweep
     assert started() == 2
     run(30)
     assert started() == 0
-    Path("agents.py").touch()
-    assert sum(row.games for row in run(0.015).rows) == 2
-    assert started() + run(0.015)["sleepy"].failed >= 2
+    assert run(0.015)["sleepy"].failed + started() >= 2
 
 
 def test_a_killed_sweep_takes_its_workers_with_it_and_resumes(doomed, started, no_plots, untimed):

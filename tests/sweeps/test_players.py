@@ -181,7 +181,7 @@ def test_a_game_is_replayed_with_its_model_when_its_data_is_gone(sweep, words, g
     moved = lmsolve.Results.load(shutil.move(results.folder, "elsewhere"))
     worst = moved["entropy"].worst[0]
     review = moved.replay(worst["secret"].upper(), seed=worst["seed"])
-    assert not review.record.won
+    assert (review.record.won, review.record.misses) == (worst["won"], worst["misses"])
     assert list(review) == list(lmsolve.review(review.record, model))
     assert [(row.guess, row.rank) for row in review] == [
         (move["guess"], move["rank"]) for move in worst["moves"]
