@@ -153,7 +153,7 @@ def _list(text: str, lines: list[str], sample: list[str], suffix: str) -> Table 
 
 def _delimited(text: str, column: Column, declared: bool, kind: str | None) -> Table | None:
     """Each delimiter is tried on the first rows. Any may be in a phrase, so it takes evidence."""
-    head, found = text[: 2**18].splitlines(), []
+    head, found = text[: 2**18].splitlines()[: 10 * SAMPLE], []
     for delimiter, name in _DELIMITERS.items():
         rows = list(islice((r for r in _rows(head, delimiter, trial=True) if any(r[1])), SAMPLE))
         table = Table.of_rows(f"a table parted by {name}", rows, delimiter, column)

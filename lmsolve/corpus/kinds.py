@@ -1,13 +1,14 @@
 """Telling word lists, counts, phrases and running text apart, and cutting each into entries.
 
-The kind is judged from the whole input, whatever the order of its lines.
+The kind does not depend on the order of the lines.
 """
 
 import html
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
+from zlib import crc32
 
 import numpy as np
 import regex
@@ -19,6 +20,7 @@ from lmsolve.corpus.sources import PARAGRAPH
 from lmsolve.corpus.tables import Table
 from lmsolve.languages import Language
 
+_JUDGED = 10_000  # lines
 _SHORT = r"mr|mrs|ms|dr|st|mt|jr|sr|prof|vs|\p{Ll}"  # a stop after these ends no sentence
 _STOP = regex.compile(
     rf"""(?:[!?…؟।]|\.(?<!(?<!')\b(?:{_SHORT})\.))[.'"”»)\]]{{0,8}}+(?= |$)|[。！？]"""
@@ -26,27 +28,27 @@ _STOP = regex.compile(
 _PARAGRAPH_END = re.compile(rf"\n[^\S\n]*\n|[\f{PARAGRAPH}]")
 _OPENING_QUOTE = regex.compile(r"'(?<![\p{L}\p{M}\p{N}]')(?=[\p{L}\"“])")
 _QUOTE = regex.compile(r"'(?:(?<![\p{L}\p{M}]')|(?![\p{L}\p{M}]))")
-_TAG = re.compile(r'</?[a-zA-Z][\w.]*(?:\s+[\w-]+=(?:"[^"<]*"|[^\s<>]+))*\s*/?>|\[Illustration\]?')
+_TAG = re.compile(r'</?[a-zA-Z][\w.]*(?:\s+[\w-]+=(?:"[^"<]*"|[^\s<>]+))*\s*/?>')
 _ENTITY = re.compile(r"&#?\w{2,8};")
 
 
 def entries(source: Source, table: Table, reading: Reading) -> Entries:
     """The one path from a table to texts, with their weights and categories."""
     column, label = table.text_and_category(reading.get("column"), reading.get("category_column"))
-    typed = "\n".join(table.columns[column])
+    texts = table.columns[column]
+    categories = [] if label is None else table.columns[label]
+    repeats = Counter(texts)
+    del repeats[""]
+    typed = "\n".join(repeats)
     own = source.name.startswith(frequencies.PREFIX) and source.name.partition(":")[2]
     language = languages.choose(
         reading.get("language") or own or None, reading.get("letters"), typed
     )
-    texts = table.columns[column]
-    if _unmarked(typed) != typed or typed.count("\n") >= len(texts):
-        texts = [_unmarked(each).replace("\n", " ").strip() for each in texts]
-    categories = [] if label is None else table.columns[label]
 
     given = reading.get("kind") or table.kind
-    kind = given or _judge(Counter(filter(None, texts)))
+    kind = given or _judge(repeats)
     weight = None if given == "words" else table.weight(reading.get("weight_column"), column, kind)
-    weights = []
+    weights: list[float] = []
     if weight is not None:
         counts = [n if each else "0" for each, n in zip(texts, table.columns[weight], strict=True)]
         weights = numbers.weights(counts, table.where, table.delimiter)
@@ -57,11 +59,15 @@ def entries(source: Source, table: Table, reading: Reading) -> Entries:
             texts = [*texts[:-1], ""]
 
     if kind == "text":
-        units = [_single_spaced(_unmarked(table.running), texts)] if table.running else texts
-        cut = [(i, each) for i, unit in enumerate(units) for each in sentences(unit, language)]
-        texts = [sentence for _, sentence in cut]
-        weights = weights and [weights[i] for i, _ in cut]
-        categories = categories and [categories[i] for i, _ in cut]
+        units = [_single_spaced(table.running, texts)] if table.running else texts
+        cut = [list(sentences(_unmarked(unit), language)) for unit in units]
+        texts = [sentence for unit in cut for sentence in unit]
+        weights = [w for w, unit in zip(weights, cut, strict=False) for _ in unit]
+        categories = [c for c, unit in zip(categories, cut, strict=False) for _ in unit]
+    elif table.running:
+        texts, weights = list(repeats), list(repeats.values())
+    if kind != "text" and (_unmarked(typed) != typed or typed.count("\n") >= len(repeats)):
+        texts = [_unmarked(each).replace("\n", " ") for each in texts]
     note = table.describe(text=column, categories=label, weights=weight)
     folded = bool(reading.get("fold_accents") or language.letters)
     return Entries(source, kind, texts, weights, categories, language, folded, note)
@@ -69,7 +75,8 @@ def entries(source: Source, table: Table, reading: Reading) -> Entries:
 
 def _unmarked(marked: str) -> str:
     """Without tags such as `<i>`, and with `&lt;` and its like spelled out."""
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), _TAG.sub(" ", marked))
+    plain = _TAG.sub(" ", marked).replace("[Illustration", "[")
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), plain)
 
 
 def sentences(running: str, language: Language) -> Iterator[str]:
@@ -95,15 +102,18 @@ def _single_spaced(running: str, lines: list[str]) -> str:
     return running
 
 
-def _judge(lines: Counter[str]) -> str:
-    if _single_words(lines):
+def _judge(counts: Counter[str]) -> str:
+    # Many lines are judged by a sample, which their checksums pick so that order does not count.
+    every = 1 + len(counts) // _JUDGED
+    lines = [line for line in counts if crc32(line.encode(errors="replace")) % every == 0]
+    if 10 * sum(len(line.split()) > 1 for line in lines) <= len(lines):  # the odd "ice cream"
         # A list may hold a word twice. The tokens of a text hold some far more often.
-        repeats = lines.total() - len(lines)
-        stream = max(lines.values(), default=0) > 2 and 10 * repeats >= lines.total()
+        repeats = counts.total() - len(counts)
+        stream = max(counts.values(), default=0) > 2 and 10 * repeats >= counts.total()
         return "counts" if stream else "words"
     # In running text, sentences end in the middle of lines, or long lines end in mid-sentence.
     inner = stopped = wrapped = 0
-    for line in text.normalise("\n".join(lines)).split("\n"):
+    for line in map(text.normalise, lines):
         stop = _STOP.search(line)
         stopped += stop is not None
         inner += stop is not None and stop.end() < len(line)
@@ -112,8 +122,3 @@ def _judge(lines: Counter[str]) -> str:
     running = (2 if short else 10) * inner > len(lines)
     running |= 3 * wrapped >= len(lines) and 20 * stopped >= len(lines)
     return "text" if running else "phrases"
-
-
-def _single_words(texts: Collection[str]) -> bool:
-    """Whether this is a list of words, which may hold the odd "ice cream"."""
-    return 10 * len(re.findall(r"[^\S\n].*", "\n".join(texts))) <= len(texts)

@@ -60,4 +60,4 @@ def weights(cells: Sequence[str], where: Callable[[int], str], delimiter: str) -
             "decimal; save the counts without separators, or with more or fewer decimals"
         )
     plain = str.maketrans(mark, ".", ".,'’ %".replace(mark, ""))
-    return [float(cell.translate(plain)) for cell in cells]
+    return [float(cell if cell.isdecimal() else cell.translate(plain)) for cell in cells]

@@ -168,8 +168,8 @@ def cell(value: object) -> str:
 
 def spread(cells: list[str]) -> list[str]:
     """A sample of the filled ones from end to end: the top of a sorted list is unlike the rest."""
-    filled = list(filter(None, cells))
-    return filled[:: len(filled) // SAMPLE | 1]
+    sample = list(filter(None, cells[:: len(cells) // (2 * SAMPLE) | 1]))
+    return sample or list(islice(filter(None, cells), SAMPLE))
 
 
 def _filled(cells: list[str]) -> int:
