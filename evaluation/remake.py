@@ -48,7 +48,8 @@ def table(results: lmsolve.Results, figures: list[str], lost: bool) -> TextTable
     columns = {}
     if lost:
         columns["lost"] = [f"{r.games * (1 - r.figures['wins'].value):,.0f}" for r in results.rows]
-    if baseline := next((row.baseline for row in results.rows if row.baseline), None):
+    if baselines := {row.baseline for row in results.rows if row.baseline}:
+        baseline = baselines.pop() if len(baselines) == 1 else "its baseline"
         gaps = [tables.cell(first, row.differences.get(first), "+") for row in results.rows]
         columns[f"{HEADINGS[first]} against {baseline}"] = gaps
     rows = [[*row, *more] for row, *more in zip(shown.rows, *columns.values(), strict=True)]

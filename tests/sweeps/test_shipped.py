@@ -16,7 +16,8 @@ from lmsolve.sweeps.plan import read_sweep
 
 ROOT = Path(__file__).parents[2]
 EVALUATION = ROOT / "evaluation"
-SWEEPS = sorted(EVALUATION.glob("*.toml"))
+# languages.py fills in its own sweep, and runs it.
+SWEEPS = sorted(set(EVALUATION.glob("*.toml")) - {EVALUATION / "languages.toml"})
 PAGE = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
 
 
