@@ -19,6 +19,7 @@ Chosen = slice | NDArray[np.bool_]  # some of the secrets
 
 MOST_LIVES = 10  # where the curve of wins against lives ends
 EVERY = slice(None)
+_MOVES = ("guesses", "letters_to_know", "illegal", "regret", "judged")  # at most one for each move
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ def at_worst(game: Outcome, letters: int) -> Outcome:
     most = letters + (MAX_ILLEGAL if game.get("illegal") is not None else 0)
     misses = game["lives"] or max(most, game["misses"] or 0)
     moves = misses + game["length"]
-    counts = dict.fromkeys(("guesses", "letters_to_know", "illegal", "regret", "judged"), moves)
+    counts = dict.fromkeys(_MOVES, moves)
     return game | counts | {"won": False, "misses": misses}
 
 
@@ -125,6 +126,11 @@ class Totals:
         """The figures that these games give. Leaving failed games out could flatter a player."""
         fair = (name for name, each in self._figures.items() if each.bounded or not self.failed)
         return [name for name in fair if name in self._measured and name in self._sums]
+
+    @property
+    def ceilings(self) -> list[str]:
+        """The figures that failed games may have made higher than they would have been."""
+        return [name for name in self.names if self.failed and name in ("misses", *_MOVES)]
 
     def values(self, name: str, chosen: Chosen = EVERY) -> Floats:
         """A figure for each secret, or NaN."""

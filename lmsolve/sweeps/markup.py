@@ -30,7 +30,7 @@ _LATEX_TEXT = str.maketrans(
         "–": "--",
     }
 )
-_LATEX_MATH = str.maketrans({"%": r"\%", "±": r"\pm ", " ": r"\,"})
+_LATEX_MATH = str.maketrans({"%": r"\%", "±": r"\pm ", "≤": r"{\le}", " ": r"\,"})
 # An underscore inside a word means nothing to Markdown, so `word_order` is left as it is.
 _MARKDOWN_MARKS = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 

@@ -43,6 +43,7 @@ class PlayerSummary:
     failures: list[dict[str, str]]
     pooled: dict[str, Breakdown] = field(default_factory=dict)
     impossible: int = 0
+    ceilings: list[str] = field(default_factory=list)
     worst: list[dict[str, Any]] = field(default_factory=list)
     recipe: dict[str, Any] = field(default_factory=dict)
 
@@ -111,6 +112,7 @@ class _Reading:
             failures=self.failures,
             pooled={by: found for by, found in pooled.items() if found != whole[by]},
             impossible=sum(not np.isfinite(bits) for bits, _, _ in played.scores or []),
+            ceilings=totals.ceilings,
             worst=played.worst,
             recipe=played.recipe,
         )

@@ -39,6 +39,14 @@ def cell(name: str, estimate: Estimate | None, sign: str = "") -> Cell:
     return Number(_rounded(value, places, sign) + unit, interval)
 
 
+def _cell_of(each: PlayerSummary, name: str, found: dict[str, Estimate], sign: str = "") -> Cell:
+    """A cell, marked as a ceiling if it holds the worst case of failed games."""
+    shown = cell(name, found.get(name), sign)
+    if isinstance(shown, Number) and name in each.ceilings:
+        return shown._replace(value=f"≤{shown.value}")
+    return shown
+
+
 def _places(x: float) -> int:
     """The decimal places that leave two digits: negative from 100 up."""
     return 1 - math.floor(math.log10(abs(x))) if x else 0
@@ -65,13 +73,14 @@ def headline(players: Players) -> list[str]:
 
 
 def chief(players: Players) -> list[str]:
-    """As many figures as fit across a printed page: the headline, then the judge's and model's."""
+    """The few figures for a printed page: the headline, then the judge's and the model's."""
     return headline(players) + [name for name in measured(players) if name in _CHIEF]
 
 
 def informative(players: Players) -> list[str]:
-    """The chief figures, then the rest. With unlimited lives, everybody wins who does not fail."""
-    idle = ("wins", "guesses_in_wins") if _unlimited(players) else ()
+    """The chief figures, then the rest. Wins say nothing if no game was or could be lost."""
+    certain = _unlimited(players) and all(each.figures["wins"].value == 1 for each in players)
+    idle = ("wins", "guesses_in_wins") if certain else ()
     return list(dict.fromkeys([*chief(players), *(f for f in measured(players) if f not in idle)]))
 
 
@@ -126,7 +135,7 @@ def table(players: Players, kind: str, names: Iterable[str], apart: bool = False
         row += [str(each.settings.get(key, "")) for key in settings]
         row += [str(about[key]) for key in labels]
         for name in names:
-            row += [cell(name, found.get(name), "+" * paired), *[_p(found.get(name))] * paired]
+            row += [_cell_of(each, name, found, "+" * paired), *[_p(found.get(name))] * paired]
         rows.append(row + [Number(f"{each.failed:,}")] * failing)
     columns = [text for name in names for text in (figure(name).heading, *["p"] * paired)]
     against = rivals.pop() if len(rivals) == 1 else "the baseline"
@@ -175,7 +184,7 @@ def across(players: Players, by: str, name: str) -> TextTable:
         [by, *groups],
         ["secrets", *("–".join(f"{n:,}" for n in dict.fromkeys((s[0], s[-1]))) for s in sizes)],
         *(
-            [each.player, *(cell(name, estimates.get(name)) for estimates in line)]
+            [each.player, *(_cell_of(each, name, estimates) for estimates in line)]
             for each, line in zip(players, found, strict=True)
         ),
     ]
@@ -247,8 +256,10 @@ def _named(some: Players, players: Players) -> str:
 def failures(each: PlayerSummary) -> list[str]:
     """What went wrong in a player's first few failed games."""
     cases = [f"{f['secret']!r} on {f['board'] or 'no board'}: {f['error']}" for f in each.failures]
-    return [
-        f"{each.player} failed in {each.failed:,} of {each.games:,} games. They count as lost and"
-        " at their worst, and figures that have no worst value are withheld:",
-        *cases,
-    ]
+    rest = (
+        "≤ marks figures that take them at their worst, and those with no worst are withheld"
+        if each.ceilings
+        else "The release that stored these results left them out of the other figures"
+    )
+    count = f"{each.failed:,} of {each.games:,} games"
+    return [f"{each.player} failed in {count}, which count as lost. {rest}:", *cases]

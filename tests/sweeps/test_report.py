@@ -66,7 +66,7 @@ def hostile():
     scores = [(10.0 + n, 5, 2) for n in range(24)]
     return results_of(
         player(HOSTILE, games, settings={"k_&": HOSTILE}, scores=scores),
-        player("plain", games[::-1], baseline=HOSTILE),
+        player("plain", [*games[:0:-1], game(error="gave up", won=False)], baseline=HOSTILE),
     )
 
 
@@ -116,6 +116,9 @@ def test_no_figure_looks_better_because_games_failed(lives):
         assert results["quitter"].differences[name].value > 0
     assert list(results["rival"].differences) == ["wins"]
     assert "games failed" in results.to_latex()
+    assert re.findall(
+        r"(\w+) \| 50% \S+ \| ≤", results.to_markdown(figures=["wins", "misses"])
+    ) == ["quitter"]
 
 
 def test_regret_and_illegal_moves_are_shares_of_all_moves():
@@ -197,7 +200,7 @@ def test_a_frame_and_csv_hold_the_unrounded_figures(hostile, tmp_path):
     assert (first["player"], float(second["misses"])) == ("'" + SHOWN, misses.value)
     assert "\x1b" not in text
     (gaps,) = csv.DictReader(io.StringIO(hostile.to_csv(table="differences", figures="misses")))
-    assert float(gaps["misses_low"]) < 0 and gaps["misses_p"] == "1.0"
+    assert float(gaps["misses_low"]) < 0 and 0 < float(gaps["misses_p"]) < 1
 
 
 def test_markdown_and_a_notebook_show_users_text_as_it_is(hostile):
@@ -212,8 +215,12 @@ def test_markdown_and_a_notebook_show_users_text_as_it_is(hostile):
 
 def test_latex_gives_each_setting_a_column(hostile):
     lines = hostile.to_latex(figures=["wins"], players=["plain", HOSTILE]).splitlines()
-    assert lines[:3] == [r"\begin{tabular}{llr}", r"\toprule", r"guesser & k\_\& & wins \\"]
-    assert lines[4] == r"plain &  & $75\%\,[55,\,88]$ \\"
+    assert lines[:3] == [
+        r"\begin{tabular}{llrr}",
+        r"\toprule",
+        r"guesser & k\_\& & wins & games failed \\",
+    ]
+    assert lines[4] == r"plain &  & $71\%\,[51,\,85]$ & $1$ \\"
     assert r"\&amp;\$\textbackslash{}frac\$ \_c\_ 5\% \#1 \{x\}" in lines[5]
 
 
