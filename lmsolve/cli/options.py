@@ -3,7 +3,7 @@
 import inspect
 import os
 import sys
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from itertools import repeat
@@ -14,11 +14,11 @@ from typer import Option
 from lmsolve.errors import InputError
 
 if TYPE_CHECKING:
-    from lmsolve.corpus import Entries
+    from lmsolve.corpus import Corpus, Entries
     from lmsolve.lm.model import Model
     from lmsolve.priors.weighted import Weighted
 
-ENGLISH = "english"
+_PHRASED = 0.01  # of a list's entries; a dictionary with its odd "ice cream" has fewer
 Command = TypeVar("Command", bound=Callable[..., None])
 
 MODELS = "A model file, english (the default), or a language such as es."
@@ -68,49 +68,45 @@ def reads_corpus(command: Command) -> Command:
 
 
 def chosen_model(
-    name: str | None,
-    words: str | None = None,
-    novelty: float | None = None,
-    encoding: str | None = None,
-    **reading: Any,
+    name: str | None, words: str | None = None, novelty: float | None = None, **reading: Any
 ) -> "Model":
     """The model that the options name. A word list is taken to hold the secret."""
     import lmsolve
-    from lmsolve import corpus
 
     if words is None:
         model = lmsolve.load(name)
         return model if novelty is None else model.replace(novelty=novelty)
-    listed = corpus.collect(_entries(name, words, encoding=encoding, **reading))
-    return lmsolve.train(listed, novelty=novelty or 0)
+    return lmsolve.train(_list(name, words, reading)[0], novelty=novelty or 0)
 
 
 def chosen_prior(
     name: str | None, words: str | None = None, novelty: float | None = None, **reading: Any
 ) -> "Model | Weighted":
-    """The same, but a list of phrases holds the secret whole, so its words are not mixed."""
+    """The same, but a list with phrases holds the secret whole, so its words are not mixed."""
     import lmsolve
-    from lmsolve import corpus
 
     if words is None or novelty:
         return chosen_model(name, words, novelty, **reading)
-    parts = _entries(name, words, **reading)
-    listed = corpus.collect(parts)
-    if listed.kind != "phrases":
+    listed, parts = _list(name, words, reading)
+    texts = [text for part in parts for text in part.texts]
+    phrased = sum(" " in text for text in texts) >= _PHRASED * len(texts)
+    if listed.kind == "text" or not phrased or reading.get("kind") in ("words", "counts"):
         return lmsolve.train(listed, novelty=0)
-    weights: Counter[str] = Counter()
+    weights: dict[str, float] = defaultdict(float)
     for part in parts:  # as typed, since a board shows the punctuation and digits
-        for text, weight in zip(part.texts, part.weights or repeat(1), strict=False):
+        for text, weight in zip(part.texts, part.weights or repeat(1.0), strict=False):
             weights[part.spelled(text).replace("_", " ")] += weight * any(map(str.isalpha, text))
-    return lmsolve.Weighted(weights)
+    return lmsolve.Weighted(weights, language=listed.language)
 
 
-def _entries(name: str | None, words: str, **reading: Any) -> list["Entries"]:
+def _list(name: str | None, words: str, reading: Any) -> tuple["Corpus", list["Entries"]]:
+    """What `--words` holds, as a corpus and as it was typed."""
     from lmsolve import corpus
 
-    if name not in (None, ENGLISH):
+    if name is not None:
         raise InputError("give --model or --words, not both")
-    return list(corpus.entries(words, **reading))
+    parts = list(corpus.entries(words, **reading))
+    return corpus.collect(parts), parts
 
 
 @contextmanager

@@ -26,6 +26,7 @@ _LISTS = {
     "pronunciations": rf"^(?P<word>\S+?)(?:\(\d+\))?[ \t]+{_SOUND}(?: {_SOUND})*(?: #.*)?$",
     "a keyboard's word list": r"^word=(?P<word>[^,\n]*),f=(?P<f>\d+)",
 }
+_HEADING = re.compile(r"\[[^][]+\]|[^:]+:")
 # What few lines of words or prose hold, and most lines of records, code or markup do.
 _STRUCTURE = regex.compile(
     r"[|={}\\^~\t]|\pL[,;:/_]\pL|\pL\d|^[^:]{1,30}: |^['\"(].*['\")],$|^\(.*\(|^<.*>$"
@@ -41,10 +42,10 @@ def parse(text: str, suffix: str, reading: Reading, itemised: bool = False) -> T
     declared = suffix in (".csv", ".tsv") or column is not None
     table = _json(text, kind) or _subtitles(text) or _list(text, lines, sample, suffix)
     table = table or _delimited(text, column, declared, kind)
-    listed = not (table or itemised or kind in ("phrases", "text"))
-    if listed and (items := _run_together(text, sample)):
-        return Table("a list with many to a line", [""], [items])
-    if not (itemised or kind or (table and (table.delimiter != " " or column is not None))):
+    if not (table or itemised or kind in ("phrases", "text")):
+        table = _sections(lines, sample) or _run_together(text, sample)
+    unsure = table is None or (table.delimiter == " " and column is None)
+    if unsure and not (itemised or kind):
         _check_plain(text, table.samples[table.worded[0]] if table and table.worded else sample)
     if declared and not table:
         rows = ((n, [", ".join(filter(None, cells))]) for n, cells in _rows(lines, ","))
@@ -58,7 +59,7 @@ def _check_plain(text: str, sample: list[str]) -> None:
     if re.match(r"\s*<(\?xml|!doctype|html)", text, re.I):
         raise InputError(f"it is HTML or XML; save it as plain text, or {settle}")
     marked = list(filter(_STRUCTURE.search, sample))
-    paired = sum(line.count(",") == 1 for line in sample) > max(2, 0.9 * len(sample))
+    paired = sum(line.rstrip(",").count(",") == 1 for line in sample) > max(2, 0.9 * len(sample))
     if paired or _tagged(sample) or 2 * len(marked) > len(sample):
         example = f"records, such as {(marked or sample)[0][:40]!r}"
         raise InputError(f"it looks like {example}; pick a column with --column, or {settle}")
@@ -206,10 +207,26 @@ def _rows(lines: Iterable[str], delimiter: str, trial: bool = False) -> Iterator
             raise InputError(f"line {done + 1}: check the quotation marks ({error})") from error
 
 
-def _run_together(text: str, sample: list[str]) -> list[str]:
-    """A list's items, many to a line: parted by commas, or by spaces and never repeated."""
-    words, items = " ".join(sample).split(), [len(re.findall(r"[^,;|]*\w", s)) for s in sample]
+def _sections(lines: list[str], sample: list[str]) -> Table | None:
+    """Short lines under headings, such as `[Birds]` or `Birds:`, that are their categories."""
+    if not sample or not _HEADING.fullmatch(sample[0]) or re.search("=|.{61}", "\n".join(sample)):
+        return None
+    category, records = "", []
+    for line in lines:
+        if _HEADING.fullmatch(line):
+            category = line.strip("[]:")
+        else:
+            records.append({"text": line.removeprefix("- "), "category": category})
+    return Table.of_records("a list under headings", records)
+
+
+def _run_together(text: str, sample: list[str]) -> Table | None:
+    """A list with many words to a line: parted by commas, or by spaces and never repeated."""
+    words, items = " ".join(sample).split(), [len(re.findall(r"[^,;|]+", s)) for s in sample]
     tabular = len(sample) > 1 and len(set(items)) == 1 and items[0] < 10
-    if not tabular and sum(items) >= max(1, 3 * len(sample), len(words) / 1.5):
-        return [item.strip(" \t'\"") for item in re.findall(r"[^,;|\n]+", text)]
-    return text.split() if len(set(words)) >= max(50, 5 * len(sample), 0.98 * len(words)) else []
+    parted = not tabular and sum(items) >= max(1, 3 * len(sample), len(words) / 1.5)
+    distinct = len(set(words)) >= max(50, 5 * len(sample), 0.98 * len(words))
+    if not (parted or distinct) or re.search(r"[=[{]", text[:200]):
+        return None
+    cells = re.split(r"[,;|\n]", text) if parted else text.split()
+    return Table("a list with many to a line", ["text"], [[c.strip(" \t'\"") for c in cells]])

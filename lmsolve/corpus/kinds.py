@@ -113,7 +113,8 @@ def _judge(counts: Counter[str]) -> str:
         return "counts" if stream else "words"
     # In running text, sentences end in the middle of lines, or long lines end in mid-sentence.
     inner = stopped = wrapped = 0
-    for line in map(text.normalise, lines):
+    lines = [" ".join(text.normalise(line).split()) for line in lines]
+    for line in lines:
         stop = _STOP.search(line)
         stopped += stop is not None
         inner += stop is not None and stop.end() < len(line)

@@ -114,7 +114,7 @@ class Entries(NamedTuple):
         return self.language.fold(typed) if self.folded else self.language.lower(typed)
 
 
-def collect(parts: Iterable[Entries], progress: bool = False, fold_accents: bool = False) -> Corpus:
+def collect(parts: Iterable[Entries], progress: bool = False) -> Corpus:
     """Tokenise the inputs, and merge them into one corpus of the richest kind among them."""
     from tqdm import tqdm
 

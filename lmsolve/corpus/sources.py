@@ -23,7 +23,8 @@ PARAGRAPH = "\u2029"  # parts texts that no sentence may run across
 _TREEBANK = re.compile(
     r" (?=(?i:n't|'s|'re|'ve|'ll|'d|'m)\b)|-[LR][RCS]B-|\*[A-Z?]*\*?-\d+|\*[A-Z]+\*"
 )
-_COMMENT = re.compile(r"\n(?:#+ |;;;|// |\| ?:?---).*")  # the last is a Markdown table's rule
+# Comments, Markdown's fences and rules, and the line that tells Excel the separator.
+_COMMENT = re.compile(r"\n(?:(?:#+ |;;;|// |```|\| ?:?---).*|sep=.$)", re.M)
 _BOOK_START = re.compile(
     r"^(?:\*\*\* ?START OF .{0,6}PROJECT GUTENBERG[^*]{0,300}\*\*\*|.?\*END\*.{0,9}SMALL PRINT.*)"
     r"\s*(?:(?:Produced|E-?text prepared|Transcribed) (?:by|from)\b(?:.+\n)+)?",
@@ -104,6 +105,7 @@ def _from_file(path: StrPath, reading: Reading) -> tuple[Source, Table]:
         encoding = encoding or (declared[1].decode() if declared else None)  # as Hunspell does
     text = files.decode(data, name if path == "-" else str(path), encoding)
     source = _source(name, text, data)
+    text = text.replace("\xa0", " ").replace("\u202f", " ")
     if start := _BOOK_START.search(text, 0, 2**15):
         text = _BOOK_END.split(text[start.end() :])[0]
     suffix = Path(name.lower().removesuffix(".gz")).suffix

@@ -90,7 +90,10 @@ class Table:
         """The category's column by name, or of two nameless ones the one that keeps repeating."""
         if any(self.names) or len(self.worded) != 2:
             return self._named("category")
-        variety = {i: len(set(self.samples[i])) / len(self.samples[i]) for i in self.worded}
+        variety = {
+            i: len(set(map(category_key, self.samples[i]))) / len(self.samples[i])
+            for i in self.worded
+        }
         return [i for i in variety if variety[i] <= 0.5 and max(variety.values()) >= 0.8]
 
     def text_and_category(self, text: Column, category: Column) -> tuple[int, int | None]:
@@ -178,7 +181,8 @@ def _filled(cells: list[str]) -> int:
 
 
 def _header(rows: list[Row], width: int, asked: Column) -> int | None:
-    """The first row of names that we know, or else a row of words that stands above figures."""
+    """The first row with two names that we know, or else with one, or with a word above figures."""
+    likely = None
     for place, (line, cells) in enumerate(rows[:20]):
         if not min(width, 2) <= len(cells) <= MAX_COLUMNS or any(map(numbers.is_figure, cells)):
             continue
@@ -188,10 +192,10 @@ def _header(rows: list[Row], width: int, asked: Column) -> int | None:
         # One name may be data, as "Phrase" is a category, so only a title may stand above it.
         titled = place <= 5 and all(_filled(above) < len(cells) for _, above in rows[:place])
         titled |= place == 1 < len(rows) - 1 and rows[0][0] + 1 < line == rows[2][0] - 1
-        for i, name in enumerate(cells) if titled and even else ():
+        for i, name in enumerate(cells) if titled and even and likely is None else ():
             below = [row[i] for _, row in rows[place + 1 :] if i < len(row) and row != cells]
             known = role(name) in ("text", "category") or name.lower() == str(asked).lower()
             heads = known or numbers.are_figures(below)
             if heads and below and name not in below and not numbers.is_missing(name):
-                return place
-    return None
+                likely = place
+    return likely

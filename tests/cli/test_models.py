@@ -124,6 +124,9 @@ def test_words_that_are_phrases_hold_the_secret_whole(run):
         "route 66!": 1,
     }
     assert options.chosen_prior(None, "a.csv", 0.1).novelty == 0.1
+    Path("b.txt").write_text("\n".join([*"abcdefghijklm", "hot dog"]))
+    assert "hot dog" in options.chosen_prior(None, "b.txt").weights
+    assert "hot" in options.chosen_prior(None, "b.txt", kind="words").vocabulary
     assert "read a.csv as phrases" in run("guess '___ ___' --words a.csv")[2]
 
 
