@@ -103,7 +103,9 @@ def _records(value: Any, listed: bool = False) -> Iterator[dict[str, Any]]:
         for item in value:
             yield from _records(item, True) if isinstance(item, list | dict) else [{"text": item}]
         return
-    inner = {key: each for key, each in value.items() if isinstance(each, list | dict)}
+    inner: dict[str, Any] = {
+        key: each for key, each in value.items() if isinstance(each, list | dict)
+    }
     own = {key: each for key, each in value.items() if key not in inner}
     fields = {
         tuple(d) if type(d) is dict and any(map(cell, d.values())) else () for d in inner.values()

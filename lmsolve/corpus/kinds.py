@@ -28,7 +28,7 @@ _STOP = regex.compile(
 _PARAGRAPH_END = re.compile(rf"\n[^\S\n]*\n|[\f{PARAGRAPH}]")
 _OPENING_QUOTE = regex.compile(r"'(?<![\p{L}\p{M}\p{N}]')(?=[\p{L}\"“])")
 _QUOTE = regex.compile(r"'(?:(?<![\p{L}\p{M}]')|(?![\p{L}\p{M}]))")
-_TAG = re.compile(r'</?[a-zA-Z][\w.]*(?:\s+[\w-]+=(?:"[^"<]*"|[^\s<>]+))*\s*/?>')
+_TAG = re.compile(r'</?[a-zA-Z][\w.]*(?:\s+[\w-]+=(?>"[^"<]*"|[^\s<>]+))*\s*/?>')
 _ENTITY = re.compile(r"&#?\w{2,8};")
 
 

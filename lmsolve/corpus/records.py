@@ -123,12 +123,12 @@ def collect(parts: Iterable[Entries], progress: bool = False) -> Corpus:
     ids: dict[str, int] = defaultdict(count(1).__next__, {"\n": 0})
     labels: dict[str, int] = defaultdict(count().__next__)
     sources, columns, blocks, kind, total = [], [], [], KINDS[0], 0
-    notes, language = {}, NO_LANGUAGE
+    notes, language = set(), NO_LANGUAGE
     with tqdm(desc="reading", unit=" lines", disable=not progress, delay=1, leave=False) as bar:
         for part in parts:
             sources.append(part.source)
             kind = max(kind, part.kind, key=KINDS.index)
-            notes[part.note] = None
+            notes.add(part.note)
             language = max(language, part.language, key=lambda each: (each.letters, each.dotless))
             size = len(part.texts)
             keys = {name: labels[text.category_key(name)] for name in {"", *part.categories}}
@@ -169,7 +169,7 @@ def collect(parts: Iterable[Entries], progress: bool = False) -> Corpus:
     arrays = tokens, offsets, weights, categories, category
     corpus = Corpus(kind, words, *arrays, tuple(sources), language)
     if name != IN_MEMORY:
-        log.info("read %s%s", corpus, "".join(list(notes)[:3]))
+        log.info("read %s%s", corpus, "".join(sorted(notes)[:3]))
     return corpus
 
 

@@ -117,7 +117,7 @@ def _weighted(weights: Mapping[Any, Any]) -> Table:
     for entry, weight in weights.items():
         if not isinstance(entry, str):
             raise InputError(f"a corpus holds texts, not {entry!r:.40}")
-        if not isinstance(weight, Real) or not 0 <= weight <= MAX_WEIGHT:
+        if not isinstance(weight, Real) or weight < 0 or not weight <= MAX_WEIGHT:
             raise InputError(
                 f"the weight of {entry!r:.40} is {weight!r:.40}: a weight is a number from 0 to "
                 f"{MAX_WEIGHT:g}, so raise log probabilities to their power first"

@@ -31,8 +31,8 @@ def merged(raw: NGram, symbols: Ints, size: int) -> NGram:
         mass = occurs[context] * share[nodes]
         mass[(places[context] == opening) & (last[nodes] == END)] = 0  # as in ". </s>"
         live = places >= 0
-        total = occurs * raw.rest[above.start : above.stop] + np.bincount(context, mass, len(above))
-        total = np.bincount(places[live], total[live], count)
+        whole = occurs * raw.rest[above.start : above.stop] + np.bincount(context, mass, len(above))
+        total = np.bincount(places[live], whole[live], count)
 
         kept = live[context] & (last[nodes] >= 0)
         if not kept.any():
