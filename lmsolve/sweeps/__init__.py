@@ -3,8 +3,10 @@
 `run` drives the rest. A sweep is planned:
 
 settings, plan, names    what its file may hold; the players that it makes; names and labels
-splits, players          the secrets and the training data; the models
-entrants, keys, store    each player examined and keyed; what is kept for the next run
+splits                   the secrets and the training data
+recipes, models          how a model is made; which need to be
+entrants, keys           each player examined; digests of all that its games depend on
+store, ledger            what is kept for the next run; one player's part of it
 
 It is played:
 

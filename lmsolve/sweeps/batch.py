@@ -34,9 +34,7 @@ def hit_probabilities(
         here = workers == 1 and not cluster
         host = hosts.host("the prior", [] if here or isinstance(model, Model) else [prior])
         for (number, _), outcome in host.pool.map(host.job(partial(_hits, prior)), _tasks(boards)):
-            if outcome.death:
-                raise InputError(f"a worker was lost. {outcome.death}")
-            blocks[number] = outcome.result
+            blocks[number] = outcome.needed("a worker was lost")
     return np.concatenate([blocks.pop(number) for number in sorted(blocks)])
 
 

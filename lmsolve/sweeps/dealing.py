@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 from typing import Any
 
-from lmsolve.errors import InputError
 from lmsolve.sweeps.playing import Deal, Playing, unfinished
 from lmsolve.sweeps.pools import Pool
+from lmsolve.sweeps.sources import Source
 from lmsolve.sweeps.workers import Job, Outcome
 
 Task = tuple[int, list[Deal]]
@@ -18,17 +18,16 @@ FEWEST_TASKS = 10  # for each worker, so that all finish together
 BATCH = 64  # games side by side, for a guesser with `guess_many`
 
 
-def meet(pool: Pool, job: Job, seed: int, games: int) -> Outcome:
+def meet(pool: Pool, job: Job, seed: int, games: int) -> dict[str, Any]:
     """Have the workers make their guessers, and learn what only a guesser can show."""
-    for _, outcome in pool.map(job, [(seed, [])] * min(pool.size, games)):
-        _check_made(job, outcome)
-    return outcome
+    outcomes = pool.map(job, [(seed, [])] * min(pool.size, games))
+    return dict([outcome.needed(_cannot_make(job)) for _, outcome in outcomes].pop())
 
 
 def play(
     pool: Pool, job: Job, deals: Iterable[Deal], games: int, batches: bool
-) -> Iterator[tuple[list[dict[str, Any]], Outcome]]:
-    """The outcomes of so many games, a task at a time."""
+) -> Iterator[tuple[list[dict[str, Any]], frozenset[Source]]]:
+    """The outcomes of so many games, a task at a time, and the modules that played them."""
     if batches:
         size = most = min(math.ceil(games / pool.size), BATCH)
     else:
@@ -36,7 +35,7 @@ def play(
 
     def dealt() -> Iterator[Task]:
         for seed, same in groupby(deals, lambda deal: deal.seed):
-            while chunk := list(islice(same, size)):  # noqa: B031
+            while chunk := list(islice(same, size)):
                 yield seed, chunk
 
     tasks: Iterable[Task] = dealt()
@@ -50,7 +49,7 @@ def play(
             elif not batches:
                 fitting = TASK_MS * len(finished) / (1 + sum(game["wall_ms"] for game in finished))
                 size = math.ceil(min(fitting, 4 * len(finished), most))
-            yield finished, outcome
+            yield finished, outcome.sources
         tasks = again
 
 
@@ -63,7 +62,7 @@ def _recover(
     """
     assert isinstance(job.work, Playing) and outcome.death
     if not outcome.notes:
-        _check_made(job, outcome)
+        outcome.needed(_cannot_make(job))
     (seed, deals), done = task, {game["number"] for game in finished}
     left = [deal for deal in deals if deal.number not in done]
     begun = {note[0] for note in outcome.notes if isinstance(note, tuple)} - done
@@ -75,7 +74,6 @@ def _recover(
     return failed, [(seed, rest)] * bool(rest)
 
 
-def _check_made(job: Job, outcome: Outcome) -> None:
+def _cannot_make(job: Job) -> str:
     assert isinstance(job.work, Playing)
-    if outcome.death:
-        raise InputError(f"cannot make {job.work.maker.name}: {outcome.death}")
+    return f"cannot make {job.work.maker.name}"

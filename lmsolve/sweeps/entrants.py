@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from lmsolve.errors import InputError
 from lmsolve.guessers.registry import FROM_PRIOR
 from lmsolve.lm.model import Model
 from lmsolve.sweeps import keys, makers
@@ -16,7 +15,6 @@ from lmsolve.sweeps.plan import Player, Sweep
 from lmsolve.sweeps.played import Secret
 from lmsolve.sweeps.settings import Recipe
 from lmsolve.sweeps.store import Store
-from lmsolve.sweeps.workers import search_path
 
 TRIALS = 20  # secrets on which a game's settings are tried
 
@@ -28,9 +26,13 @@ class Entrant:
     host: Host
     key: str  # of its code and settings, but not of its model or the secrets
     takes: set[str]  # which of `makers.HANDED` its guesser or its prior is handed
-    seeded: bool
     seeds: range
     rules: dict[str, Any]  # every one, with the game's defaults
+
+    @property
+    def learns(self) -> bool:
+        """Is it handed anything that comes from its model?"""
+        return self.has_prior or not self.takes.isdisjoint((*FROM_PRIOR, "training"))
 
     @property
     def has_prior(self) -> bool:
@@ -49,17 +51,15 @@ def enter(
     prior = prior_maker(player.recipe, sweep)
     maker = GuesserMaker(player.name, _resolved(player.use), player.arguments, game, prior)
     host, key = _hosted(maker, player, hosts)
-    store.forget_if_edited(key, search_path(host.folder))
-    if (traits := store.fact(key, "traits")) is None:
+    if (traits := store.fact(store.current(key), "traits")) is None:
         games = [p.rules.game for p in sweep.players if isinstance(p.rules.game, str)]
         games = [_resolved(name) for name in dict.fromkeys(games)]
         trials = [secret.text for secret in secrets[:TRIALS]]
         work = partial(makers.examine, maker, f"guessers.{player.guesser}", games, trials)
         outcome = host.near.run(host.job(work))
-        if outcome.death:
-            raise InputError(f"cannot make {player.name}: {outcome.death}")
+        traits = outcome.needed(f"cannot make {player.name}")
         store.add_sources(key, outcome.sources)
-        store.set_fact(key, "traits", traits := outcome.result)
+        store.set_fact(key, "traits", traits)
     sources = [(source.module, source.sha256) for source in store.sources(key)]
 
     takes, repeats = set(traits["takes"]).difference(player.arguments), player.repeats
@@ -78,7 +78,6 @@ def enter(
         host=host,
         key=keys.key(key, sources, rules.answers, rules.cache, player.settings.get("timeout")),
         takes=takes | {"training"}.intersection(traits["prior_takes"]),
-        seeded="seed" in takes,
         seeds=range(sweep.seed, sweep.seed + (repeats or (sweep.repeats if by_chance else 1))),
         rules={"game": label(rules.game), **traits["rules"], **ours},
     )

@@ -25,7 +25,7 @@ class PriorMaker:
     scorer: Any = None
     rescoring: dict[str, Any] = field(default_factory=dict)
     model: Any = None
-    training: list[str] | None = None
+    training: list[str] = field(default_factory=list)
 
     def make(self) -> Any:
         prior = self.model if self.own is None else find(self.own, "prior")
@@ -88,18 +88,24 @@ class GuesserMaker:
 
     @property
     def ready_made(self) -> bool:
-        return hasattr(self.use, "guess") and not isinstance(self.use, type)
+        return is_guesser(self.use)
 
-    def make(self, seed: int) -> Any:
+    def make(self, seed: int) -> tuple[Any, bool]:
+        """The guesser, and whether it derives a prior of its own, as `unigram` does."""
         if self.ready_made:
-            return self.use
+            return self.use, False
         with blaming(f"cannot make {self.name}"):
             takes = registry.parameters(self.use)
             offered = {**table.find(self.game.game).guesser_defaults, "seed": seed}
             offered["training"] = self.prior.training
             options = {key: offered[key] for key in takes if key in offered} | self.arguments
-            prior = self.prior.make() if registry.needs_prior(self.use) else None
-            return registry.make(self.use, prior, **options)
+            handed = self.prior.make() if registry.needs_prior(self.use) else None
+            guesser = registry.make(self.use, handed, **options)
+            shown = prior_of(guesser)
+            return guesser, shown is not None and _bare(shown) is not _bare(handed)
+
+    def own_prior(self, seed: int) -> Any:
+        return prior_of(self.make(seed)[0])
 
 
 def examine(
@@ -125,6 +131,23 @@ def examine(
         }
 
 
+def is_guesser(given: object) -> bool:
+    return hasattr(given, "guess") and not isinstance(given, type)
+
+
+def prior_of(guesser: object) -> Any:
+    """The prior or model that a guesser shows that it plays by, or None."""
+    held = (getattr(guesser, name, None) for name in ("prior", "model"))
+    return next((p for p in held if hasattr(p, "belief") or hasattr(p, "word_scores")), None)
+
+
+def beneath(prior: Any) -> Any:
+    """What a prior rescores, in the end."""
+    from lmsolve.priors.rescored import Rescored
+
+    return beneath(prior.prior) if isinstance(prior, Rescored) else _bare(prior)
+
+
 def find(name: Any, what: str) -> Any:
     """The object that `module:name` stands for. Any other object stands for itself."""
     if not isinstance(name, str):
@@ -143,6 +166,12 @@ def blaming(what: str) -> Iterator[None]:
         raise
     except (Exception, SystemExit) as error:  # anyone's code runs here
         raise InputError(f"{what}: {described(error)}") from error
+
+
+def _bare(prior: Any) -> Any:
+    from lmsolve.priors.belief import ModelPrior
+
+    return prior.model if isinstance(prior, ModelPrior) else prior
 
 
 def _makes_priors(given: Any) -> bool:
@@ -177,6 +206,6 @@ def _game_settings(maker: GameMaker, games: list[Any], secrets: list[str]) -> di
 
 
 def _check_type(key: str, value: Any, default: Any) -> None:
-    allowed = {bool: [bool], int: [int], float: [int, float], str: [str]}.get(type(default))
-    if allowed and type(value) not in allowed:
+    fits = type(value) is type(default) or (type(value), type(default)) == (int, float)
+    if isinstance(default, int | float | str) and not fits:
         raise InputError(f"rules.{key} must be a value like {default!r}, not {value!r:.60}")

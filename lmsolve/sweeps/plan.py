@@ -15,7 +15,7 @@ from lmsolve import languages
 from lmsolve.corpus import Corpus, is_named
 from lmsolve.errors import InputError
 from lmsolve.files import StrPath, read_text
-from lmsolve.lm.model import Model
+from lmsolve.sweeps.makers import is_guesser, prior_of
 from lmsolve.sweeps.names import check_names, is_plain, label
 from lmsolve.sweeps.settings import Entry, Recipe, Rules, Secrets, Top, checked
 
@@ -200,7 +200,7 @@ def _secrets(top: Top) -> Secrets:
 
 
 def _players(name: str, top: Top, shared: Settings, inline: bool) -> Iterator[Player]:
-    own = {"use": name} | top.guessers[name]
+    own: dict[str, Any] = {"use": name, **top.guessers[name]}
     model = {**shared, **own.pop("model", {})}
     model["train"] = _corpora(model["train"], inline)
     for (entry, recipe, rules), settings in _combinations(
@@ -294,11 +294,8 @@ def _corpus_name(sources: tuple[Any, ...]) -> Any:
 
 def _own_model(guesser: Any) -> dict[str, Any]:
     """A guesser that comes ready made brings its own prior, if it shows one."""
-    if hasattr(guesser, "guess") and not isinstance(guesser, type):
-        for held in (getattr(guesser, "prior", None), getattr(guesser, "model", None)):
-            if isinstance(held, Model) or hasattr(held, "belief"):
-                return {"prior": held, "rescore": None}
-    return {}
+    prior = prior_of(guesser) if is_guesser(guesser) else None
+    return {} if prior is None else {"prior": prior, "rescore": None}
 
 
 def _recipe(table: Settings, prefix: str) -> Recipe:

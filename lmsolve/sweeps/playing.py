@@ -43,6 +43,7 @@ class Playing:
     trusted: bool  # all of the code is lmsolve's
     warm: bool  # the guesser has a model, and so may run compiled code
     _guesser: Any = None
+    _derives: bool = False
     _seed: int | None = None
     _cached: dict[Board, Any] = field(default_factory=dict)
 
@@ -50,7 +51,7 @@ class Playing:
         """Returns what only the guesser itself can show."""
         seed, deals = task
         if self._seed is None or (self.seeded and seed != self._seed):
-            self._guesser = self.maker.make(seed)
+            self._guesser, self._derives = self.maker.make(seed)
         if self._seed is None and self.warm:
             self._warm_up()
         if seed != self._seed:
@@ -60,8 +61,8 @@ class Playing:
             for outcome in self._play(together, tell):
                 tell(outcome)
         alphabet = getattr(self._guesser, "alphabet", "")
-        language = language_of(alphabet).code
-        return {"batches": batches, "alphabet": "".join(alphabet), "language": language}
+        spelling = {"alphabet": "".join(alphabet), "language": language_of(alphabet).code}
+        return {"batches": batches, "derives": self._derives} | spelling
 
     def _warm_up(self) -> None:
         """Loading compiled code is no part of a game's time. Calling an agent may cost money."""

@@ -1,20 +1,21 @@
 """A stored game, judged move by move with the model that played it."""
 
 import logging
-import re
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lmsolve import languages, loading
 from lmsolve.board import tidy
 from lmsolve.errors import InputError
+from lmsolve.guessers.registry import parameters
 from lmsolve.judging import Review
 from lmsolve.lm.model import Model
 from lmsolve.sweeps.hosting import importing_from
-from lmsolve.sweeps.makers import GameMaker, PriorMaker, find
-from lmsolve.sweeps.names import check_names, label
+from lmsolve.sweeps.makers import GameMaker, GuesserMaker, PriorMaker, find
+from lmsolve.sweeps.models import kept_model
+from lmsolve.sweeps.names import address, check_names, is_plain, label
 from lmsolve.sweeps.reviewing import Reviewing, Stored
 from lmsolve.sweeps.sources import Source
 from lmsolve.sweeps.workers import search_path
@@ -22,45 +23,63 @@ from lmsolve.sweeps.workers import search_path
 if TYPE_CHECKING:
     from lmsolve.sweeps.results import Results
 
-MODELS = "models"
-
 log = logging.getLogger("lmsolve")
 
 
-def model_path(folder: Path, fingerprint: str) -> Path:
-    return folder / MODELS / f"{re.sub('[^0-9a-f]', '', fingerprint)[:16]}.npz"
+def recipe(maker: GuesserMaker, guesser: dict[str, Any]) -> dict[str, Any]:
+    """What the results keep of a player, so that its games and its prior can be made again."""
+    prior, game = maker.prior, maker.game
+    parts = {"prior": prior.own, "rescore": prior.scorer, "rescoring": prior.rescoring}
+    parts |= {"game": game.game, "rules": game.given}
+    if guesser["derives"]:
+        parts |= {"use": maker.use, "arguments": maker.arguments}
+    objects = {
+        key: address(part) or label(part) for key, part in parts.items() if not is_plain(part)
+    }
+    spelling = {key: guesser[key] for key in ("alphabet", "language")}
+    return (
+        {k: label(v) for k, v in parts.items() if k not in objects}
+        | spelling
+        | {"objects": objects}
+    )
 
 
 def replay(results: "Results", secret: str, player: str | None, seed: int | None) -> Review:
-    """The moves are the stored ones, so no guesser is made and no agent is called."""
+    """The moves are the stored ones, so no agent is asked again."""
     names = [row.player for row in results.rows]
     if player is None and len(names) > 1:
         raise InputError(f"name a player with --player: {', '.join(names)}")
     check_names([player := player or names[0]], names, "player")
-    row = results[player]
-    recipe = row.recipe or {"game": row.rules["game"], "rules": row.rules}  # as 0.1 stored them
-    game = _stored(results, player, secret, seed)
-    model = _model(results.folder, row.model, recipe.get("novelty", row.settings.get("novelty")))
-    folder = str(results.folder / recipe.get("folder", ""))
-    for module, sha256 in recipe.get("modules", {}).items():
+    row, stored = results[player], _stored(results, player, secret, seed)
+    kept = row.recipe or {"game": row.rules["game"], "rules": row.rules, **row.settings}
+    model = _model(results.folder, row.model, kept.get("novelty"))
+    folder = str(results.folder / kept.get("folder", ""))
+    for module, sha256 in kept.get("modules", {}).items():
         if not Source(module, "", sha256).is_current(search_path(folder)):
             log.warning("%s has changed or moved since the game was played", module)
     with importing_from(folder):
-        recipe = recipe | dict(_objects(recipe.get("objects", {})))
-        if not recipe.keys() >= {"game", "rules"}:
+        kept = {"alphabet": model.alphabet, "language": "", **kept, **dict(_objects(kept))}
+        if not kept.keys() >= {"game", "rules"}:
             raise InputError(f"{player} played a game that was given as an object, which is gone")
-        rescoring = recipe.get("rescoring", {})
-        prior = PriorMaker(recipe.get("prior"), recipe.get("rescore"), rescoring, model)
-        if "training" in prior.takes():
-            log.warning("the figures are without %s, whose data is not stored", label(prior.own))
-            prior = replace(prior, own=None)
-        alphabet = recipe.get("alphabet", model.alphabet), recipe.get("language", "")
-        return Reviewing(prior, GameMaker(recipe["game"], recipe["rules"]), *alphabet).review(game)
+        game = GameMaker(kept["game"], kept["rules"])
+        prior = PriorMaker(kept.get("prior"), kept.get("rescore"), kept.get("rescoring", {}), model)
+        make: Callable[[], Any] = prior.make
+        takes = prior.takes()
+        if kept.keys() >= {"use", "arguments"}:
+            guesser = GuesserMaker(player, kept["use"], kept["arguments"], game, prior)
+            make, takes = (
+                partial(guesser.own_prior, results.seed),
+                [*takes, *parameters(kept["use"])],
+            )
+        if "training" in takes:
+            log.warning("the figures are the model's, as the prior's training data is not stored")
+            make = PriorMaker(model=model).make
+        return Reviewing(make, game, kept).review(stored)
 
 
-def _objects(names: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+def _objects(kept: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     """Objects are not stored, but a class or function may still be where it was."""
-    for setting, name in names.items():
+    for setting, name in kept.get("objects", {}).items():
         try:
             yield setting, find(str(name), setting)
             log.warning("%s was given as an object, and is taken as it is now", name)
@@ -86,7 +105,7 @@ def _stored(results: "Results", player: str, secret: str, seed: int | None) -> S
 
 def _model(folder: Path, fingerprint: str, novelty: Any) -> Model:
     """The copy beside the results, or else the English model, if that is the one."""
-    if (path := model_path(folder, fingerprint)).exists():
+    if (path := kept_model(folder, fingerprint)).exists():
         model = loading.load(path)
     else:
         model = loading.load()

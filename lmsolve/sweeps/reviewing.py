@@ -10,8 +10,7 @@ from lmsolve import judging, languages, text
 from lmsolve.errors import InputError
 from lmsolve.games import Record
 from lmsolve.languages import Alphabet
-from lmsolve.priors.rescored import Rescored
-from lmsolve.sweeps.makers import GameMaker, PriorMaker, blaming
+from lmsolve.sweeps.makers import GameMaker, beneath, blaming
 from lmsolve.sweeps.played import Secret
 
 Stored = dict[str, Any]  # a line of games.jsonl
@@ -21,10 +20,9 @@ Stored = dict[str, Any]  # a line of games.jsonl
 class Reviewing:
     """A task is the name of a method, and its argument."""
 
-    maker: PriorMaker
+    make_prior: Callable[[], Any]
     game: GameMaker
-    alphabet: str  # the guesser's, in which the games were played
-    language: str
+    guesser: dict[str, Any]  # with the "alphabet" and "language" in which it played
 
     def __call__(self, task: tuple[str, Any], tell: Callable[[Any], None]) -> Any:
         _ = self.prior  # which may take long, and so comes before the first note starts the clock
@@ -34,7 +32,7 @@ class Reviewing:
     @cached_property
     def prior(self) -> Any:
         with blaming("cannot make the prior"):
-            return self.maker.make()
+            return self.make_prior()
 
     def review(self, game: Stored) -> judging.Review:
         return judging.review(self._record(game), self.prior)
@@ -50,7 +48,7 @@ class Reviewing:
 
     def regrets(self, games: list[Stored]) -> list[list[float]]:
         """For each game, the regret of each letter. A secret in foreign letters has none."""
-        found = []
+        found: list[list[float]] = []
         for game in games:
             try:
                 record = self._record(game)
@@ -66,9 +64,7 @@ class Reviewing:
 
         Rescoring reweighs one board's answers and gives no phrase a probability of its own.
         """
-        prior = self.prior
-        while isinstance(prior, Rescored):
-            prior = prior.prior
+        prior = beneath(self.prior)
         if not hasattr(prior, "scores"):
             return None
         places, found = defaultdict(list), [(0.0, 0, 0)] * len(secrets)
@@ -76,10 +72,11 @@ class Reviewing:
             places[secret.category].append(i)
         for category, chosen in places.items():
             texts = [languages.fold(secrets[i].text, prior.alphabet) for i in chosen]
-            for i, secret, score in zip(chosen, texts, prior.scores(texts, category), strict=True):
-                words = [word for word in text.words(secret) if word != text.NUMBER]
+            for i, spelled, score in zip(chosen, texts, prior.scores(texts, category), strict=True):
+                words = [word for word in text.words(spelled) if word != text.NUMBER]
                 found[i] = (-float(score), sum(map(len, words)) + len(words), len(words) + 1)
         return found
 
     def _record(self, game: Stored) -> Record:
-        return self.game.restore(game, Alphabet(self.alphabet, languages.choose(self.language)))
+        language = languages.choose(self.guesser["language"])
+        return self.game.restore(game, Alphabet(self.guesser["alphabet"], language))

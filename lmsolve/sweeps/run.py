@@ -8,15 +8,17 @@ from typing import Any
 import lmsolve
 from lmsolve import corpus, files
 from lmsolve.errors import InputError
-from lmsolve.sweeps import keys, players, report
+from lmsolve.sweeps import keys, recipes, report
 from lmsolve.sweeps.entrants import enter
 from lmsolve.sweeps.hosting import open_hosts
+from lmsolve.sweeps.models import Models
 from lmsolve.sweeps.plan import Settings, Sweep, read_sweep
 from lmsolve.sweeps.results import GAMES, PLOTS, PROGRESS, REPORT, RESULTS, Results, digest_of
 from lmsolve.sweeps.schedule import Schedule
 from lmsolve.sweeps.splits import split
 from lmsolve.sweeps.store import PROGRESS_FILE, open_store
 from lmsolve.sweeps.summary import summarise
+from lmsolve.sweeps.workers import search_path
 
 MAX_GAMES = 10**8  # for one player
 OUTPUTS = {
@@ -60,12 +62,13 @@ def evaluate(
     paths = list(map(Path, corpus.paths(source))) if isinstance(source, Path) else []
     with open_hosts(workers, cluster, str(plan.folder.absolute())) as hosts:
         _claim(folder, paths, force)
-        with open_store(folder / PROGRESS) as store:
+        with open_store(folder / PROGRESS, search_path(str(plan.folder))) as store:
             store.forget(f"{keys.ONCE}*")
             entrants = [enter(player, plan, halves.test, hosts, store) for player in plan.players]
             if plan.repeats > 1 and all(len(entrant.seeds) == 1 for entrant in entrants):
                 log.warning("no player takes a seed: to repeat one, give `repeats` in its table")
-            schedule = Schedule(plan, halves, folder, hosts, store, progress)
+            models = Models(plan, halves, folder, store, progress)
+            schedule = Schedule(plan, halves.test, folder, models, hosts, store, progress)
             played = [schedule.complete(entrant) for entrant in entrants]
             with files.replacing(folder / GAMES) as records:
                 rows = summarise(played, records)
@@ -79,7 +82,7 @@ def evaluate(
         inputs={path.name: keys.file_digest(path) for path in paths} | schedule.inputs,
         secrets=len(halves.test),
         rows=rows,
-        judge=plan.judge and _judge_name(plan.labels["judge"]),
+        judge=_judge_name(plan.labels["judge"]) if plan.judge else None,
         games_digest=digest_of(folder / GAMES),
     )
     _write(results)
@@ -89,9 +92,9 @@ def evaluate(
 def check(plan: Sweep) -> None:
     """Refuse a model that could not be made, before anything is read."""
     for player in plan.players:
-        players.check(player.recipe, plan, "model.")
+        recipes.check(player.recipe, plan, "model.")
     if plan.judge:
-        players.check(plan.judge, plan, "judge.")
+        recipes.check(plan.judge, plan, "judge.")
 
 
 def _claim(folder: Path, inputs: list[Path], force: bool) -> None:

@@ -30,8 +30,8 @@ class Store:
     A key cannot tell which modules the user's code will import, so those are kept beside it.
     """
 
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+    def __init__(self, database: sqlite3.Connection, search: Sequence[str]) -> None:
+        self._database, self._search = database, search
         for table, columns in _TABLES.items():
             database.execute(f"CREATE TABLE IF NOT EXISTS {table} ({columns})")
 
@@ -59,6 +59,15 @@ class Store:
             page = self._database.execute(query, [key, start, min(start + _PAGE, total), unseen_by])
             yield from (json.loads(game) for (game,) in page.fetchall())
 
+    def worst(self, key: str, total: int, count: int) -> list[dict[str, Any]]:
+        """Of the finished games with a miss or a loss, the lost ones first, then by misses."""
+        query = (
+            "SELECT game, json_extract(game, '$.won') AS won, json_extract(game, '$.misses') AS n"
+            " FROM outcomes WHERE key = ? AND number < ? AND slowest NOT NULL AND (n OR NOT won)"
+            " ORDER BY won, n DESC, number LIMIT ?"
+        )
+        return [json.loads(row[0]) for row in self._database.execute(query, [key, total, count])]
+
     def count_unseen(self, key: str, total: int, judge: str) -> int:
         query = "SELECT count(*) FROM outcomes WHERE key = ? AND number < ? AND judge IS NOT ?"
         return int(self._database.execute(query, [key, total, judge]).fetchone()[0])
@@ -82,9 +91,11 @@ class Store:
         query = "SELECT module, path, sha256 FROM sources WHERE key = ? ORDER BY module"
         return [Source(*row) for row in self._database.execute(query, [key])]
 
-    def forget_if_edited(self, key: str, search: Sequence[str]) -> None:
-        if not all(source.is_current(search) for source in self.sources(key)):
+    def current(self, key: str) -> str:
+        """The key, under which nothing is left if a module that it depends on has been edited."""
+        if not all(source.is_current(self._search) for source in self.sources(key)):
             self.forget(key)
+        return key
 
     def forget(self, pattern: str) -> None:
         """Drop all under a key, or under the keys that fit a pattern with `*`."""
@@ -95,10 +106,11 @@ class Store:
 
 
 @contextmanager
-def open_store(path: Path) -> Iterator[Store]:
+def open_store(path: Path, search: Sequence[str]) -> Iterator[Store]:
+    """`search` is the folders from which the workers import."""
     try:
         with closing(sqlite3.connect(path, timeout=60)) as database:
-            yield Store(database)
+            yield Store(database, search)
     except sqlite3.OperationalError as error:
         raise InputError(f"{path}: {error}") from error
     except sqlite3.DatabaseError as error:

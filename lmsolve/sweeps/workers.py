@@ -19,6 +19,7 @@ from typing import IO, Any, NamedTuple, cast
 
 import cloudpickle
 
+from lmsolve.errors import InputError
 from lmsolve.sweeps.serving import Unsendable, as_input_error, described
 from lmsolve.sweeps.sources import Source, is_users
 
@@ -65,6 +66,12 @@ class Outcome(NamedTuple):
     notes: list[Any]
     sources: frozenset[Source] = frozenset()  # the user's modules that the worker has run
     death: str | None = None
+
+    def needed(self, what: str) -> Any:
+        """The result, or else an error that says `what` went wrong."""
+        if self.death:
+            raise InputError(f"{what}: {self.death}")
+        return self.result
 
 
 def pack(work: object) -> bytes:

@@ -227,8 +227,8 @@ def test_a_killed_sweep_takes_its_workers_with_it_and_resumes(doomed, started, n
         f'use = "agents:Doomed"\nhow = "os.path.exists(\'doom\') and {HANG}"'
     )
     Path("doom").touch()
-    command = [sys.executable, *"-m lmsolve evaluate s.toml --workers 1 --out killed".split()]
-    with subprocess.Popen(command) as sweep:
+    command = "-m lmsolve evaluate s.toml --workers 1 --out killed"
+    with subprocess.Popen([sys.executable, *command.split()]) as sweep:
         try:
             worker = stuck_process()
         finally:

@@ -98,6 +98,20 @@ def test_corpora_are_swept_or_joined_and_each_model_scores_the_secrets(sweep, wo
     assert "perplexity" not in results["dictionary train=a.txt"].figures
 
 
+def test_a_guesser_that_derives_its_prior_is_scored_and_replayed_by_it(language, words, no_plots):
+    model, secrets = lmsolve.train(language(0)), language(1, phrases=8)
+    cut = lmsolve.UnigramGuesser(model).prior.model
+    guessers = {"unigram": {}, "closed": lambda: EntropyGuesser(cut), "entropy": {}}
+    results = lmsolve.evaluate(
+        {"secrets": secrets, "model": model, "guessers": guessers}, workers=1
+    )
+    assert [row.figures["perplexity"].value for row in results.rows] == pytest.approx(
+        [each.perplexity(set(secrets)).perplexity for each in (cut, cut, model)]
+    )
+    review = results.replay(secrets[0], "unigram")
+    assert list(review) == list(lmsolve.review(review.record, cut))
+
+
 def test_columns_are_chosen_and_the_reading_is_told(sweep, caplog):
     Path("t.csv").write_bytes("1,café,x\n2,deaf,y\n".encode("cp437"))
     Path("train.csv").write_text("left,right\nabc,cafe\nabd,deaf\n")

@@ -10,7 +10,7 @@ import pytest
 
 import lmsolve
 from lmsolve import InputError
-from lmsolve.sweeps import keys, players, workers
+from lmsolve.sweeps import keys, recipes, workers
 
 PLAIN = {"use": "own:Plain"}
 MINE = """
@@ -148,7 +148,7 @@ def test_a_finished_sweep_trains_and_loads_nothing(sweep, monkeypatch):
     guessers = {"own": PLAIN, "entropy": {"model": {"novelty": [0.1, 0.5]}}}
     changes = {"judge": {"letter_order": 3}, "secrets.games": 5}
     first = sweep(guessers, changes)
-    monkeypatch.setattr(players, "learn", None)
+    monkeypatch.setattr(recipes, "learn", None)
     monkeypatch.setattr(workers.Worker, "run", None)
     assert sweep(guessers, changes) == first == lmsolve.Results.load(first.folder)
 

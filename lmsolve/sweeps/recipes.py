@@ -8,6 +8,7 @@ from lmsolve import corpus, loading
 from lmsolve.corpus import Corpus
 from lmsolve.errors import InputError
 from lmsolve.lm.model import Model
+from lmsolve.sweeps.makers import beneath
 from lmsolve.sweeps.plan import Sweep
 from lmsolve.sweeps.played import Secret
 from lmsolve.sweeps.settings import Recipe
@@ -63,12 +64,7 @@ def check(recipe: Recipe, sweep: Sweep, prefix: str) -> None:
 
 def ready_model(recipe: Recipe) -> Model | None:
     """The model in a prior that was given as an object, which nothing trains."""
-    from lmsolve.priors.belief import ModelPrior
-    from lmsolve.priors.rescored import Rescored
-
-    prior = recipe.prior
-    while isinstance(prior, Rescored | ModelPrior):
-        prior = prior.prior if isinstance(prior, Rescored) else prior.model
+    prior = None if recipe.prior is None else beneath(recipe.prior)
     return prior if isinstance(prior, Model) else None
 
 

@@ -1,0 +1,81 @@
+"""One player's part of the store: which games it has to play, and how those played went."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from lmsolve.sweeps.entrants import Entrant
+from lmsolve.sweeps.played import Secret
+from lmsolve.sweeps.playing import Deal
+from lmsolve.sweeps.sources import Source
+from lmsolve.sweeps.store import Store
+from lmsolve.text import is_letter
+
+
+@dataclass
+class Ledger:
+    """Game n is secret `n % len(secrets)`, in repeat `n // len(secrets)`."""
+
+    entrant: Entrant
+    secrets: list[Secret]
+    store: Store
+    key: str
+    _sources: set[Source] = field(default_factory=set)
+
+    @property
+    def total(self) -> int:
+        return len(self.secrets) * len(self.entrant.seeds)
+
+    @property
+    def guesser(self) -> dict[str, Any]:
+        """What `Playing` found out about it."""
+        return dict(self.store.fact(self.key, "guesser"))
+
+    @property
+    def figures(self) -> list[str]:
+        """The names of the game's own."""
+        return list(self.store.fact(self.key, "figures") or ())
+
+    def deal(self, number: int) -> Deal:
+        repeat, i = divmod(number, len(self.secrets))
+        return Deal(number, *self.secrets[i], self.entrant.seeds[repeat])
+
+    def left(self) -> tuple[int, Iterator[Deal]]:
+        """How many games are still to be played, and which."""
+        left = np.ones(self.total, bool)
+        finished = self.store.finished(self.key, self.total, self.entrant.player.rules.timeout)
+        left[np.fromiter(finished, int)] = False
+        return int(left.sum()), (self.deal(int(number)) for number in np.flatnonzero(left))
+
+    def add(self, outcomes: list[dict[str, Any]], sources: Iterable[Source]) -> None:
+        """The games go in last, so that a kill never leaves one without what it depends on."""
+        if new := set(sources) - self._sources:
+            self.store.add_sources(self.key, new)
+            self._sources |= new
+        named = {name for outcome in outcomes for name in outcome.get("figures", ())}
+        if not named.issubset(self.figures):
+            self.store.set_fact(self.key, "figures", sorted(named.union(self.figures)))
+        self.store.add(self.key, outcomes)
+
+    def dealt(self, outcome: dict[str, Any]) -> dict[str, Any]:
+        """An outcome with its seed, secret and category."""
+        _, secret, category, seed = self.deal(outcome["number"])
+        return {"seed": seed, "secret": secret, "category": category} | outcome
+
+    def lines(self, model: dict[str, Any], judged: bool) -> Iterator[dict[str, Any]]:
+        """Those of games.jsonl, given the facts of the player's model."""
+        player, rules = self.entrant.player, self.entrant.rules
+        lives = None if rules.get("lives") == "unlimited" else rules.get("lives")
+        same = {"player": player.name, "guesser": player.guesser} | player.settings
+        same |= {"game": rules["game"], "lives": lives} | dict.fromkeys(self.figures)
+        unjudged = {} if judged else {"regret": None, "judged": None}
+        for outcome in self.store.games(self.key, self.total):
+            i, own = outcome["number"] % len(self.secrets), outcome.pop("figures", {})
+            about = {
+                "length": sum(map(is_letter, self.secrets[i].text)),
+                "unlisted": model["unlisted"][i],
+                "in_training": model["in_training"] and model["in_training"][i],
+            }
+            yield same | self.dealt(outcome) | own | about | unjudged
