@@ -66,7 +66,9 @@ class Table:
 
     @classmethod
     def of_records(cls, form: str, records: Sequence[Mapping[Any, Any]]) -> Self:
-        names = list(islice(dict.fromkeys(chain.from_iterable(records)), MAX_COLUMNS))
+        names = dict.fromkeys(chain.from_iterable(records))
+        if len(names) > MAX_COLUMNS:
+            raise InputError(f"its records have over {MAX_COLUMNS:,} different fields")
         columns = [[cell(record.get(name)) for record in records] for name in names]
         return cls(form, list(map(str, names)), columns)
 
