@@ -29,7 +29,8 @@ class EvilSetter(Setter):
 
     def __init__(self, secret: str, board: Board, texts: Iterable[str], alphabet: str = "") -> None:
         super().__init__(secret)
-        texts = {t for text in texts if len(t := fold(text, alphabet)) == len(secret)}
+        # Folding is slow, and changes the length of no ASCII text.
+        texts = {fold(t, alphabet) for t in texts if len(t) == len(secret) or not t.isascii()}
         symbols = set("".join(texts))
         letters = symbols.intersection(alphabet) if alphabet else filter(is_letter, symbols)
         cover = dict.fromkeys(map(ord, (*letters, *board.hidden)), BLANK)
