@@ -12,6 +12,7 @@ The exit status is 1 if a target is missed.
 
 import argparse
 import os
+import re
 import sys
 import tempfile
 import time
@@ -27,6 +28,7 @@ from lmsolve.lm.symbols import FIRST
 HERE = Path(__file__).parent
 WORD_LISTS = {"es": "spanish", "de": "ngerman"}
 SECRETS, SHORTEST = 2000, 4  # how many of the commonest words, and their fewest letters
+SIGNATURE = re.compile(r"^\s*--.*", re.M)  # who said it: names are not common words
 LONG = 8  # letters in a long word
 FEWER = 0.4  # the share of the word list's misses that the built model should save
 
@@ -36,7 +38,7 @@ def common_words(folder: Path, language: languages.Language) -> list[str]:
     if not cookies:
         sys.exit(f"{folder} holds no fortune cookies: install fortunes-{language.code}")
     letters = set(language.letters)
-    words = text.words(language.fold(cookies))
+    words = text.words(language.fold(SIGNATURE.sub("", cookies)))
     counts = Counter(w for w in words if len(w) >= SHORTEST and letters.issuperset(w))
     return [word for word, _ in counts.most_common(SECRETS)]
 
@@ -58,9 +60,14 @@ def misses(share: Path, out: Path, workers: int | None) -> bool:
         results = lmsolve.evaluate(
             HERE / "languages.toml", changes, out=out / code, workers=workers
         )
-        listed, built = (row.figures["misses"].value for row in results.rows)
+        print(f"{results}\n")
+        for lives in ("6", "unlimited"):  # a lost game stops counting, so the target is on the last
+            listed, built = (
+                results[f"{player} lives={lives}"].figures["misses"].value
+                for player in ("word list", "wordfreq")
+            )
+            print(f"{1 - built / listed:.1%} fewer misses with {lives} lives")
         saved.append(1 - built / listed)
-        print(f"{results}\n\n{saved[-1]:.0%} fewer misses\n")
     return min(saved) >= FEWER
 
 
