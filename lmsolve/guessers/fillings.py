@@ -17,7 +17,7 @@ def fillings(board: Board, answers: Sequence[Answer], symbols: str) -> NDArray[n
     numbers[list(map(ord, symbols))] = range(len(symbols))
     if len(texts) == len(answers) * len(board.pattern):
         blanks = [square == BLANK for square in board.pattern]
-        filled = numbers[texts.reshape(-1, len(blanks)).compress(blanks, axis=1)]
+        filled: NDArray[np.intp] = numbers[texts.reshape(-1, len(blanks)).compress(blanks, axis=1)]
         if filled.min(initial=0) >= 0:
             return filled
     raise InputError(f"the prior gave answers that do not fit the board {board.pattern!r}")
