@@ -12,7 +12,7 @@ import regex
 
 from lmsolve.corpus import numbers
 from lmsolve.corpus.records import Reading
-from lmsolve.corpus.tables import SAMPLE, Column, Row, Table, cell, role, spread
+from lmsolve.corpus.tables import SAMPLE, Row, Table, cell, role, spread
 from lmsolve.errors import InputError
 
 _MOST = 0.75  # of the lines: more than this share settles a form
@@ -26,11 +26,16 @@ _LISTS = {
     "pronunciations": rf"^(?P<word>\S+?)(?:\(\d+\))?[ \t]+{_SOUND}(?: {_SOUND})*(?: #.*)?$",
     "a keyboard's word list": r"^word=(?P<word>[^,\n]*),f=(?P<f>\d+)",
 }
-_HEADING = re.compile(r"\[[^][]+\]|[^:]+:")
+_HEADING = re.compile(r"\[[^][]{1,25}\]|[^:]{1,25}:")
 # What few lines of words or prose hold, and most lines of records, code or markup do.
 _STRUCTURE = regex.compile(
-    r"[|={}\\^~\t]|\pL[,;:/_]\pL|\pL\d|^[^:]{1,30}: |^['\"(].*['\")],$|^\(.*\(|^<.*>$"
-    r"|\s[\d.]+\s[\d.]+\s|^[^A-Z\s]+( [A-Z]+)+$"
+    r"""[|={}\\^~\t] | ^<.*>$ | ^\(.*\(  # signs and brackets
+    | \pL[,;:/_]\pL | \pL\d              # a mark or a digit wedged into a word
+    | ^[^:]{1,30}:\s | ^['"(].*['")],$   # a label, or an item of a program's list
+    | \s[\d.]+\s[\d.]+\s                 # columns of figures
+    | ^[^A-Z\s]+(\s[A-Z]+)+$             # a word and its tags
+    """,
+    regex.VERBOSE,
 )
 
 
@@ -41,7 +46,7 @@ def parse(text: str, suffix: str, reading: Reading, itemised: bool = False) -> T
     kind, column = reading.get("kind"), reading.get("column")
     declared = suffix in (".csv", ".tsv") or column is not None
     table = _json(text, kind) or _subtitles(text) or _list(text, lines, sample, suffix)
-    table = table or _delimited(text, column, declared, kind)
+    table = table or _delimited(text, reading, declared, itemised)
     if not (table or itemised or kind in ("phrases", "text")):
         table = _sections(lines, sample) or _run_together(text, sample)
     unsure = table is None or (table.delimiter == " " and column is None)
@@ -103,17 +108,13 @@ def _records(value: Any, listed: bool = False) -> Iterator[dict[str, Any]]:
         for item in value:
             yield from _records(item, True) if isinstance(item, list | dict) else [{"text": item}]
         return
-    inner: dict[str, Any] = {
-        key: each for key, each in value.items() if isinstance(each, list | dict)
-    }
-    own = {key: each for key, each in value.items() if key not in inner}
-    fields = {
-        tuple(d) if type(d) is dict and any(map(cell, d.values())) else () for d in inner.values()
-    }
+    own = {key: each for key, each in value.items() if not isinstance(each, list | dict)}
+    inner = {key: each for key, each in value.items() if key not in own}
+    filled = [d for d in inner.values() if isinstance(d, dict) and any(map(cell, d.values()))]
     if listed and own:
         held = [each for key, each in inner.items() if role(key) == "text"]
         yield from [own | record for record in _records(held)] or [own]
-    elif len(inner) > len(fields) == 1 and all(fields):  # records, each under its own key
+    elif len(inner) == len(filled) > len(set(map(tuple, filled))) == 1:  # records under keys
         yield from _records([{"key": key, **each} for key, each in inner.items()])
     elif inner:  # any values beside these only describe the file
         for key, each in inner.items():
@@ -146,7 +147,7 @@ def _list(text: str, lines: list[str], sample: list[str], suffix: str) -> Table 
     if re.match(r"\s*\d+\s*\n", text) and (flagged or suffix == ".dic"):
         # After the count, each word comes before its /FLAGS and notes. Comments are indented.
         words = re.findall(r"^(?! )(?:(?! \w\w:)[^/\t\n])+", text, re.M)
-        return Table("a Hunspell dictionary", ["word"], [words], "words")
+        return Table("a Hunspell dictionary", ["word"], [words[1:]], "words")
     for form, pattern in _LISTS.items():
         entries = re.compile(pattern, re.M)
         if sum(map(bool, map(entries.match, sample))) > 0.7 * len(sample) > 1:
@@ -154,49 +155,45 @@ def _list(text: str, lines: list[str], sample: list[str], suffix: str) -> Table 
     return None
 
 
-def _delimited(text: str, column: Column, declared: bool, kind: str | None) -> Table | None:
+def _delimited(text: str, reading: Reading, declared: bool, itemised: bool) -> Table | None:
     """Each delimiter is tried on the first rows. Any may be in a phrase, so it takes evidence."""
-    head, found = text[: 2**18].splitlines()[: 10 * SAMPLE], []
+    column, head, found = reading.get("column"), text[: 2**18].splitlines()[: 10 * SAMPLE], {}
     for delimiter, name in _DELIMITERS.items():
         rows = list(islice((r for r in _rows(head, delimiter, trial=True) if any(r[1])), SAMPLE))
         table = Table.of_rows(f"a table parted by {name}", rows, delimiter, column)
-        width, spaced = len(table.names), name == "spaces"
-        body = [cells for _, cells in rows[len(rows) - len(table.lines) :]]
-        even = [c for c in body if not any(c[width:]) and sum(map(bool, c)) > 1]
-        counted = len(table.worded) == 1 and bool(table.figures)
-        if spaced:  # "route 66" is a phrase, unless most lines are like it
-            even = [c for c in even if any(map(numbers.is_figure, c)) or column is not None]
-        evenness = len(even) / max(1, len(body))
+        width, body = len(table.names), [cells for _, cells in rows[len(rows) - len(table.lines) :]]
+        even = [cells for cells in body if not any(cells[width:]) and sum(map(bool, cells)) > 1]
         named = width > 1 and any(map(role, table.names))
-        labelled = table.labels() and not (delimiter == "," and ", " in text[:200])
-        if spaced:
-            taken = (
-                (counted or column is not None)
-                and evenness > _MOST
-                and kind not in ("phrases", "text")
+        counted = len(table.worded) == 1 and table.figures
+        if name == "spaces":  # "route 66" is a phrase, unless most lines are like it
+            even = [cells for cells in even if column or any(map(numbers.is_figure, cells))]
+            likely = (counted or column) and reading.get("kind") not in ("phrases", "text")
+            taken = likely and len(even) > _MOST * len(body)
+        else:  # "Austin, Texas" is a phrase, however often Texas comes
+            labelled = (
+                table.labels() and not itemised and not (delimiter == "," and ", " in text[:200])
             )
-        else:
-            taken = named or (declared and evenness > 0.5)
-            taken |= evenness > _MOST and bool(counted or labelled or delimiter == "\t")
-        found += [((named, not spaced, evenness), table)] * taken
+            likely = counted or labelled or delimiter == "\t"
+            least = 0.5 if declared else _MOST if likely else 1
+            taken = named or len(even) > least * len(body)
+        if taken:
+            found[delimiter] = (named, name != "spaces", len(even) / max(1, len(body)))
     if not found:
         return None
-    _, table = max(found, key=lambda each: each[0])
-    rows_ = _rows(text.splitlines(), table.delimiter)
-    return Table.of_rows(table.form, rows_, table.delimiter or " ", column)
+    best = max(found, key=found.__getitem__)
+    form = f"a table parted by {_DELIMITERS[best]}"
+    return Table.of_rows(form, _rows(text.splitlines(), best), best or " ", column)
 
 
 def _rows(lines: Iterable[str], delimiter: str, trial: bool = False) -> Iterator[Row]:
     """The cells of CSV. Bad quoting only ends a `trial`, as prose need not be good CSV."""
     if not delimiter.strip(" "):
-        yield from enumerate(
-            (line.strip().rsplit(None, -1 if delimiter else 1) for line in lines), 1
-        )
+        cuts = -1 if delimiter else 1
+        yield from enumerate((line.strip().rsplit(None, cuts) for line in lines), 1)
         return
-    stray = delimiter == "\t"
-    ended = [
-        (_STRAY_QUOTE.sub("", s) if stray and '"' in s else s).rstrip(" ") + "\n" for s in lines
-    ]
+    if delimiter == "\t":
+        lines = (_STRAY_QUOTE.sub("", line) if '"' in line else line for line in lines)
+    ended = [line.rstrip(" ") + "\n" for line in lines]
     reader, done = csv.reader(ended, delimiter=delimiter, skipinitialspace=True), 0
     try:
         for cells in reader:

@@ -14,7 +14,7 @@ import numpy as np
 import regex
 
 from lmsolve import languages, text
-from lmsolve.corpus import frequencies, numbers
+from lmsolve.corpus import numbers
 from lmsolve.corpus.records import Entries, Reading, Source
 from lmsolve.corpus.sources import PARAGRAPH
 from lmsolve.corpus.tables import Table
@@ -40,10 +40,8 @@ def entries(source: Source, table: Table, reading: Reading) -> Entries:
     repeats = Counter(texts)
     del repeats[""]
     typed = "\n".join(repeats)
-    own = source.name.startswith(frequencies.PREFIX) and source.name.partition(":")[2]
-    language = languages.choose(
-        reading.get("language") or own or None, reading.get("letters"), typed
-    )
+    named = reading.get("language") or table.language
+    language = languages.choose(named, reading.get("letters"), typed)
 
     given = reading.get("kind") or table.kind
     kind = given or _judge(repeats)

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain, islice
 from numbers import Real
 from pathlib import Path
@@ -38,13 +39,11 @@ def tables(source: Any, reading: Reading) -> Iterator[tuple[Source, Table]]:
         source = source.to_dict("records")
     if is_named(source) and source.startswith(NLTK):
         text, kind = _from_nltk(source.removeprefix(NLTK))
-        yield (
-            _source(source, text),
-            Table("", ["text"], [list(map(str.strip, text.splitlines()))], kind, text),
-        )
+        lines = list(map(str.strip, text.splitlines()))
+        yield _source(source, text), Table("", ["text"], [lines], kind, running=text)
     elif is_named(source):
         language = languages.choose(source.partition(":")[2], reading.get("letters"))
-        table = _weighted(frequencies.frequencies(language))
+        table = replace(_weighted(frequencies.frequencies(language)), language=language.code)
         yield _in_memory(table, frequencies.PREFIX + language.code)
     elif isinstance(source, str | os.PathLike):
         yield from (_from_file(path, reading) for path in paths(source))
@@ -122,9 +121,8 @@ def _weighted(weights: Mapping[Any, Any]) -> Table:
                 f"the weight of {entry!r:.40} is {weight!r:.40}: a weight is a number from 0 to "
                 f"{MAX_WEIGHT:g}, so raise log probabilities to their power first"
             )
-    return Table(
-        "", ["text", "count"], [list(weights), [f"{w + 0.0:.17g}" for w in weights.values()]]
-    )
+    counts = [f"{weight + 0.0:.17g}" for weight in weights.values()]  # 17 digits lose nothing
+    return Table("", ["text", "count"], [list(weights), counts])
 
 
 def _in_memory(table: Table, name: str = IN_MEMORY) -> tuple[Source, Table]:

@@ -35,9 +35,10 @@ class Table:
     columns: list[list[str]]
     kind: str | None = None  # if the form tells
     running: str = ""  # plain lines as one text, since sentences may run across them
-    lines: Sequence[int] = ()
+    lines: Sequence[int] = ()  # where each row begins
     delimiter: str = ""
     spills: Sequence[int] = ()  # rows with cells to spare, which the last column took
+    language: str | None = None  # if the source tells
 
     @classmethod
     def of_rows(cls, form: str, rows: Iterable[Row], delimiter: str, asked: Column = None) -> Self:
