@@ -12,7 +12,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from lmsolve.cli.options import MODELS, Force, Json, ModelName, Novelty, chosen_model, reads_corpus
+from lmsolve.cli.options import (
+    MODELS,
+    Force,
+    Json,
+    ModelName,
+    Novelty,
+    check_unread,
+    chosen_model,
+    reads_corpus,
+)
 from lmsolve.errors import InputError
 
 if TYPE_CHECKING:
@@ -109,6 +118,8 @@ def score(
         raise InputError("--csv goes with neither --json nor --perplexity")
     if by and perplexity:
         raise InputError("give --by or --perplexity, not both")
+    if not file:
+        check_unread(reading, "--file")
     texts = [*(texts or ()), *(corpus.texts(file, **reading) if file else ())]
     if not texts:
         raise InputError("there is nothing to score: give some texts, or a --file that has some")

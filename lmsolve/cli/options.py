@@ -50,7 +50,7 @@ _READING = {
     "category_column": _reading("NAME|N", "Its category column, or none."),
     "weight_column": _reading("NAME|N", "Its column of counts or weights, or none."),
     "language": _reading("CODE", "Spell the corpus as this language's games do, such as es."),
-    "letters": _reading("LETTERS", "Keep only these letters, and fold others to them."),
+    "letters": _reading("LETTERS", "Letters that keep their accents, while others lose them."),
     "encoding": Encoding,
 }
 
@@ -67,6 +67,13 @@ def reads_corpus(command: Command) -> Command:
     return command
 
 
+def check_unread(reading: dict[str, Any], option: str) -> None:
+    """With no file to read, an option for reading one is a mistake that must not pass unseen."""
+    for name in (name for name in reading if reading[name] and name != "encoding"):
+        hint = "; --model names a language to play in" * (name == "language")
+        raise InputError(f"--{name.replace('_', '-')} says how to read {option}{hint}")
+
+
 def chosen_model(
     name: str | None, words: str | None = None, novelty: float | None = None, **reading: Any
 ) -> "Model":
@@ -74,6 +81,7 @@ def chosen_model(
     import lmsolve
 
     if words is None:
+        check_unread(reading, "--words")
         model = lmsolve.load(name)
         return model if novelty is None else model.replace(novelty=novelty)
     return lmsolve.train(_list(name, words, reading)[0], novelty=novelty or 0)

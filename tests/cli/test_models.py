@@ -73,6 +73,8 @@ def test_train_adapts_to_several_files(run):
         ("arpa import absent.arpa -o phrases.txt", "is not a model"),
         ("arpa export -m model.npz -o phrases.txt", "is not an ARPA file"),
         ("score -m model.npz cat --by word --perplexity", "--by or --perplexity"),
+        ("score cat --column 2", "--column says how to read --file"),
+        ("guess c_t --language es", "--model names a language"),
         ("score -m klingon cat", "english"),
         ("train phrases.txt -o absent/new.npz", "does not exist"),
         ("train absent.txt -o new.npz", "absent.txt"),
