@@ -17,7 +17,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(function: Function) -> Function:
-    compiled = numba.njit(function, nogil=True, error_model="numpy")
+    compiled = numba.njit(function, nogil=True, error_model="numpy", fastmath={"contract"})
     try:
         compiled.enable_caching()
     except RuntimeError:
@@ -27,7 +27,7 @@ def kernel(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """A small step of a kernel. Were it called, its arrays would be reference-counted each time."""
-    return cast(Function, numba.njit(function, error_model="numpy", forceinline=True))
+    return cast(Function, numba.njit(function, error_model="numpy", fastmath={"contract"}, forceinline=True, _nrt=False))
 
 
 @cache

@@ -14,7 +14,7 @@ from lmsolve.guessers.wordlist import by_frequency, vocabulary_of
 from lmsolve.inference.cells import Cells
 from lmsolve.inference.listed import WordIndex
 from lmsolve.kernels import kernel
-from lmsolve.lm.symbols import END, FIRST, Codes, Floats
+from lmsolve.lm.symbols import END, FIRST, Codes
 from lmsolve.text import BLANK, BOARD_TOKEN, is_letter
 
 CACHED_BOARDS = 2**19  # 60 MB at most
@@ -31,7 +31,7 @@ class DictionaryGuesser:
         check_probability("confidence", confidence or 0)
         self.words, self.confidence = vocabulary_of(words), confidence
         self.alphabet, self._codec = by_frequency(self.words), self.words.codec
-        self._index = WordIndex(self.words, _uniform)
+        self._index = WordIndex(self.words)
         self._letters = bytes([0] * FIRST + [is_letter(c) for c in self._codec.symbols])
         self._guesses: dict[str, str] = {}
 
@@ -90,7 +90,7 @@ class DictionaryGuesser:
         for symbol in board.called:
             free[code(symbol)] = False
         shown = bytes([END if square == BLANK else code(square) for square in squares])
-        return self._index.fitting(Cells(shown, bytes(free)), self.words.size).spellings
+        return self._index.fitting(Cells(shown, bytes(free))).spellings
 
 
 class ClassroomGuesser(DictionaryGuesser):
@@ -105,10 +105,6 @@ class ClassroomGuesser(DictionaryGuesser):
         wanted[self._codec.encode(board.called)] = -1
         wanted[self._codec.encode("".join(shown))] = 1
         return _agreeing(self.words.matrix(len(squares)), wanted, len(shown))
-
-
-def _uniform(ids: slice) -> Floats:
-    return np.ones(ids.stop - ids.start)
 
 
 def _filled(board: Board, words: Iterable[str]) -> str:

@@ -1,6 +1,5 @@
-"""Finding the likeliest words of a list that fit some cells."""
+"""Finding the words of a list that fit some cells."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,75 +7,80 @@ from numpy.typing import NDArray
 
 from lmsolve.inference.cells import Cells
 from lmsolve.kernels import kernel
-from lmsolve.lm.symbols import END, Codes, Floats, Ints
-from lmsolve.lm.vocabulary import Vocabulary
+from lmsolve.lm.symbols import END, Codes, Ints
+from lmsolve.lm.vocabulary import Vocabulary, as_strings
 
-_BLOCK = 1024
+Bits = NDArray[np.uint64]
 
 
 class Listed(NamedTuple):
-    """Words of one length, likeliest first."""
+    """Words of one length, in alphabetical order."""
 
     ids: Ints
     spellings: Codes
-    prior: Floats
 
 
 class WordIndex:
-    """A vocabulary's words by length, likeliest first, to be matched a column at a time.
+    """For each length, cell and letter, the set of the words that have it there, a bit a word."""
 
-    `prior` gives the probabilities of a slice of word ids.
-    """
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self._by_length: dict[int, tuple[Bits, Codes, int]] = {}
 
-    def __init__(self, vocabulary: Vocabulary, prior: Callable[[slice], Floats]) -> None:
-        self._vocabulary, self._prior = vocabulary, prior
-        self._by_length: dict[int, tuple[Listed, Codes]] = {}
-
-    def fitting(self, cells: Cells, limit: int) -> Listed:
-        """The `limit` likeliest words that fit, and any that tie with the last of them."""
+    def fitting(self, cells: Cells) -> Listed:
         length = len(cells.shown)
-        words, columns = self._by_length.get(length) or self._index(length)
-        if not len(words.ids):
-            return words
-        ids, spellings, prior = words
-        rows = _match(columns, prior, cells.codes, cells.allowed, limit)
-        return Listed(ids[rows], spellings.take(rows, axis=0), prior[rows])
+        sets, spellings, first = self._by_length.get(length) or self._index(length)
+        return Listed(*_match(sets, spellings, first, cells.codes, cells.allowed))
 
-    def _index(self, length: int) -> tuple[Listed, Codes]:
-        ids = self._vocabulary.ids(length)
-        prior = self._prior(slice(ids.start, ids.stop))
-        order = np.argsort(-prior, kind="stable")[: np.count_nonzero(prior)]
-        spellings = self._vocabulary.matrix(length)[order]
-        words = Listed((ids.start + order).astype(np.int32), spellings, prior[order])
-        return self._by_length.setdefault(length, (words, spellings.T.copy()))
+    def _index(self, length: int) -> tuple[Bits, Codes, int]:
+        spellings = self.vocabulary.matrix(length)
+        sets = _sets(spellings, self.vocabulary.codec.size)
+        indexed = self._by_length[length] = sets, spellings, self.vocabulary.ids(length).start
+        return indexed
+
+
+def find(spellings: Codes, sought: Codes) -> NDArray[np.intp]:
+    """The row of each sought spelling among some in alphabetical order, or -1."""
+    if not spellings.size:  # there are none, or just the empty one
+        return np.full(len(sought), len(spellings) - 1)
+    rows, wanted = as_strings(spellings), as_strings(sought)
+    at = np.minimum(np.searchsorted(rows, wanted), len(rows) - 1)
+    return np.where(rows[at] == wanted, at, -1)
+
+
+@kernel
+def _sets(spellings: Codes, size: int) -> Bits:
+    count, length = spellings.shape
+    sets = np.zeros((length, size, (count + 63) // 64), np.uint64)
+    for word in range(count):
+        for cell in range(length):
+            sets[cell, spellings[word, cell], word >> 6] |= np.uint64(1) << np.uint64(word & 63)
+    return sets
 
 
 @kernel
 def _match(
-    columns: Codes, prior: Floats, shown: Codes, allowed: NDArray[np.bool_], limit: int
-) -> NDArray[np.intp]:
-    rows, found = np.empty(len(prior), np.intp), 0
-    blanks = [cell for cell, code in enumerate(shown) if code == END]
-    fits = np.empty(_BLOCK, np.uint8)
-    eights = fits.view(np.uint64)
-    for start in range(0, len(prior), _BLOCK):
-        # Shown letters are compared in whole blocks, which vectorises; few words get further.
-        block = min(_BLOCK, len(prior) - start)
-        fits[:block], fits[block:] = 1, 0
-        for at, code in enumerate(shown):
-            if code != END:
-                column = columns[at, start : start + block]
-                for i in range(block):
-                    fits[i] &= column[i] == code
-        for eight in range(len(eights)):
-            for i in range(8 * eight, 8 * eight + (8 if eights[eight] else 0)):
-                if not fits[i]:
-                    continue
-                row, fit = start + i, True
-                if found >= limit and prior[row] < prior[rows[found - 1]]:
-                    return rows[:found]
-                for cell in blanks:
-                    fit &= allowed[columns[cell, row]]
-                rows[found] = row
-                found += int(fit)
-    return rows[:found]
+    sets: Bits, spellings: Codes, first: int, shown: Codes, allowed: NDArray[np.bool_]
+) -> tuple[Ints, Codes]:
+    count, length = spellings.shape
+    fit = np.full(sets.shape[2], ~np.uint64(0))
+    for cell in range(length):
+        for code in range(len(allowed)):
+            having = sets[cell, code]
+            if shown[cell] == END and not allowed[code]:
+                for block in range(len(fit)):
+                    fit[block] &= ~having[block]
+            elif shown[cell] == code != END:
+                for block in range(len(fit)):
+                    fit[block] &= having[block]
+    ids, found = np.empty(count + 1, np.int32), 0
+    for block in range(len(fit)):
+        if fit[block]:
+            for word in range(64 * block, min(64 * block + 64, count)):
+                ids[found] = first + word
+                found += np.int64(fit[block] >> np.uint64(word & 63) & np.uint64(1))
+    fitting = np.empty((found, length), np.uint8)
+    for i in range(found):
+        for cell in range(length):
+            fitting[i, cell] = spellings[ids[i] - first, cell]
+    return ids[:found].copy(), fitting

@@ -1,73 +1,130 @@
-"""The likeliest whole phrases, by a beam search that the backward pass steers."""
+"""The likeliest whole phrases, by a beam search that knows what it may have missed.
 
-from collections.abc import Sequence
+A search keeps the beginnings that hold the most probability, and reports a *bound*: no phrase that
+it dropped is likelier than that. The beam is widened until the phrases asked for are all above the
+bound, which proves them the likeliest, or until it is as wide as it gets. So asking for more never
+changes the first ones.
+"""
+
+from math import frexp, ldexp
 from typing import NamedTuple
 
 import numpy as np
 
-from lmsolve.inference.chain import Chain, Independent
-from lmsolve.inference.slot import Slot
-from lmsolve.lm.model import Model
-from lmsolve.lm.symbols import END, START, Codes, Floats, Ints
+from lmsolve.inference.chain import Chain
+from lmsolve.inference.independent import Independent
+from lmsolve.inference.links import Pairs, following
+from lmsolve.inference.ranking import heaviest
+from lmsolve.inference.reveals import Indices
+from lmsolve.kernels import kernel
+from lmsolve.lm.symbols import END, START, Codes, Floats
 
-_TRIED = 30  # extensions scored for each place in the beam
+BEAMS = (32, 256, 2048)
+_WORDS = 6000  # that may follow each beginning, shared among a board's open slots
+_FEWEST_WORDS = 32
+_BLOCK = 2**17  # extensions that are weighed at once
 
 
-class Options(NamedTuple):
-    """Spellings for one slot, likeliest first."""
+class Found(NamedTuple):
+    """Phrases, likeliest first."""
 
-    spellings: Codes
+    fillings: Codes  # what each one's blanks hold
     probabilities: Floats
-    candidates: Ints  # which of the slot's candidates each is, or is part of
-    parts: Floats  # how much of that candidate
+    bound: float
 
 
-def options(slot: Slot, probabilities: Floats, count: int) -> Options:
-    """The `count` likeliest spellings, listed or not, given each candidate's probability."""
-    listed = len(slot.spellings)
-    spellings, candidates, parts = slot.spellings, np.arange(listed), np.ones(listed)
-    to_beat = np.partition(probabilities[:listed], -count)[-count] if listed >= count else 0
-    if slot.unlisted and probabilities[-1] > to_beat:
-        unlisted, unlisted_parts = slot.unlisted.best(count)
-        spellings, parts = np.concatenate([spellings, unlisted]), np.append(parts, unlisted_parts)
-        candidates = np.append(candidates, np.full(len(unlisted), listed))
-    weights = probabilities[candidates] * parts
-    best = np.argsort(-weights, kind="stable")[:count]
-    return Options(spellings[best], weights[best], candidates[best].astype(np.int32), parts[best])
+def likeliest(joint: Chain | Independent, count: int) -> Found:
+    floor = 0.0
+    for beam in [beam for beam in BEAMS if beam >= count] or [count]:
+        if isinstance(joint, Chain):
+            found = _in_context(joint, beam, floor)
+        else:
+            found = _alone(joint, count, beam)
+        # Nothing under the last of these can be among the best, so a wider beam need not look.
+        last = found.probabilities[count - 1] if len(found.probabilities) >= count else 0.0
+        if last > found.bound or not found.bound:
+            break
+        floor = last * (1 - 1e-9)
+    return Found(found.fillings[:count], found.probabilities[:count], found.bound)
 
 
-def best_phrases(
-    model: Model,
-    category: str | None,
-    slots: Sequence[Slot],
-    chain: Chain | Independent,
-    width: int,
-) -> tuple[Codes, Floats]:
-    """Up to `width` phrases, likeliest first, as what their blanks hold and their probabilities."""
-    filled = np.empty((1, 0), np.uint8)
-    history, scores, promise = np.array([[END, START]], np.int32), np.zeros(1), np.zeros(1)
-    with np.errstate(divide="ignore"):
-        for i, slot in enumerate(slots):
-            # `scores` are of the words so far, and `promise` adds what the later slots say of them.
-            # Only the extensions that look best without their context are scored with it.
-            words = options(slot, chain.marginals[i], width)
-            rough = (promise[:, None] + np.log2(words.probabilities)).ravel()
-            tried = np.arange(len(rough))
-            if len(rough) > _TRIED * width:
-                tried = np.sort(np.argpartition(-rough, _TRIED * width)[: _TRIED * width])
-            phrase, word = np.divmod(tried, max(len(words.parts), 1))
-            candidate = words.candidates[word]
-            trigrams = np.column_stack([history[phrase], slot.ids[candidate]])
-            spelled = np.log2(slot.weight[candidate]) + np.log2(words.parts[word])
-            scores = scores[phrase] + model.step_scores(trigrams, spelled, category)
-            promise = scores + np.log2(chain.hindsight(i)[candidate])
-            kept = np.argsort(-promise, kind="stable")[:width]
-            letters = words.spellings[word[kept]][:, slot.blanks]
-            filled = np.column_stack([filled[phrase[kept]], letters])
-            history, scores, promise = trigrams[kept, 1:], scores[kept], promise[kept]
-    ending = np.column_stack([history, np.full(len(history), END, np.int32)])
-    scores = scores + model.step_scores(ending, scores, category) - chain.log_total
-    best = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > -np.inf)]
-    probabilities = np.exp2(scores[best])
-    # Pruning can leave the total a little short of what these phrases alone come to.
-    return filled[best], probabilities / max(float(probabilities.sum()), 1)
+def _alone(joint: Independent, count: int, beam: int) -> Found:
+    """The best beginning with the r-th best word is beaten r - 1 times, so few need be tried."""
+    filled, mass, unit, bound = np.empty((1, 0), np.uint8), np.ones(1), 1.0, 0.0
+    for slot, marginal in zip(joint.slots, joint.marginals, strict=True):
+        if not len(slot.blanks):
+            continue
+        words, _, lost = slot.likeliest(marginal, count, beam)
+        each = marginal[words.candidates] * words.parts
+        bound = max(bound * each.max(initial=lost), unit * mass.max(initial=0) * lost)
+        tried = np.minimum(count // np.arange(1, len(mass) + 1), len(each))
+        prefix = np.repeat(np.arange(len(mass)), tried)
+        word = np.arange(len(prefix)) - (np.cumsum(tried) - tried)[prefix]
+        mass = mass[prefix] * each[word]
+        kept = np.argsort(-mass, kind="stable")[:count]
+        filled = np.hstack([filled[prefix[kept]], words.spellings[word[kept]][:, slot.blanks]])
+        scale = _scale(mass[kept])
+        mass, unit = mass[kept] / scale, unit * scale
+    return Found(filled, mass * unit, bound)
+
+
+def _in_context(chain: Chain, beam: int, floor: float) -> Found:
+    """A beginning's mass is its forward value times its backward one. Both are in `unit`s."""
+    filled, history = np.empty((1, 0), np.uint8), np.array([[END, START]], np.int32)
+    forward, mass, last, unit, bound = np.ones(1), np.ones(1), np.zeros(1, np.intp), 1.0, 0.0
+    open_slots = [i for i, slot in enumerate(chain.slots) if len(slot.blanks)] or [-1]
+    for i in range(open_slots[-1] + 1):
+        slot, marginal, kinds = chain.slots[i], chain.marginals[i], chain.stages[i].kinds
+        most = beam if i == open_slots[0] else max(_WORDS // len(open_slots), _FEWEST_WORDS)
+        words, cut, lost = slot.likeliest(marginal, min(most, beam), beam, floor)
+        each = marginal[words.candidates] * words.parts
+        ids, gains = slot.ids[words.candidates], chain.gains(i, words)
+        kind = kinds.of[words.candidates].astype(np.intp)
+        pairs, backward = chain.links[i].pairs, chain.backward[i]
+        # No extension is likelier than its beginning, nor than its word. Both come likeliest
+        # first, so as the best so far get better, fewer of each are left to try.
+        least, start = floor / unit if floor else 0.0, 0
+        prefix = word = np.empty(0, np.intp)
+        reached = best = np.empty(0)
+        while start < len(mass) and mass[start] > least:
+            width = np.count_nonzero(each >= least * unit)
+            if not width:
+                break
+            rows = slice(start, start + min(_BLOCK // width, start + 8) + 1)
+            step = following(chain.mixture, history[rows], ids[:width]) * gains[:width]
+            step *= forward[rows, None]
+            onward = _onward(pairs, backward, len(kinds.ids), last[rows], kind[:width])
+            new, lower = heaviest((step * onward).ravel(), beam, least)
+            row, column = np.divmod(new, width)
+            best = np.concatenate([best, step[row, column] * onward[row, column]])
+            kept, higher = heaviest(best, beam)
+            prefix, word = np.append(prefix, start + row)[kept], np.append(word, column)[kept]
+            reached, best = np.append(reached, step[row, column])[kept], best[kept]
+            least, start = max(least, lower, higher), rows.stop
+        bound, scale = max(bound, cut, lost, least * unit), _scale(best)
+        filled = np.hstack([filled[prefix], words.spellings[word][:, slot.blanks]])
+        history, last = np.column_stack([history[prefix, 1], ids[word]]), kind[word]
+        forward, mass, unit = reached / scale, best / scale, unit * scale
+    return Found(filled, mass * unit, bound if unit else np.inf)
+
+
+def _scale(masses: Floats) -> float:
+    """A power of two near the first mass: dividing by it stops underflow, and rounds nothing."""
+    return ldexp(1.0, frexp(masses[0])[1]) if len(masses) else 1.0
+
+
+@kernel
+def _onward(pairs: Pairs, backward: Floats, words: int, last: Indices, kinds: Indices) -> Floats:
+    """Last words × next words: the backward value, with the correction for the two as a pair."""
+    onward, column = np.empty((len(last), len(kinds))), np.full(words, -1)
+    for j, kind in enumerate(kinds):
+        column[kind] = j
+    for row in range(len(last)):
+        for j, kind in enumerate(kinds):
+            onward[row, j] = backward[kind]
+        p = np.searchsorted(pairs, last[row] * words)
+        while p < len(pairs) and pairs[p] // words == last[row]:
+            if column[pairs[p] % words] >= 0:
+                onward[row, column[pairs[p] % words]] += backward[len(backward) - len(pairs) + p]
+            p += 1
+    return onward

@@ -1,166 +1,169 @@
 """What a model believes about a board. Every question about a game is asked of this."""
 
 import logging
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import lru_cache, reduce
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from lmsolve.board import Answer, Board, Letter
+from lmsolve.board import Answer, Board, Letter, tidy
+from lmsolve.display import ShownBelief
 from lmsolve.errors import InputError
 from lmsolve.inference import phrases
 from lmsolve.inference.cells import cells_of
-from lmsolve.inference.chain import Chain, Independent
-from lmsolve.inference.slot import Slots
+from lmsolve.inference.chain import Chain
+from lmsolve.inference.independent import Independent
+from lmsolve.inference.lexicon import Lexicon
+from lmsolve.inference.reveals import less, settle, summary
+from lmsolve.inference.slot import Options
+from lmsolve.languages import fold
 from lmsolve.lm.model import Model
-from lmsolve.lm.symbols import END, START, Codes, Floats
+from lmsolve.lm.symbols import UNKNOWN, Codes, Floats
 from lmsolve.text import BLANK
 
-WIDTH = 4000
-MAX_ANSWERS = 2000
-_BEAM = 100  # phrases searched beyond those asked for
-_LEAST_LEFT = 1e-13  # what rejected answers must leave, for it to be more than rounding
+MAX_ANSWERS = 100_000
+_ROUNDING = 1e-12  # a probability that is this near to 1 is 1
+_LEAST = 5e-324  # what an answer keeps where its probability underflows
 
 
-class Posterior:
+class Posterior(ShownBelief):
     """The model's distribution over the phrases that fit a board.
 
-    `width` is how many listed words are kept for each word of the board, and all other pruning
-    follows it: the wider, the nearer to exact. Where the model allows nothing for some word, the
-    board is not `possible`: there are no answers, and the letter model fills that word.
+    It is exact, unless a `width` is given. Then only so many listed words are kept in context for
+    each word of the board, and the others keep their mass among the unlisted.
+
+    Where the model allows nothing for some word, the board is not `possible`: there are no answers,
+    and the letter model fills that word.
     """
 
-    def __init__(self, model: Model, board: Board, width: int = WIDTH) -> None:
-        if width < 1:
+    def __init__(self, model: Model, board: Board, width: int | None = None) -> None:
+        if width is not None and width < 1:
             raise InputError(f"the width must be 1 or more, not {width}")
         self.model, self.board = model, board.spelled(model.alphabet)
         if board.category and not model.knows_category(board.category):
             _notice_unknown(board.category)
-        self.uncalled = self.board.uncalled(model.alphabet)
-        self._codes = model.codec.encode("".join(self.uncalled)).astype(np.intp)
-        self._worth: tuple[Floats, Floats] | None = None
-        slots = Slots.of(model)
-        self._slots = [slots.get(w, width) for w in cells_of(self.board, model.codec, self._codes)]
-        mixture = model.words.mixture(board.category)
-        self._chain = (
-            Independent(mixture, self._slots)
+        self._uncalled = self.board.uncalled(model.alphabet)
+        self._codes = model.codec.encode("".join(self._uncalled)).astype(np.intp)
+        words, lexicon = cells_of(self.board, model.codec, self._codes), Lexicon.of(model)
+        self._joint = (
+            Independent(lexicon, words, width)
             if model.words.context_free
-            else Chain(mixture, self._slots, 1 + width // 4)
+            else Chain(lexicon, words, board.category, width)
         )
-        # The chain knows nothing of rejected answers: they are taken out of each figure after it.
-        self._wrong, self._wrong_mass = self._rejected()
-        self._left = 1 - sum(self._wrong_mass.tolist())
-        self.possible = self._left > _LEAST_LEFT and all(slot.possible for slot in self._slots)
-        if not self.possible:
-            self._wrong, self._wrong_mass, self._left = self._wrong[:0], self._wrong_mass[:0], 1
+        self._slots = self._joint.slots
+        self._open = [i for i, slot in enumerate(self._slots) if len(slot.blanks)]
+        self.possible = all(slot.possible for slot in self._slots)
+        # The joint knows nothing of rejected answers: they are taken out of each figure after it.
+        self._wrong: list[Options] = []
+        self._wrong_mass, self._left = np.empty(0), 1.0
+        if (
+            self.possible
+            and self.board.rejected
+            and len((wrong := self._located(self.board.rejected))[0].parts)
+        ):
+            mass = self._joint.probabilities(wrong)
+            self.possible = 1 - mass.sum() > _ROUNDING
+            if self.possible:
+                self._wrong, self._wrong_mass, self._left = wrong, mass, 1 - float(mass.sum())
 
     def letters(self) -> list[Letter]:
         """Every letter not yet called, in the alphabet's order."""
-        hit, bits = self.worth()
-        return list(map(Letter, self.uncalled, hit.tolist(), bits.tolist()))
-
-    def worth(self) -> tuple[Floats, Floats]:
-        """The same as two arrays, which run over `uncalled`: hits and bits."""
-        if self._worth is None:
-            self._worth = self._weigh()
-        return self._worth
-
-    def _weigh(self) -> tuple[Floats, Floats]:
-        codes, pairs = self._codes, list(zip(self._slots, self._chain.marginals, strict=True))
-        if len(self._wrong):
-            absent = (self._wrong[:, :, None] != codes).all(axis=1)
-            miss = (self._misses() - self._wrong_mass @ absent) / self._left
-            bits = [
-                slot.bits_without(marginal, wrong, self._wrong_mass)
-                for (slot, marginal), wrong in zip(pairs, self._split(self._wrong), strict=True)
-            ]
-        else:
-            tallies = [slot.tally(marginal) for slot, marginal in pairs]
-            misses, bits = [t.miss for t in tallies], [t.bits for t in tallies]
-            independent = self.model.words.context_free
-            miss = reduce(np.multiply, misses)[codes] if independent else self._misses()
-        return np.maximum(1 - np.maximum(miss, 0), 0), reduce(np.add, bits)[codes]
+        return list(map(Letter, self._uncalled, *self._worth))
 
     def blanks(self) -> Floats:
         """Blanks × the model's alphabet: the probability that each blank holds each letter."""
-        pairs = zip(self._slots, self._chain.marginals, strict=True)
-        contents = np.concatenate([slot.contents(marginal) for slot, marginal in pairs])
-        for filled, mass in zip(self._wrong, self._wrong_mass, strict=True):
-            contents[np.arange(len(filled)), filled] -= mass
-        columns = self.model.codec.encode(self.model.alphabet)
-        return np.clip(contents[:, columns] / self._left, 0, 1)
+        rows = [np.empty((0, self.model.codec.size))]
+        for i in self._open:
+            contents = self._slots[i].contents(self._joint.marginals[i])
+            if self._wrong:
+                taken = self._slots[i].summary(self._wrong[i].spellings, self._wrong_mass)
+                contents = less(contents, taken)
+            rows.append(contents[:-1] / self._left)
+        return _rounded(np.concatenate(rows)[:, self.model.codec.encode(self.model.alphabet)])
 
     def answers(self, k: int = 5) -> list[Answer]:
         """The `k` likeliest whole phrases, punctuated as the board is."""
         if not 0 <= k <= MAX_ANSWERS:
-            raise InputError(f"ask for 0 to {MAX_ANSWERS} answers, not {k}")
-        filled, probabilities = self.fillings(_BEAM + k)
-        template = self.board.pattern.replace("{", "{{").replace("}", "}}").replace(BLANK, "{}")
-        texts = (template.format(*self.model.codec.decode(row)) for row in filled[:k])
-        return list(map(Answer, texts, probabilities.tolist()))
+            raise InputError(f"ask for 0 to {MAX_ANSWERS:,} answers, not {k}")
+        if not (self.possible and k):
+            return []
+        fillings, probabilities, _ = phrases.likeliest(self._joint, k + len(self._wrong_mass))
+        probabilities = np.maximum(_rounded(probabilities / self._left), _LEAST)
+        answers = map(Answer, self._texts(fillings), probabilities.tolist())
+        rejected = set(self.board.rejected)
+        return [answer for answer in answers if answer.text not in rejected][:k]
 
     def probability(self, text: str) -> float:
         """The probability that the secret is this phrase."""
-        if not (self.possible and self.board.fits(text)):
+        text = tidy(fold(text, self.model.alphabet))
+        if not self.possible or text in self.board.rejected:
             return 0.0
-        score = self.model.score(text, self.board.category) - self._chain.log_total
-        empty = np.array([[END, START, END]], np.int32)
-        scale = 1 - self.model.words.probabilities(empty, self.board.category)[0]
-        return min(float(np.exp2(score) * scale / self._left), 1.0)
-
-    def words(self, i: int, k: int = 5) -> list[Answer]:
-        """The `k` likeliest spellings of the i-th word."""
-        codes, probabilities = self.spellings(i)
-        return list(map(Answer, map(self.model.codec.decode, codes[:k]), probabilities.tolist()))
-
-    def fillings(self, count: int) -> tuple[Codes, Floats]:
-        """About `count` likeliest phrases: the codes in their blanks, and their probabilities."""
-        if not self.possible:
-            return self._wrong[:0], np.empty(0)
-        filled, probabilities = phrases.best_phrases(
-            self.model, self.board.category, self._slots, self._chain, count + len(self._wrong)
-        )
-        open_ = ~(filled[:, None] == self._wrong).all(axis=2).any(axis=1)
-        left = max(self._left, float(probabilities[open_].sum()))
-        return filled[open_], probabilities[open_] / left
+        if not len((words := self._located([text]))[0].parts):
+            return 0.0
+        return float(_rounded(np.maximum(self._joint.probabilities(words), 0) / self._left)[0])
 
     def spellings(self, i: int, unlisted: int = 300) -> tuple[Codes, Floats]:
         """The codes and probabilities of what the i-th word may be, likeliest first.
 
         They sum to less than 1 by what the unlisted spellings that are left out come to.
         """
-        slot, marginal = self._slots[i], self._chain.marginals[i]
-        words = phrases.options(slot, marginal, max(len(slot.spellings) + unlisted, 1))
-        kept = np.ones(len(words.spellings))  # the part of each that no rejected answer takes
-        if len(self._wrong):
-            wrong = self._split(self._wrong)[i]
-            taken = self._wrong_mass / np.maximum(marginal @ slot.indicators(wrong), 1e-300)
-            for filled, part in zip(wrong, taken, strict=True):
-                kept[(words.spellings[:, slot.blanks] == filled).all(axis=1)] -= part
-        probabilities = words.probabilities * kept * (kept > 1e-12) / self._left
+        slot, marginal = self._slots[i], self._joint.marginals[i]
+        words, _, _ = slot.likeliest(
+            marginal, max(len(slot.spellings) + unlisted, 1), 4 * unlisted + 1
+        )
+        probabilities = marginal[words.candidates] * words.parts
+        if self._wrong:
+            same = (words.spellings[:, None] == self._wrong[i].spellings).all(axis=2)
+            probabilities = less(probabilities, same @ self._wrong_mass) / self._left
         order = np.argsort(-probabilities, kind="stable")[: np.count_nonzero(probabilities)]
         return words.spellings[order], probabilities[order]
 
-    def _misses(self) -> Floats:
-        """For each uncalled letter, the probability that no word has it, were none rejected."""
-        return self._chain.expect([slot.absences(self._codes) for slot in self._slots])
+    @cached_property
+    def _worth(self) -> tuple[list[float], list[float]]:
+        """The hits and the bits of the letters not yet called."""
+        joint, size = self._joint, self.model.codec.size
+        hits, bits = np.zeros((len(self._open) + 1, size)), np.zeros(size)
+        for row, i in enumerate(self._open):
+            if self._wrong:
+                masses = joint.marginals[i] / self._left, self._wrong_mass / self._left
+                hits[row], told = self._slots[i].worth_without(self._wrong[i].spellings, *masses)
+            else:
+                hits[row], told = joint.worth(i)
+            bits += told
+        if len(self._open) > 1:  # or else that one word's hits are the board's
+            hits[-1] = 1 - joint.misses(precise=bool(self._wrong))
+            if self._wrong:
+                fillings = np.hstack(
+                    [self._wrong[i].spellings[:, self._slots[i].blanks] for i in self._open]
+                )
+                shown = summary(fillings, np.arange(fillings.shape[1]), self._wrong_mass, size)
+                hits[-1] = (hits[-1] - shown[-1]) / self._left
+        hit = _rounded(settle(hits)[-1, self._codes])
+        return hit.tolist(), bits[self._codes].tolist()
 
-    def _rejected(self) -> tuple[Codes, Floats]:
-        """The rejected answers that would otherwise fit, as fillings, and their probabilities."""
-        board = self.board
-        if not board.rejected:
-            return np.empty((0, board.pattern.count(BLANK)), np.uint8), np.empty(0)
-        blanks = [i for i, square in enumerate(board.pattern) if square == BLANK]
-        answers = filter(replace(board, rejected=()).fits, board.rejected)
-        fillings = ("".join(answer[i] for i in blanks) for answer in answers)
-        fitting = [filling for filling in fillings if set(filling).issubset(self.uncalled)]
-        wrong = self.model.codec.encode("".join(fitting)).reshape(len(fitting), len(blanks))
-        parts = zip(self._slots, self._split(wrong), strict=True)
-        return wrong, self._chain.expect([slot.indicators(part) for slot, part in parts])
+    def _located(self, texts: Iterable[str]) -> list[Options]:
+        """Those of some texts that fit, rejected or not, as the options of each slot."""
+        blanks = [at for at, square in enumerate(self.board.pattern) if square == BLANK]
+        fitting = filter(replace(self.board, rejected=()).fits, texts)
+        letters = ("".join(text[at] for at in blanks) for text in fitting)
+        known = [each for each in letters if set(each).issubset(self._uncalled)]
+        fillings = self.model.codec.encode("".join(known)).reshape(len(known), len(blanks))
+        fillings = fillings[(fillings != UNKNOWN).all(axis=1)]
+        parts = np.split(fillings, np.cumsum([len(slot.blanks) for slot in self._slots])[:-1], 1)
+        return [s.locate(s.filled(part)) for s, part in zip(self._slots, parts, strict=True)]
 
-    def _split(self, fillings: Codes) -> list[Codes]:
-        """Fillings cut into each slot's blanks."""
-        return np.split(fillings, np.cumsum([len(slot.blanks) for slot in self._slots])[:-1], 1)
+    def _texts(self, fillings: Codes) -> list[str]:
+        squares = np.array(list(self.board.pattern))
+        rows = np.repeat(squares[None], len(fillings), axis=0)
+        letters = np.frombuffer(self.model.codec.decode(fillings).encode("utf-32-le"), "<U1")
+        rows[:, squares == BLANK] = letters.reshape(fillings.shape)
+        return list(rows.view(f"U{len(squares)}")[:, 0].tolist())
+
+
+def _rounded(probabilities: Floats) -> Floats:
+    probabilities[probabilities > 1 - _ROUNDING] = 1
+    return probabilities
 
 
 @lru_cache(maxsize=256)

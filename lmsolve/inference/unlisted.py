@@ -1,98 +1,74 @@
-"""The unlisted spellings that fit some cells, taken together."""
+"""The spellings that fit some cells and are no candidates of their own, taken together."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from lmsolve.inference.cells import Cells
 from lmsolve.inference.lattice import Lattice
-from lmsolve.inference.listed import Listed, WordIndex
-from lmsolve.inference.reveals import held, tally
-from lmsolve.lm.spelling import SpellingModel
-from lmsolve.lm.symbols import UNKNOWN, Codes, Floats
+from lmsolve.inference.listed import find
+from lmsolve.inference.ranking import heaviest
+from lmsolve.inference.reveals import less, settle, summary
+from lmsolve.lm.symbols import END, Codes, Floats
+from lmsolve.lm.vocabulary import as_strings
 
-SAMPLE = 300  # spellings that stand for the lattice's
-DERIVED = 25  # words kept, for each history in a layer of the lattice
-NOISE = 1e-12  # of the lattice: what rounding may leave once the listed words are taken out
 TINY = 1e-290  # a mass below this has begun to underflow
 
 
+class Spellings(NamedTuple):
+    """Spellings of one length in alphabetical order, with a weight each."""
+
+    codes: Codes
+    weights: Floats
+
+
 class Unlisted:
-    """The letter lattice, less the listed words on it, plus the derived words.
+    """`scale` times the letter lattice, less the `listed` words on it, plus some `named` spellings.
 
-    mass:     the probability that an unlisted word fits
-    avoiding: by code, the part of that mass that has it under no blank
-
-    Lattices are too large to cache, so each further question builds this one afresh.
+    mass:    of all that
+    summary: of the same, as `reveals` has it, scaled to sum to 1
     """
 
     def __init__(
-        self, model: SpellingModel, derived: WordIndex, cells: Cells, listed: Codes, width: int
+        self, lattice: Lattice, scale: float, cells: Cells, listed: Spellings, *named: Spellings
     ) -> None:
-        self._model, self._index, self._cells = model, derived, cells
-        self._listed, self._width, self._size = listed, width, model.vocabulary.codec.size
-        lattice = self._lattice()
-        spellings, weights = self._corrections(lattice)
-        whole, corrected = model.letter_weight * lattice.mass, float(weights.sum())
-        self.mass = whole + corrected if whole + corrected > max(NOISE * whole, TINY) else 0.0
-        self._whole = self.mass or np.inf  # so that every part of no mass is 0
-        showing, _ = tally(spellings, cells.blanks, weights, self._size)
-        avoiding = model.letter_weight * lattice.avoiding() + corrected - showing
-        self.avoiding = avoiding / self.mass if self.mass else np.ones(self._size)
-
-    def contents(self) -> Floats:
-        """For each blank and code, the part of the mass that has that code there."""
-        lattice = self._lattice()
-        corrected = held(*self._corrections(lattice), self._cells.blanks, self._size)
-        return np.maximum(self._model.letter_weight * lattice.blanks() + corrected, 0) / self._whole
-
-    def sample(self) -> tuple[Codes, Floats]:
-        """A bounded set of spellings that stands for them all, and the part that each takes."""
-        _, derived, probability = self._derived()
-        spread = self._unlisted(self._lattice().spread(SAMPLE))
-        parts = probability / self._whole
-        rest = np.full(len(spread), max(1 - parts.sum(), 0) / max(len(spread), 1))
-        return np.concatenate([derived, spread]), np.append(parts, rest)
-
-    def sample_with(self, wanted: Codes) -> tuple[Codes, Floats]:
-        """The same, but the likeliest spellings and those `wanted` take just their own parts."""
-        named, (drawn, shares) = np.concatenate([wanted, self.best(SAMPLE)[0]]), self.sample()
-        spellings, place = np.unique(np.concatenate([named, drawn]), axis=0, return_inverse=True)
-        exact = np.isin(np.arange(len(spellings)), place[: len(named)])
-        own = exact * self.parts(spellings)
-        rest = ~exact * np.bincount(place[len(named) :], shares, len(spellings))
-        return spellings, own + rest * max(1 - own.sum(), 0) / max(rest.sum(), TINY)
-
-    def best(self, count: int) -> tuple[Codes, Floats]:
-        """The likeliest spellings, and the part of the mass that each would be with no pruning."""
-        beam = self._lattice().best(count + min(len(self._listed), 2000) + 100)
-        found = [self._unlisted(beam), self._derived().spellings[: count + 100]]
-        spellings = np.unique(np.concatenate(found), axis=0)
-        lengths = np.full(len(spellings), spellings.shape[1], np.int32)
-        parts = np.exp2(self._model.code_scores(spellings.ravel(), lengths)) / self._whole
-        best = np.argsort(-parts, kind="stable")[:count]
-        return spellings[best], np.minimum(parts[best], 1)
+        self._lattice, self._scale, self._cells = lattice, scale, cells
+        self._listed, self._named = listed.codes, [each for each in named if len(each.codes)]
+        blanks, size = cells.blanks, len(cells.free)
+        totals = summary(listed.codes, blanks, listed.weights, size)
+        totals = scale * (less(lattice.summary(cells), totals) if scale else totals)
+        for codes, weights in self._named:
+            totals += summary(codes, blanks, weights, size)
+        self.mass = float(totals[-1, END]) if totals[-1, END] > TINY else 0.0
+        self.summary = settle(totals / (self.mass or np.inf))
+        self.nbytes = listed.codes.nbytes + sum(c.nbytes + w.nbytes for c, w in self._named)
 
     def parts(self, spellings: Codes) -> Floats:
-        """The part of the mass, as it was pruned, that each of some fitting spellings is."""
-        words, probability = self._model.derived
-        ids = words.find_spellings(spellings)
-        derived = np.isin(ids, self._derived().ids) * probability[ids]
-        spelled = self._model.letter_weight * self._lattice().masses(spellings)
-        unlisted = self._model.vocabulary.find_spellings(spellings) == UNKNOWN
-        parts: Floats = unlisted * (spelled + derived) / self._whole
+        """The part of the mass that each of some fitting spellings is."""
+        spelled = self._lattice.probabilities(spellings)
+        mass = self._scale * spelled * (find(self._listed, spellings) < 0)
+        for codes, weights in self._named:
+            rows = find(codes, spellings)
+            mass += weights[rows] * (rows >= 0)
+        parts: Floats = mass / (self.mass or np.inf)
         return parts
 
-    def _lattice(self) -> Lattice:
-        return Lattice(self._model.letters, self._cells, self._width)
+    def likeliest(self, beam: int, floor: float) -> tuple[Spellings, float]:
+        """Likely spellings with their parts, and a part that none of the others is above.
 
-    def _derived(self) -> Listed:
-        return self._index.fitting(self._cells, DERIVED * self._width)
-
-    def _corrections(self, lattice: Lattice) -> tuple[Codes, Floats]:
-        """The listed spellings with what they take from the mass, and the derived with theirs."""
-        # Only what the pruned lattice itself holds of a listed word may be taken out of it.
-        taken = -self._model.letter_weight * lattice.masses(self._listed)
-        _, derived, probability = self._derived()
-        return np.concatenate([self._listed, derived]), np.concatenate([taken, probability])
-
-    def _unlisted(self, spellings: Codes) -> Codes:
-        return spellings.compress(self._model.vocabulary.find_spellings(spellings) == UNKNOWN, 0)
+        It looks at about `beam` from each source, and at none that is sure to be under `floor`.
+        """
+        least = floor * self.mass / (1 + len(self._named))
+        found, bound = [np.empty((0, len(self._cells.shown)), np.uint8)], 0.0
+        if self._scale:
+            beam_and_listed = beam + min(len(self._listed), 4 * beam)
+            codes, unseen = self._lattice.likeliest(
+                self._cells, beam_and_listed, least / self._scale
+            )
+            found, bound = [codes], self._scale * unseen
+        for codes, weights in self._named:
+            kept, unseen = heaviest(weights, beam, least)
+            found, bound = [*found, codes[kept]], bound + unseen
+        codes = np.concatenate(found)
+        codes = codes[np.unique(as_strings(codes), return_index=True)[1]]
+        return Spellings(codes, self.parts(codes)), bound / self.mass

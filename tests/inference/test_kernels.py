@@ -1,19 +1,23 @@
 """Each compiled kernel against a plain twin. Those of the chain have theirs in test_posterior."""
 
 import random
-from collections import Counter, defaultdict
-from itertools import combinations, product
+from collections import Counter
+from itertools import permutations, product
 from math import log2
 
 import numpy as np
 import pytest
 
 import lmsolve
-from lmsolve import Board
+from lmsolve import Board, Model
+from lmsolve.board import places
 from lmsolve.inference import reveals
 from lmsolve.inference.cells import cells_of
 from lmsolve.inference.lattice import Lattice
 from lmsolve.inference.listed import WordIndex
+from lmsolve.lm.letters import LetterModel
+from lmsolve.lm.ngram import NGram
+from lmsolve.lm.symbols import END, START
 
 
 @pytest.fixture(scope="module")
@@ -37,58 +41,82 @@ def spellings(model, board):
 BOARDS = [Board("______"), Board("_a__a_", "e"), Board("__b_c", partial=True), Board("abc")]
 
 
-@pytest.mark.parametrize("board", BOARDS)
-@pytest.mark.parametrize("limit", [7, 10**6])
-def test_matching(model, board, limit):
-    prior = dict(zip(model.vocabulary, model.words.prior()[3:], strict=True))
-    fitting = sorted(filter(board.fits, prior), key=lambda word: -prior[word])
-    kept = [word for word in fitting if prior[word] >= prior[fitting[:limit][-1]]]
-    found = WordIndex(model.vocabulary, model.words.prior).fitting(cells(model, board), limit)
-    assert [model.vocabulary.word(i) for i in found.ids] == kept
-    assert [model.codec.decode(row) for row in found.spellings] == kept
+def plain_summary(codes, blanks, weights, size):
+    under = codes[:, blanks]
+    having = [[column == c for c in range(size)] for column in under.T]
+    totals = np.array([*having, [(under == c).any(axis=1) for c in range(size)]]) @ weights
+    totals[:, END] = weights.sum()
+    return totals
 
 
-@pytest.mark.parametrize("board", BOARDS)
-@pytest.mark.parametrize("width", [1, 20, 1000])
-def test_the_lattice_sums_what_it_holds(model, board, width):
+@pytest.mark.parametrize("board", [*BOARDS, Board("__"), Board("_" * 9)])
+def test_matching(model, board):
+    fitting = list(filter(board.fits, model.vocabulary))
+    found = WordIndex(model.vocabulary).fitting(cells(model, board))
+    assert [model.vocabulary.word(i) for i in found.ids] == fitting
+    assert [model.codec.decode(row) for row in found.spellings] == fitting
+
+
+def check_lattice(model, board, tolerance=1e-9):
     texts, codes = spellings(model, board)
-    word = cells(model, board)
-    lattice = Lattice(model.letters, word, width)
-    held = lattice.masses(codes)
-    assert held.min() > 0 and lattice.mass == pytest.approx(held.sum())
-    if width == 1000:
-        assert held == pytest.approx(2 ** model.letters.scores(texts))
-    under = codes[:, word.blanks]
-    each = range(model.codec.size)
-    assert lattice.avoiding() == pytest.approx([held[(under != c).all(1)].sum() for c in each])
-    by_blank = [[held[column == c].sum() for c in each] for column in under.T]
-    assert lattice.blanks() == pytest.approx(np.reshape(by_blank, (-1, len(each))))
-    assert lattice.masses(lattice.best(len(texts)))[:5] == pytest.approx(np.sort(held)[::-1][:5])
-    steps = np.searchsorted(np.cumsum(held), (np.arange(50) + 0.5) / 50 * held.sum())
-    assert (lattice.spread(50) == codes[steps]).all()
+    word, lattice = cells(model, board), Lattice(model.letters)
+    truth = 2 ** model.letters.scores(texts)
+    totals = plain_summary(codes, word.blanks, truth, model.codec.size)
+    assert lattice.summary(word) == pytest.approx(totals, rel=tolerance, abs=0)
+    for beam in (3, 50):
+        found, bound = lattice.likeliest(word, beam, 0.0)
+        kept = np.isin(texts, list(map(model.codec.decode, found)))
+        assert kept.sum() == min(beam, len(texts))
+        assert truth[~kept].max(initial=0) <= bound * (1 + 1e-9)
+
+
+@pytest.mark.parametrize("board", BOARDS)
+def test_the_lattice_sums_every_spelling(model, board):
+    check_lattice(model, board)
+
+
+@pytest.mark.parametrize("order", [1, 2, 3])
+@pytest.mark.parametrize("smoothing", ["kneser-ney", "add-k"])
+def test_a_row_of_blanks_longer_than_the_order(order, smoothing):
+    words = ["abba", "cab", "bab", "acca", "c"]
+    model = lmsolve.train(words, letter_order=order, smoothing=smoothing)
+    for pattern in ("_" * 8, "______a_"):
+        check_lattice(model, Board(pattern, partial=True))
+
+
+def test_a_trie_that_lacks_suffixes():
+    """As one from a pruned ARPA file may: it has abc and abca, but neither bc nor ca."""
+    base, a, b, c = lmsolve.train(["abc"]), 3, 4, 5
+    unigram = np.array([0.2, 0, 0.05, 0.3, 0.25, 0.2])
+    levels = ([START, a], [a, b], [0.5, 0.6]), ([1], [c], [0.7]), ([0, 0], [END, a], [0.3, 0.4])
+    letters = LetterModel(base.codec, NGram.of(unigram, *(tuple(map(np.array, x)) for x in levels)))
+    check_lattice(Model.of(base.vocabulary, base.words, letters, 0.5, {}), Board("______"))
+
+
+def test_a_large_lattice_in_single_precision(english):
+    check_lattice(english, Board("____", missed="fgjkqvwxz"), tolerance=1e-5)
 
 
 @pytest.mark.parametrize("length", [1, 4, 80])
 def test_reveals(length):
     rng = np.random.default_rng(length)
     codes = rng.integers(3, 8, (60, length)).astype(np.uint8)
-    weights, blanks = np.sort(rng.dirichlet(np.ones(60)))[::-1].copy(), np.arange(0, length, 1)
-
-    def shown(row, called):
-        return tuple(code if code in called else 0 for code in row)
-
-    hit, bits = reveals.tally(codes, blanks, weights, 9)
-    absent = reveals.absences(codes, blanks, np.arange(9), 9, 60)
-    for code in range(9):
+    weights, blanks = rng.dirichlet(np.ones(60)), np.arange(length)
+    totals = reveals.summary(codes, blanks, weights, 9)
+    assert totals == pytest.approx(plain_summary(codes, blanks, weights, 9))
+    hit, bits = reveals.worth(reveals.outcomes(codes, blanks, 9), weights, totals, 0.0)
+    for code in range(3, 9):
         outcomes = Counter()
         for row, weight in zip(codes, weights, strict=True):
-            outcomes[shown(row, [code])] += weight
-        assert hit[code] == pytest.approx(1 - outcomes.get((0,) * length, 0))
-        assert bits[code] == pytest.approx(-sum(p * log2(p) for p in outcomes.values()))
-        assert absent[:, code].tolist() == [code not in row for row in codes]
-    picks = np.array(list(combinations(range(3, 9), 2)))
-    for called, chance in zip(picks, reveals.solvable(codes, weights, picks, 9), strict=True):
-        best = defaultdict(float)
-        for row, weight in zip(codes, weights, strict=True):
-            best[shown(row, called)] = max(best[shown(row, called)], weight)
-        assert chance == pytest.approx(sum(best.values()))
+            outcomes[places(str(code), "".join(map(str, row)))] += weight
+        assert hit[code] == pytest.approx(1 - outcomes[()], abs=1e-12)
+        assert bits[code] == pytest.approx(-sum(p * log2(p) for p in outcomes.values()), abs=1e-9)
+
+
+def test_bits_from_a_summary_are_exact_for_letters_that_never_repeat():
+    codes = np.array(list(permutations(range(3, 8), 3)), np.uint8)
+    weights, blanks = np.random.default_rng(0).dirichlet(np.ones(len(codes))), np.arange(3)
+    totals = reveals.summary(codes, blanks, weights, 9)
+    exact = reveals.worth(reveals.outcomes(codes, blanks, 9), weights, totals, 0.0)
+    estimated = reveals.worth(reveals.outcomes(codes[:0], blanks, 9), weights, totals, 1.0)
+    assert np.array(estimated) == pytest.approx(np.array(exact))

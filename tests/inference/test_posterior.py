@@ -7,13 +7,14 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from math import log2
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import lmsolve
 from lmsolve import Board, Posterior
-from lmsolve.inference import slot
+from lmsolve.inference import chain, lexicon, phrases
 from lmsolve.lm.spelling import Derived
 from lmsolve.lm.vocabulary import Vocabulary
 
@@ -55,6 +56,9 @@ def check(model, board, truth):
     assert [a.probability for a in answers] == pytest.approx(sorted(truth.values())[::-1][:4])
     assert [a.probability for a in answers] == pytest.approx([truth[a.text] for a in answers])
     assert len({a.text for a in answers}) == len(answers)
+    for text in list(truth)[:: 1 + len(truth) // 3]:
+        assert posterior.probability(text) == pytest.approx(truth[text])
+    assert not any(map(posterior.probability, (*board.rejected, "no fit at all")))
 
 
 @pytest.mark.parametrize("order", [1, 2, 3])
@@ -124,14 +128,19 @@ def test_numbers_and_punctuation(language, enumerated, board):
         check(model, board, truth)
 
 
-@pytest.mark.parametrize("pattern", ["ice cre__", "_og _ark", "ne_ yor_ _ity", "snicker_oo_les"])
-def test_english_is_all_but_exact_on_a_few_blanks(english, enumerated, pattern):
-    board = Board(pattern)
-    truth = enumerated(english, board)
-    for letter, hit, _ in Posterior(english, board).letters():
-        assert hit == pytest.approx(sum(p for t, p in truth.items() if letter in t), abs=1e-4)
-    for text, probability in Posterior(english, board).answers(3):
-        assert probability == pytest.approx(truth[text], rel=1e-2)
+@pytest.mark.parametrize(
+    "board",
+    [
+        Board("ice cre__"),
+        Board("_og _ark"),
+        Board("ne_ yor_ _ity"),
+        Board("snicker_oo_les"),
+        Board("a __ _", missed="eo"),
+        Board("enl_stee", missed="ar", rejected=("enlistee",)),
+    ],
+)
+def test_english_is_exact(english, enumerated, board):
+    check(english, board, enumerated(english, board))
 
 
 @pytest.mark.parametrize("secret", ["unfriendability", "blorping", "zorpification"])
@@ -167,16 +176,16 @@ def test_where_nothing_fits_the_letter_model_guesses():
 def test_the_longest_boards_do_not_underflow(english):
     for pattern in ("_" * 100, "qzx_j " * 60, "x" * 99 + "_"):
         posterior = Posterior(english, Board(pattern), 50)
-        assert np.isfinite(np.array(posterior.worth())).all()
+        assert np.isfinite([figures for _, *figures in posterior.letters()]).all()
 
 
-def test_a_lattice_whose_masses_underflow_keeps_to_its_width():
+def test_a_word_whose_mass_underflows_is_not_possible():
     draw = random.Random(0)
     words = ["z", *("".join(draw.choices("abcdefgh", k=8)) for _ in range(3000))]
     model = lmsolve.train(words, letter_order=6, smoothing="witten-bell", derive=False)
-    for width in (1, 400):
-        posterior = Posterior(model, Board("z" * 80 + "_" * 20), width)
-        assert not posterior.possible and np.isfinite(posterior.worth()).all()
+    posterior = Posterior(model, Board("z" * 80 + "_" * 20))
+    assert not posterior.possible
+    assert np.isfinite([figures for _, *figures in posterior.letters()]).all()
 
 
 def test_blanks_that_no_letter_is_left_for():
@@ -190,13 +199,83 @@ def test_threads_share_a_guesser_and_its_cache_is_bounded(language, monkeypatch)
     model = lmsolve.train(texts, kind="phrases")
     guesser, asked = lmsolve.EntropyGuesser(model), list(boards(texts, 9, count=40))
     alone = list(map(pickle.loads(pickle.dumps(guesser)).letters, asked))
-    monkeypatch.setattr(slot, "CACHED", 1000)
+    monkeypatch.setattr(lexicon, "CACHED_BYTES", 50_000)
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(guesser.letters, asked * 3)) == alone * 3
-    assert len(slot.Slots.of(model)._cache) < 20
+    assert 0 < lexicon.Lexicon.of(model).cache.held <= 50_000
 
 
 def test_an_unknown_category_is_the_whole_model(english):
     board = Board("_ee_ __ ___e")
     named = replace(board, category="No Such Thing")
     assert Posterior(english, named).answers() == Posterior(english, board).answers()
+
+
+def test_a_narrow_posterior_keeps_the_mass_of_the_words_left_out(enumerated):
+    model = lmsolve.train({"cat": 6, "cot": 3, "cut": 2, "cit": 1, "dog": 9}, novelty=0.1)
+    truth, narrow = enumerated(model, Board("c_t")), Posterior(model, Board("c_t"), width=1)
+    assert {a.text: a.probability for a in narrow.answers(99)} == pytest.approx(truth)
+    assert [hit for _, hit, _ in narrow.letters()] == pytest.approx(
+        [truth[f"c{letter}t"] for letter, _, _ in narrow.letters()]
+    )
+
+
+@pytest.mark.parametrize("order", [1, 3])
+def test_a_narrow_beam_widens_until_it_has_the_likeliest(language, enumerated, monkeypatch, order):
+    monkeypatch.setattr(phrases, "BEAMS", (2, 8, 32, 5000))
+    monkeypatch.setattr(phrases, "_BLOCK", 16)
+    model = lmsolve.train(
+        language(3), kind="phrases", letter_order=3, word_order=order, novelty=0.3
+    )
+    board = Board("__ _ ___")
+    truth = sorted(enumerated(model, board).values(), reverse=True)
+    for k in (1, 2, 7, 30, 500):
+        found = [answer.probability for answer in Posterior(model, board).answers(k)]
+        assert found == pytest.approx(truth[:k])
+
+
+def test_asking_for_more_answers_changes_none_of_the_first(english):
+    tied = lmsolve.train([a + b + c for a in "bcdf" for b in "aeiou" for c in "gnpt"], novelty=0)
+    for model, pattern in (english, "_______ ___ _e____ ______e"), (tied, "___ ___"):
+        posterior = Posterior(model, Board(pattern))
+        most = posterior.answers(500)
+        assert all(posterior.answers(k) == most[:k] for k in (1, 5, 40))
+
+
+def test_a_rare_word_that_its_neighbours_force_counts(english):
+    posterior = Posterior(english, Board("a _ai_ o_ _____ _oo__"))
+    (answer,) = posterior.answers(1)
+    assert answer.text == "a pair of suede boots"
+    assert {letter: hit for letter, hit, _ in posterior.letters()}["u"] > answer.probability > 0.7
+
+
+def test_letters_blanks_and_answers_agree_on_english(english):
+    draw = random.Random(0)
+    secrets = (Path(__file__).parents[2] / "corpora/phrases.txt").read_text("utf-8").splitlines()
+    for secret in draw.sample(secrets, 25):
+        board = Board.hide(secret)
+        for letter in draw.sample("etaoinshrdlcu", draw.randint(2, 9)):
+            board = board.after(letter, secret)
+        if board.solved:
+            continue
+        if draw.random() < 0.4:
+            board = board.reject(Posterior(english, board).answers(1)[0].text)
+        posterior = Posterior(english, board)
+        answers, blanks = posterior.answers(20), posterior.blanks()
+        assert blanks.sum(axis=1) == pytest.approx(1)
+        assert answers[0].probability == pytest.approx(posterior.probability(answers[0].text))
+        for letter, hit, _ in posterior.letters():
+            column = blanks[:, english.alphabet.index(letter)]
+            holding = sum(p for text, p in answers if letter in text)
+            lacking = sum(p for text, p in answers if letter not in text)
+            assert hit > 0
+            assert max(holding, column.max()) - 1e-6 <= hit <= min(1 - lacking, column.sum()) + 1e-6
+
+
+def test_single_precision_moves_no_hit_by_much(english, monkeypatch):
+    board = Board("_____ __ ______", missed="e")
+    quick = Posterior(english, board).letters()
+    monkeypatch.setattr(chain, "LARGE", 10**9)
+    assert [x.hit for x in quick] == pytest.approx(
+        [x.hit for x in Posterior(english, board).letters()], abs=2e-5
+    )

@@ -1,0 +1,54 @@
+"""The joint distribution of a board's words under a lone unigram, which ignores their neighbours."""
+
+from collections.abc import Sequence
+from functools import partial, reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from lmsolve.inference.cells import Cells
+from lmsolve.inference.lexicon import Lexicon
+from lmsolve.inference.listed import Listed
+from lmsolve.inference.slot import Options, Slot
+from lmsolve.lm.symbols import Floats
+
+
+class _Alone(NamedTuple):
+    slot: Slot
+    marginal: Floats
+    worth: tuple[Floats, Floats]
+    nbytes: int
+
+
+class Independent:
+    """What `Chain` would give, with nothing to work out but each slot by itself."""
+
+    def __init__(self, lexicon: Lexicon, words: Sequence[Cells], width: int | None) -> None:
+        self._each: list[_Alone] = [
+            lexicon.cache.get((cells, width), partial(_alone, lexicon, cells, width))
+            for cells in words
+        ]
+        self.slots = [each.slot for each in self._each]
+        self.marginals = [each.marginal for each in self._each]
+
+    def worth(self, i: int) -> tuple[Floats, Floats]:
+        return self._each[i].worth
+
+    def misses(self, precise: bool) -> Floats:
+        """For each code, the probability that no blank holds it."""
+        return reduce(np.multiply, [1 - each.worth[0] for each in self._each])
+
+    def probabilities(self, phrases: Sequence[Options]) -> Floats:
+        """The probability of each of some phrases, which are given a slot at a time."""
+        each = zip(self.marginals, phrases, strict=True)
+        return reduce(np.multiply, [p[words.candidates] * words.parts for p, words in each])
+
+
+def _alone(lexicon: Lexicon, cells: Cells, width: int | None) -> _Alone:
+    slot = lexicon.slot(cells, width)
+    marginal = slot.factors * lexicon.goes_on
+    if cells.shown:
+        listed = Listed(slot.ids[: len(slot.spellings)], slot.spellings)
+        marginal[: len(listed.ids)] *= lexicon.prior(listed) / lexicon.goes_on
+    marginal /= max(marginal.sum(), 1e-300)
+    return _Alone(slot, marginal, slot.worth(marginal), slot.nbytes + marginal.nbytes)
