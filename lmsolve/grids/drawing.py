@@ -43,7 +43,7 @@ class Figure:
                 f'<g transform="translate({CELL // 2} {CELL // 2})">',
                 '<g fill="none" stroke-linecap="round" stroke-linejoin="round">',
                 *map(_ring, self.rings),
-                '</g><g text-anchor="middle" font-size="18">',
+                '</g><g text-anchor="middle" font-size="19">',
                 *self._letters(),
                 "</g></g></svg>",
             ]
@@ -55,7 +55,7 @@ class Figure:
         for r, row in enumerate(self.rows):
             for c, cell in enumerate(row):
                 fill = "#888" if ringed and (r, c) not in ringed else "#111"
-                place = f'x="{c * CELL}" y="{r * CELL + 6.5}"'
+                place = f'x="{c * CELL}" y="{r * CELL + 7}"'
                 if cell:
                     yield f'<text {place} fill="{fill}">{label(cell)}</text>'
 

@@ -2,14 +2,14 @@
 
 import string
 import zipfile
-from collections import Counter, defaultdict
+from collections import Counter
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lmsolve import languages
 from lmsolve.errors import InputError
-from lmsolve.grids.grid import bare, split_cells
+from lmsolve.grids.grid import bare
 from lmsolve.languages import Language
 
 if TYPE_CHECKING:
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 # Each letter from a to z in a thousand of English text.
 _ENGLISH = "82 15 28 43 127 22 20 61 70 2 8 40 24 67 75 19 1 60 63 91 28 10 24 2 20 1"
-_SAMPLED_WORDS = 5000  # the likeliest words of a model, which settle its letter frequencies
 
 
 def frequencies(
@@ -32,7 +31,10 @@ def frequencies(
         case "words":
             return dict(cells)
         case "model":
-            return _running_text(model, language)
+            from lmsolve.grids.lexicon import letter_shares
+            from lmsolve.loading import load
+
+            return letter_shares(model or load(language.code or None))
     raise InputError(f"unknown filler {filler!r}: choose among uniform, english, words, model")
 
 
@@ -48,20 +50,6 @@ def _alphabet(cells: Counter[str], language: Language) -> list[str]:
         most = max(len(alphabet & used) for alphabet in alphabets)
         letters = set.intersection(*(a for a in alphabets if len(a & used) == most))
     return [letter for letter in letters if letter.isalpha()]  # a vowel sign is no cell
-
-
-def _running_text(model: "Model | None", language: Language) -> dict[str, float]:
-    from lmsolve.grids.lexicon import lexicon
-    from lmsolve.loading import load
-
-    words, probabilities, _ = lexicon(model or load(language.code or None), 1)
-    shares: dict[str, float] = defaultdict(float)
-    for word, probability in zip(words[:_SAMPLED_WORDS], probabilities.tolist(), strict=False):
-        for cell in split_cells(word):
-            shares[cell] += probability * cell[0].isalpha()
-    if not any(shares.values()):
-        raise InputError("the model lists no words to take the filler's letters from")
-    return shares
 
 
 def obscenities(cells: Counter[str], language: Language) -> list[str]:

@@ -20,7 +20,7 @@ _GIVE_UP = 40  # bits below the best reading so far
 _CONVINCING = 6.0  # bits better than filler
 
 
-def filler_bits(letters: str | list[str], alphabet: str | list[str]) -> dict[str, float]:
+def _filler_bits(letters: str, alphabet: str) -> dict[str, float]:
     """What each letter costs as filler: its share of `letters`, drawn towards an even share."""
     counts, symbols = Counter(letters), {*letters, *alphabet}
     total = len(letters) + _PSEUDOCOUNT * len(symbols)
@@ -47,7 +47,7 @@ class Segmenter:
         """
         # Digits go, since a model takes any number for free.
         letters = "".join(filter(is_letter, letters[:MAX_LETTERS]))
-        costs = filler_bits(letters, self.model.alphabet)
+        costs = _filler_bits(letters, self.model.alphabet)
         as_filler = [0, *accumulate(costs[letter] for letter in letters)]
         beams, gains = [[(0.0, "")]], [0.0]
         for end in range(1, len(letters) + 1):

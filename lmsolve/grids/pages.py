@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from rich.cells import cell_len
 
@@ -19,7 +20,7 @@ HANDOUT = files.Kind("a hand-out", _GENERATOR.encode())
 _ARROWS = dict(zip(("E", "S", "SE", "NE", "W", "N", "NW", "SW"), "→↓↘↗←↑↖↙", strict=True))
 _LINE = 20  # pixels for a line of the picture's list
 # Millimetres. Inside its margins, A4 is the narrower paper and Letter the shorter.
-_MARGIN, _WIDTH, _HEIGHT = 15, 180, 246
+_MARGIN, _WIDTH, _HEIGHT = 15, 178, 246
 _LARGEST_CELL, _SMALLEST_CELL = 13, 6  # the smallest to which a long list may squeeze the cells
 _TYPE_SIZES = (5, 4.5, 4, 3.6, 3.2, 2.9)  # of the list, from 14 down to 8 points
 _LETTER, _LEADING = 0.6, 1.45  # the width of a letter and the height of a line, in type sizes
@@ -104,41 +105,50 @@ def _directions(key: Matches) -> str:
 
 
 def _page(title: str, note: str, figure: Figure, words: Iterable[str]) -> str:
-    """The list takes the largest type that leaves the grid room. One too long for that runs on."""
+    """The list takes the largest type that leaves the grid room."""
     words, title, note = [shorten(word, 120) for word in words], shorten(title, 100), note[:400]
     rows, columns = len(figure.rows), len(figure.rows[0])
-    heading = 10 * _lines(title, 7 * 1.2, _WIDTH) + 5 * _lines(note, 3.6, _WIDTH) + 9
-    largest = min(_LARGEST_CELL, _WIDTH / columns, (_HEIGHT - heading) / rows)
+    room = _HEIGHT - 10 * _lines(title, 7.5, _WIDTH) - 5 * _lines(note, 3.6, _WIDTH) - 9
+    largest = min(_LARGEST_CELL, _WIDTH / columns, room / rows)
     for size in _TYPE_SIZES:
-        count, height = _list_layout(words, size)
-        cell = min(largest, (_HEIGHT - heading - height) / rows)
+        cell = min(largest, (room - _columns(words, size).height) / rows)
         if cell >= min(largest, max(2 * size, _SMALLEST_CELL)):
             break
-    if cell < min(0.8 * largest, _SMALLEST_CELL):
-        cell, size = largest, _TYPE_SIZES[2]
-        count, _ = _list_layout(words, size)
+    if cell < min(0.7 * largest, _SMALLEST_CELL):
+        # The list runs on to another page, and the key goes without it.
+        cell, size, words = largest, _TYPE_SIZES[3], [] if figure.rings else words
+    count, width, _ = _columns(words, size)
     items = (
         f'<li style="color: {colour(i) if figure.rings else "inherit"}">{label(word, 120)}</li>'
         for i, word in enumerate(words)
     )
+    style = f"font-size: {size}mm; columns: {count}; max-width: {width:.0f}mm"
     return "\n".join(
         [
             f'<section><h1 dir="auto">{label(title, 100)}</h1><p dir="auto">{label(note, 400)}</p>',
             f'<div style="max-width: {cell * columns:.1f}mm; margin: auto">{figure.svg()}</div>',
-            f'<ul dir="auto" style="font-size: {size}mm; columns: {count}">',
+            f'<ul dir="auto" style="{style}">',
             *items,
             "</ul></section>",
         ]
     )
 
 
-def _list_layout(words: list[str], size: float) -> tuple[int, float]:
-    """How many columns the list gets, and its height. The longest twentieth may take two lines."""
+class _Columns(NamedTuple):
+    number: int
+    width: float  # of them all
+    height: float
+
+
+def _columns(words: list[str], size: float) -> _Columns:
+    """A list set in some size of type. The longest twentieth of its entries may take two lines."""
     widths = sorted(map(_width, words)) or [1]
     usual = max([widths[len(widths) * 19 // 20], *map(_width, " ".join(words).split())])
-    count = max(1, min(int(_WIDTH / (size * (usual + 1))), max(3, math.isqrt(2 * len(words)))))
-    lines = [_lines(word, size, _WIDTH / count - size) for word in words]
-    return count, (math.ceil(sum(lines) / count) + max(lines, default=1) - 1) * size * _LEADING
+    number = max(1, min(int(_WIDTH / (size * (usual + 1))), math.isqrt(2 * len(words))))
+    width = min(_WIDTH, number * size * (widths[-1] + 3))
+    lines = [_lines(word, size, width / number - size) for word in words]
+    tallest = math.ceil(sum(lines) / number) + max(lines, default=1) - 1
+    return _Columns(number, width, tallest * size * _LEADING)
 
 
 def _lines(text: str, size: float, room: float) -> int:

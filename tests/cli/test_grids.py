@@ -101,6 +101,63 @@ def test_a_message_and_a_grid_with_no_list(run):
     assert "By chance" in run("search", puzzle.partition("Words")[0])[1]
 
 
+@pytest.mark.parametrize("form", ["", "--json"])
+@pytest.mark.parametrize("words", ["tiger horse WRAP", "पक्षी विद्या", "kız kir --language tr"])
+def test_a_wrapping_puzzle_is_read_back_with_its_title(run, form, words):
+    make = f"generate {words} --size 6 --wrap --title 'Round and round'"
+    made = json.loads(run(f"{make} --json")[1])
+    solved = json.loads(run("search --json", run(f"{make} {form}")[1])[1])
+    assert solved.items() <= made.items() and solved["wrap"]
+    assert solved["title"] == "Round and round"
+
+
+def test_an_option_overrules_what_the_file_says_of_wrapping(run):
+    text = "3 3\nWLO\nXYZ\nJKM\nWRAP\n1\nOWL\n"
+    assert "OWL   1    3       E          1, 2" in run("search --svg out.svg", text)[1]
+    ring = ElementTree.parse("out.svg").find(".//{*}mask/{*}path").get("d")
+    assert ring == "M64 0 l32 0 M-32 0 L0 0 L32 0 h0.01"  # off the right, and in from the left
+    assert "OWL is missing" in run("search --no-wrap", text)[1]
+    assert "Found 1 of 1" in run("search --wrap", text.replace("WRAP", "NO_WRAP"))[1]
+
+
+def test_the_handout_has_the_puzzle_and_then_its_key(run):
+    _, out, _ = run("generate tiger '<b>ox' --title 'A & <i>' --paths E --html out.html --json")
+    html = Path("out.html").read_text()
+    body = ElementTree.fromstring(f"<body>{html[html.index('<section') : -len('</html> ')]}</body>")
+    for page, note, rings in zip(body, ["Words run →\ufe0e", "Answer key"], [0, 2], strict=True):
+        assert (page.findtext("h1"), page.findtext("p")) == ("A & <i>", note)
+        assert [item.text for item in page.iter("li")] == ["tiger", "<b>ox"]
+        letters = [text.text for text in page.findall(".//{*}text")]
+        assert "".join(letters) == "".join(json.loads(out)["grid"])
+        assert len(page.findall(".//{*}mask")) == rings
+    assert len({text.get("fill") for text in body[0].findall(".//{*}text")}) == 1
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["search puzzle.txt --svg", "generate ox --svg", "generate ox --key", "generate ox --html"],
+)
+def test_only_a_file_of_the_same_kind_is_replaced_unforced(run, line):
+    mine = Path("mine.txt")
+    mine.write_text("Answer key to my own <html> puzzle")
+    status, out, err = run(f"{line} mine.txt")
+    assert (status, out) == (1, "") and "--force" in err and "my own" in mine.read_text()
+    assert run(f"{line} mine.txt --force")[0] == run(f"{line} mine.txt")[0] == 0
+    assert "my own" not in mine.read_text()
+
+
+def test_boggle_and_a_model_by_name(run):
+    board = "sers\npatg\nline\nsers\n"
+    out = run("search --paths snake8 --shortest 9 --model english --json", board)[1]
+    words = [match["word"] for match in json.loads(out)["matches"]]
+    assert "plastering" in words and min(map(len, words)) == 9 and len(set(words)) == len(words)
+
+
+def test_a_table_of_words_takes_a_column(run):
+    Path("words.csv").write_text("English,Latin\ncow,vacca\nox,bos\n")
+    assert "Found 2 of 2" in run("search puzzle.txt --words words.csv --column English")[1]
+
+
 def test_cs190m(run):
     assert run("search --preset cs190m", "3 4 catx\noxox\twecx 5 cat cow cxc tac x") == (
         0,
@@ -148,6 +205,9 @@ def test_co1401_and_its_filtered_grid(run):
         ("search --preset cs190m --json", "", "preset"),
         ("search --preset cs190m", "2 2 ab", "number of words"),
         ("search --preset cs190m", "1 3 ab 1 a", "3 columns"),
+        ("search puzzle.txt --model klingon", "", "english"),
+        ("search puzzle.txt --language klingon", "", "lmsolve: there is no language"),
+        ("search puzzle.txt --shortest 4", "", "no word list"),
         ("generate", "", "no words"),
         ("generate cat --size big", "", "10x15"),
         ("generate cat --key out --svg ./out", "", "same file"),

@@ -6,13 +6,9 @@ import pytest
 
 import lmsolve
 from lmsolve import InputError, discover, generate, read_message
+from lmsolve.grids.discovery import boggle
 
 WORDS = ["mountain", "kitchen", "rainbow", "teacher", "umbrella", "hospital", "morning", "bicycle"]
-
-
-@pytest.fixture(scope="module")
-def english():
-    return lmsolve.load()
 
 
 def test_planted_words_are_found_without_their_fragments(english):
@@ -23,6 +19,45 @@ def test_planted_words_are_found_without_their_fragments(english):
     assert not {"mount", "rain", "teach", "each", "itch", "cycle"} & set(words)
     assert found.chances == sorted(found.chances) and len(found.chances) == len(words)
     assert found.message == ""
+
+
+def test_the_number_of_words_is_judged_from_the_grid(english):
+    """A short word counts as planted among many others, and as chance in a grid of few."""
+    crowd = [*WORDS, "elephant", "airport", "library", "holiday", "station", "picture"]
+    short = ["rise", "tone", "area", "site", "note", "heat"]
+
+    def found(others):
+        keys = [generate(others + short, 16, filler="english", seed=seed) for seed in range(3)]
+        return sum(m.word in short for key in keys for m in discover(key.grid, english).matches)
+
+    assert found(crowd) >= found([]) + 3
+
+
+def test_planted_words_may_wrap(english):
+    key = generate(WORDS, 12, wrap=True, seed=1)
+    assert len(set(discover(key.grid, english).matches) & set(key)) >= 7
+    assert len(set(discover(list(key.grid), english).matches) & set(key)) < 7
+
+
+def test_discovery_follows_the_models_language(english):
+    words = ["kırmızı", "bilgisayar", "ışıklar"]
+    model = lmsolve.train([*words, "kirmizi", "deniz", "çocuk"], language="tr")
+    key = generate(words, 10, language="tr")
+    assert set(discover(list(key.grid), model).matches) == set(key)
+    with pytest.raises(InputError, match=r"no such letters .* --model"):
+        discover(generate(["кошка"], 8).grid, english)
+
+
+def test_boggle_lists_each_word_once_and_the_likeliest_first():
+    counts = {"tea": 3, "quite": 5, "tie": 9, "it": 20, "tit": 7, "quit": 1, "cat": 8, "ate": 2}
+    model, board = lmsolve.train(counts), [["Qu", "I", "X"], ["E", "T", "X"], ["A", "E", "X"]]
+
+    def words(**options):
+        return [match.word for match in boggle(board, model, **options)]
+
+    assert words() == ["tie", "quite", "tea", "ate", "quit"]
+    assert words(shortest=4) == ["quite", "quit"] and words(shortest=2)[0] == "it"
+    assert words(paths="snake4") == ["quite", "tea", "quit"]
 
 
 def test_the_chance_is_that_of_filler_spelling_the_word():

@@ -1,0 +1,153 @@
+"""Which of the words that a grid spells were planted there.
+
+Each match is weighed: a setter put the word there, or filler spelled it by chance. Three things
+that this depends on are not given, so they are fitted to the grid: the filler's letter frequencies,
+the number of planted words, and how rare a word the setter will use.
+"""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import combinations
+
+import numpy as np
+
+from lmsolve.grids.grid import Cell
+from lmsolve.grids.lexicon import letter_shares, lexicon
+from lmsolve.grids.matches import Matches
+from lmsolve.grids.message import Segmenter
+from lmsolve.grids.paths import STEPS, E
+from lmsolve.lm.model import Model
+from lmsolve.lm.symbols import Floats
+
+# A setter likes the commonest words equally, and rarer ones less by one of these powers of rank.
+_COMMON = 3500
+_RANK_POWERS = (1, 2, 4, 16)
+_SHORT, _SHORT_ODDS = 3, 0.1  # setters avoid words of so few letters
+# Words leave fewer places for each other. This would be 1 if no two ever crossed.
+_CROWDING = 0.3
+_PSEUDOCOUNT = 500  # cells of the usual filler that are counted with the grid's own
+_HOPELESS = -10  # log2 odds
+_REPORTED = math.log2(1 / 5)  # log2 odds: a false find is soon struck out, and a missed one is lost
+_DOUBTED = 40  # finds that are tried as part of the message instead
+
+Odds = dict[int, float]  # log2, of some matches by their index
+
+
+class Judge:
+    """Weighs `found`, the matches of `lexicon(model, shortest)` along some straight `headings`."""
+
+    def __init__(self, found: Matches, headings: list[int], model: Model, shortest: int) -> None:
+        grid, self.model = found.grid, model
+        self.cells = [match.cells for match in found]
+        self.lengths, self.eastward = found.lengths[found.ids], found.headings[:, 0] == E
+        self.letters: dict[Cell, str] = {
+            grid.cell(position): grid.alphabet[grid.flat[position]]
+            for position in np.flatnonzero(grid.flat).tolist()
+        }
+        # In how many ways a word of each match's length can lie in the grid.
+        spans = (self.lengths[:, None, None] - 1) * abs(STEPS[headings]) * (not grid.wrap)
+        self.places = np.maximum((grid.height, grid.width) - spans, 0.0).prod(axis=2).sum(axis=1)
+        self.priors = _word_priors(model, shortest)[:, found.ids] - np.log2(self.places)
+
+    def planted(self) -> Odds:
+        """The matches to report, with their odds of having been planted."""
+        kept: Odds = {}
+        for _ in range(2):  # the filler is judged from what the words leave, and the words from it
+            sure = [i for i in kept if kept[i] > 0]
+            bits, free = self._filler_bits(sure), len(self._leftover(sure))
+            crowding = _CROWDING * self.lengths * math.log2((len(self.letters) + 1) / (free + 1))
+            fits = (_fit_density(self._rank(prior + crowding, bits)) for prior in self.priors)
+            _, kept = max(fits, key=lambda fit: fit[0])
+        return {i: odds for i, odds in kept.items() if odds > _REPORTED}
+
+    def chances(self, kept: Odds) -> dict[int, float]:
+        """For each find, the probability that filler spells its word somewhere in such a grid."""
+        bits = self._filler_bits(kept)
+        spelled = {i: 2 ** -sum(bits[self.letters[c]] for c in self.cells[i]) for i in kept}
+        return {i: -math.expm1(-self.places[i] * spelled[i]) for i in kept}
+
+    def _leftover(self, kept: Iterable[int]) -> list[str]:
+        used = {cell for i in kept for cell in self.cells[i]}
+        return [letter for cell, letter in self.letters.items() if cell not in used]
+
+    def _filler_bits(self, kept: Iterable[int]) -> dict[str, float]:
+        """What each letter costs as filler, which is usually even or else like the language."""
+        counts, shares = Counter(self._leftover(kept)), letter_shares(self.model)
+        alphabet = set(self.letters.values())
+        even = {c: 1 / len(alphabet) for c in alphabet}
+        natural = {c: 0.99 * shares.get(c, 0) + 0.01 * even[c] for c in alphabet}
+        usual = max(even, natural, key=lambda p: sum(n * math.log(p[c]) for c, n in counts.items()))
+        total = counts.total() + _PSEUDOCOUNT
+        return {c: math.log2(total / (counts[c] + _PSEUDOCOUNT * usual[c])) for c in alphabet}
+
+    def _rank(self, prior: Floats, bits: dict[str, float]) -> Odds:
+        """Take the match with the best odds, over and over, as if one word were expected.
+
+        A cell speaks only for the first match that takes it, so a find's fragments score nothing.
+        """
+        unexplained = {cell: bits[letter] for cell, letter in self.letters.items()}
+        planted: list[float] = prior.tolist()
+
+        def odds(i: int) -> float:
+            return planted[i] + sum(unexplained[cell] for cell in self.cells[i])
+
+        # Odds only fall, so a match that still has the odds it was queued with is the best.
+        queue = sorted((-odds(i), i) for i in range(len(self.cells)))
+        # A larger grid expects more words, so each one's odds start lower.
+        floor, taken = _HOPELESS - math.log2(1 + len(self.letters) / 500), Odds()
+        while queue and -queue[0][0] > floor:
+            queued, i = heapq.heappop(queue)
+            if odds(i) < -queued:
+                heapq.heappush(queue, (-odds(i), i))
+            else:
+                taken[i] = -queued
+                unexplained.update(dict.fromkeys(self.cells[i], 0))
+        return taken
+
+    def take_message(self, kept: Odds) -> str:
+        """Read the left-over letters. Finds that serve better as part of them leave `kept`."""
+        segmenter = Segmenter(self.model)
+
+        def without(doubted: set[int]) -> tuple[float, str, set[int]]:
+            message, gain = segmenter.read("".join(self._leftover(kept.keys() - doubted)))
+            return gain - sum(max(0, kept[i]) for i in doubted), message, doubted
+
+        # A message's own words pass for finds that run east, and it may take a few to show it.
+        finds = sorted(kept, key=lambda i: min(self.cells[i]))[:_DOUBTED]
+        east = [i for i in finds if self.eastward[i]][:4]
+        best = max(without({*some}) for n in range(5) for some in combinations(east, n))
+        for i in finds if best[1] else ():
+            best = max(best, without({*best[2], i}))
+        for i in best[2]:
+            del kept[i]
+        return best[1]
+
+
+def _fit_density(candidates: Odds) -> tuple[float, Odds]:
+    """Fit the expected number of words, n. Returns how well it explains the grid, and the odds.
+
+    Each candidate's odds grow n times, and the likeliest n is the sum of their probabilities.
+    """
+    odds = np.array(list(candidates.values()))
+    expected = float(len(odds) + 1)
+    for _ in range(30):
+        # Half a word more keeps n above zero in a grid that shows none.
+        expected = 0.5 + np.exp2(-np.logaddexp2(0, -odds - math.log2(expected))).sum()
+    odds += math.log2(expected)
+    evidence = np.logaddexp2(0, odds).sum() - expected / math.log(2)
+    return evidence, dict(zip(candidates, odds.tolist(), strict=True))
+
+
+@lru_cache(maxsize=1)
+def _word_priors(model: Model, shortest: int) -> Floats:
+    """[rank power, word]: the log2 probability that a setter picks each word of the lexicon."""
+    _, probabilities, lengths = lexicon(model, shortest)
+    # Only ranks are used, which differ little between one model of a language and the next.
+    ranks = np.searchsorted(-probabilities, -probabilities, "right")
+    weights = np.minimum(1, _COMMON / ranks) ** np.array(_RANK_POWERS)[:, None]
+    weights[:, lengths <= _SHORT] *= _SHORT_ODDS
+    priors: Floats = np.log2(weights / weights.sum(axis=1, keepdims=True))
+    return priors
