@@ -26,6 +26,7 @@ class Setting(NamedTuple):
     puzzles: int
     precision: float = 0.75  # the least that passes
     recall: float = 0.75
+    paths: str = "all"  # of the planted words; the solver is not told
 
 
 SETTINGS = [
@@ -37,6 +38,7 @@ SETTINGS = [
     Setting(15, 12, "uniform", 3000, 200, 0.921, 0.923),
     Setting(15, 12, "english", 20_000, 100, 0.896, 0.828),
     Setting(15, 12, "uniform", 20_000, 100, 0.911, 0.872),
+    Setting(15, 12, "english", 20_000, 60, paths="E,S"),
 ]
 
 
@@ -52,7 +54,8 @@ def puzzle(words: list[str], setting: Setting, seed: int) -> lmsolve.Matches:
     while True:  # a word inside another could not be told from a fragment
         hidden = draw.sample(words, setting.words)
         if sum(a in b or a[::-1] in b for a in hidden for b in hidden) == len(hidden):
-            return lmsolve.generate(hidden, setting.side, filler=setting.filler, seed=seed)
+            side, filler, paths = setting.side, setting.filler, setting.paths
+            return lmsolve.generate(hidden, side, filler=filler, paths=paths, seed=seed)
 
 
 def measure(model: lmsolve.Model, setting: Setting, seeds: range) -> bool:
@@ -67,8 +70,8 @@ def measure(model: lmsolve.Model, setting: Setting, seeds: range) -> bool:
     precision, recall = right / max(reported, 1), right / (setting.words * len(seeds))
     print(
         f"{setting.side}x{setting.side}, {setting.words:2} of {setting.commonest:6,} words, "
-        f"{setting.filler} filler, {len(seeds):3} puzzles: precision {precision:.3f}, "
-        f"recall {recall:.3f}, {messages} false messages, "
+        f"paths {setting.paths}, {setting.filler} filler, {len(seeds):3} puzzles: "
+        f"precision {precision:.3f}, recall {recall:.3f}, {messages} false messages, "
         f"{(time.process_time() - start) / len(seeds):.2f} s a puzzle",
         flush=True,
     )

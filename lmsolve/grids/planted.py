@@ -1,8 +1,8 @@
 """Which of the words that a grid spells were planted there.
 
-Each match is weighed: a setter put the word there, or filler spelled it by chance. Three things
-that this depends on are not given, so they are fitted to the grid: the filler's letter frequencies,
-the number of planted words, and how rare a word the setter will use.
+Each match is weighed: a setter put the word there, or filler spelled it by chance. What this
+depends on is not given, so it is fitted to the grid: the filler's letter frequencies, the number of
+planted words, how rare a word the setter will use, and whether words mostly run right and down.
 """
 
 import heapq
@@ -18,7 +18,7 @@ from lmsolve.grids.grid import Cell
 from lmsolve.grids.lexicon import letter_shares, lexicon
 from lmsolve.grids.matches import Matches
 from lmsolve.grids.message import Segmenter
-from lmsolve.grids.paths import STEPS, E
+from lmsolve.grids.paths import STEPS, E, S
 from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import Floats
 
@@ -26,11 +26,15 @@ from lmsolve.lm.symbols import Floats
 _COMMON = 3500
 _RANK_POWERS = (1, 2, 4, 16)
 _SHORT, _SHORT_ODDS = 3, 0.1  # setters avoid words of so few letters
+_EASY = 0.9  # of an easy puzzle's words run right or down
+# [rank power, easy or not]: the log2 prior of each kind of setter. Most puzzles have a theme, and so
+# some rare words, and few are easy.
+_SETTERS = np.add.outer([0, -0.4, -0.8, -1.2], [0, -2])
 # Words leave fewer places for each other. This would be 1 if no two ever crossed.
 _CROWDING = 0.3
 _PSEUDOCOUNT = 500  # cells of the usual filler that are counted with the grid's own
 _HOPELESS = -10  # log2 odds
-_REPORTED = math.log2(1 / 5)  # log2 odds: a false find is soon struck out, and a missed one is lost
+_REPORTED = -2.2  # log2 odds, or 18%: a false find is soon struck out, and a missed one is lost
 _DOUBTED = 40  # finds that are tried as part of the message instead
 
 Odds = dict[int, float]  # log2, of some matches by their index
@@ -49,8 +53,13 @@ class Judge:
         }
         # In how many ways a word of each match's length can lie in the grid.
         spans = (self.lengths[:, None, None] - 1) * abs(STEPS[headings]) * (not grid.wrap)
-        self.places = np.maximum((grid.height, grid.width) - spans, 0.0).prod(axis=2).sum(axis=1)
-        self.priors = _word_priors(model, shortest)[:, found.ids] - np.log2(self.places)
+        room = np.maximum((grid.height, grid.width) - spans, 0.0).prod(axis=2)
+        self.places, easy = room.sum(axis=1), room[:, np.isin(headings, (E, S))].sum(axis=1)
+        anywhere = 1 / self.places
+        forwards = np.isin(found.headings[:, 0], (E, S)) / np.maximum(easy, 1)
+        placings = np.log2([anywhere, _EASY * forwards + (1 - _EASY) * anywhere])
+        # [rank power, easy or not, match]: the log2 probability that one planted word is that match.
+        self.priors = _word_priors(model, shortest)[:, None, found.ids] + placings
 
     def planted(self) -> Odds:
         """The matches to report, with their odds of having been planted."""
@@ -59,8 +68,9 @@ class Judge:
             sure = [i for i in kept if kept[i] > 0]
             bits, free = self._filler_bits(sure), len(self._leftover(sure))
             crowding = _CROWDING * self.lengths * math.log2((len(self.letters) + 1) / (free + 1))
-            fits = (_fit_density(self._rank(prior + crowding, bits)) for prior in self.priors)
-            _, kept = max(fits, key=lambda fit: fit[0])
+            priors = (self.priors + crowding).reshape(_SETTERS.size, len(self.cells))
+            evidence, fits = zip(*(_fit_density(self._rank(p, bits)) for p in priors), strict=True)
+            kept = fits[np.argmax(_SETTERS.ravel() + evidence)]
         return {i: odds for i, odds in kept.items() if odds > _REPORTED}
 
     def chances(self, kept: Odds) -> dict[int, float]:
@@ -77,7 +87,7 @@ class Judge:
         """What each letter costs as filler, which is usually even or else like the language."""
         counts, shares = Counter(self._leftover(kept)), letter_shares(self.model)
         alphabet = set(self.letters.values())
-        even = {c: 1 / len(alphabet) for c in alphabet}
+        even = {c: 1 / max(len(alphabet), len(self.model.alphabet)) for c in alphabet}
         natural = {c: 0.99 * shares.get(c, 0) + 0.01 * even[c] for c in alphabet}
         usual = max(even, natural, key=lambda p: sum(n * math.log(p[c]) for c, n in counts.items()))
         total = counts.total() + _PSEUDOCOUNT

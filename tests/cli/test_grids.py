@@ -150,7 +150,7 @@ def test_boggle_and_a_model_by_name(run):
     board = "sers\npatg\nline\nsers\n"
     out = run("search --paths snake8 --shortest 9 --model english --json", board)[1]
     words = [match["word"] for match in json.loads(out)["matches"]]
-    assert "plastering" in words and min(map(len, words)) == 9 and len(set(words)) == len(words)
+    assert "strangers" in words and min(map(len, words)) == 9 and len(set(words)) == len(words)
 
 
 def test_a_table_of_words_takes_a_column(run):

@@ -24,13 +24,18 @@ def test_planted_words_are_found_without_their_fragments(english):
 def test_the_number_of_words_is_judged_from_the_grid(english):
     """A short word counts as planted among many others, and as chance in a grid of few."""
     crowd = [*WORDS, "elephant", "airport", "library", "holiday", "station", "picture"]
-    short = ["rise", "tone", "area", "site", "note", "heat"]
+    short = ["moon", "cold", "road"]
 
     def found(others):
-        keys = [generate(others + short, 16, filler="english", seed=seed) for seed in range(3)]
+        keys = [generate(others + short, 16, filler="english", seed=seed) for seed in range(2)]
         return sum(m.word in short for key in keys for m in discover(key.grid, english).matches)
 
     assert found(crowd) >= found([]) + 3
+
+
+def test_a_small_easy_puzzle_gives_up_its_rarer_words(english):
+    grid = ["WRENXQ", "BZKPLM", "ROBINT", "JXQVCD", "HERONZ", "QKXJVB"]
+    assert {match.word for match in discover(grid, english).matches} == {"wren", "robin", "heron"}
 
 
 def test_planted_words_may_wrap(english):

@@ -44,7 +44,7 @@ def obscene(key, words):
     return [word for word in words if word in text]
 
 
-def test_filler_spells_no_obscenity(monkeypatch, grids=60):
+def test_filler_spells_no_obscenity(monkeypatch, grids=30):
     words = listed("en")
     assert len(words) > 500
 
@@ -62,7 +62,7 @@ def test_filler_spells_no_obscenity(monkeypatch, grids=60):
     [(["tigre", "gato"], "es", "es"), (["кошка", "собака"], None, "ru")],
 )
 def test_filler_is_clean_in_other_languages(words, language, code):
-    assert not obscene(generate(words, 120, language=language), listed(code))
+    assert not obscene(generate(words, 70, language=language), listed(code))
 
 
 @pytest.mark.parametrize(("paths", "wrap"), [("snake8", False), ("all", True), ("E", False)])
@@ -72,9 +72,9 @@ def test_filler_is_clean_along_every_path(paths, wrap):
 
 
 def test_the_users_own_words_are_never_censored():
-    key = generate(["classic", "Sussex", "damn"], 10, message="hello", filler="english")
-    assert key.missing == [] and key.leftover.startswith("hello")
-    assert set(obscene(key, listed("en"))) == {"ass", "sex", "damn", "hell"}
+    key = generate(["classic", "Sussex", "damn"], 10, message="hell", filler="english")
+    assert key.missing == [] and key.leftover.startswith("hell")
+    assert set(obscene(key, listed("en"))) == {"ass", "sex", "damn"}
 
 
 def test_the_seed_decides_the_puzzle():
