@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import lmsolve
-from lmsolve import InputError, loading
+from lmsolve import InputError, languages, loading
 from lmsolve.corpus import frequencies
 
 
@@ -66,6 +66,11 @@ def test_wordfreq_is_a_corpus_whose_licence_follows_it(small):
     model = lmsolve.train("wordfreq:bg")
     assert model.language.code == "bg" and model.provenance["kind"] == "counts"
     assert lmsolve.train(["котка"], base=model).provenance["licence"] == frequencies.LICENCE
+
+
+def test_french_elisions_are_words_as_on_a_board(small):
+    counts = frequencies.frequencies(languages.choose("fr"))
+    assert {"c'est", "qu'il", "est"} < set(counts) and not {"qu", "l'pas"} & set(counts)
 
 
 def test_a_file_comes_before_a_name_but_a_folder_does_not(tmp_path):

@@ -14,6 +14,8 @@ LICENCE = (
 )
 MOST_WORDS = 400_000  # about as many as the English model has, so that none is slower to load
 PER = 1e9  # words of text, for which the counts are given
+# wordfreq counts "l'eau" as "l" and "eau", but on a board it is one word.
+ELIDED = {"ca": "d l m n s t", "fr": "c d j l m n qu s t", "it": "c d l"}
 
 
 def frequencies(language: Language) -> dict[str, float]:
@@ -28,4 +30,15 @@ def frequencies(language: Language) -> dict[str, float]:
     for word, share in zip(played, listed.values(), strict=True):
         if symbols.issuperset(word) and word.strip(APOSTROPHE):
             counts[word] += round(share * PER)
-    return dict(counts)
+    return _rejoined(dict(counts), ELIDED.get(language.code, "").split())
+
+
+def _rejoined(counts: dict[str, float], elided: list[str]) -> dict[str, float]:
+    """Share each elided word's count among the words that can follow it, as often as those come."""
+    hosts = {w: n for w, n in counts.items() if w[0] in "aeiouyh" and APOSTROPHE not in w}
+    total, rarest = sum(hosts.values()), min(counts.values())
+    for short in elided:
+        share = counts.pop(short, 0) / total
+        joined = ((short + APOSTROPHE + host, round(share * n)) for host, n in hosts.items())
+        counts.update((word, n) for word, n in joined if n >= rarest)
+    return counts

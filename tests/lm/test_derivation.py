@@ -55,6 +55,13 @@ def test_a_list_with_no_pattern_derives_nothing(length):
     assert not len(lmsolve.train(words).spelling.derived.vocabulary)
 
 
+def test_novelty_0_derives_nothing_until_it_is_raised(halves, model, tmp_path):
+    lmsolve.train(halves[0], novelty=0).save(tmp_path / "model.npz")
+    known = lmsolve.load(tmp_path / "model.npz")
+    assert not len(known.spelling.derived.vocabulary)
+    assert known.replace(novelty=1).fingerprint == model.fingerprint
+
+
 def test_a_letter_of_one_word_does_not_spoil_the_rest(halves):
     """One of the letter n-grams that judge the proposals has never seen it."""
     model = lmsolve.train([*halves[0], *(f"b{letter}rking" for letter in "åäöñçø")], novelty=1)

@@ -67,6 +67,13 @@ def test_a_file_of_format_1_still_opens():
         assert lmsolve.Posterior(model, board).answers(1)[0].text == answer
 
 
+def test_a_file_of_format_2_still_opens():
+    """Trained on IŞIK, İNCİR and KAPI in Turkish, at novelty 0. Never write this file again."""
+    model = lmsolve.load(Path(__file__).with_name("format-2") / "model.npz")
+    assert model.scores(["KAPI", "KAPİ"]) == pytest.approx([np.log2(1 / 6), -np.inf])
+    assert model.language.code == "tr"
+
+
 def test_the_name_is_kept_as_given(model, tmp_path):
     model.save(tmp_path / "mine")
     assert os.listdir(tmp_path) == ["mine"]

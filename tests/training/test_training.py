@@ -1,11 +1,13 @@
 import csv
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import lmsolve
 from lmsolve import Board, InputError
+from lmsolve.lm.words import Component, WordModel
 from lmsolve.training.tilting import tilt
 
 FOODS = ["hot soup", "cold soup", "hot toast", "jam on toast", "zorbleberry jam", "cold jam"]
@@ -110,6 +112,26 @@ def test_a_tilt_multiplies_and_renormalises_every_context(language):
         rows = np.array([(older, last, word) for word in range(size)], np.int32)
         expected = model.words.probabilities(rows) * lean
         assert tilted.probabilities(rows) == pytest.approx(expected / expected.sum())
+
+
+def test_a_tilt_refuses_what_it_would_get_wrong(language):
+    model = lmsolve.train(language(3), kind="phrases", letter_order=4)
+    size = model.codec.size
+    too_long = Component.over("letters", model.letters.ngram, np.arange(3, size), size)
+    with pytest.raises(InputError, match="up to 3"):
+        tilt(too_long, np.ones(size))
+
+
+def test_classes_are_known_by_their_shape_and_not_their_name(language):
+    base = lmsolve.train(language(0), kind="phrases", word_order=2)
+    size = base.vocabulary.size
+    tokens = np.append([0, 1, 2], 3 + np.arange(size - 3) % 2).astype(np.int32)
+    ngram = lmsolve.train(["a b", "b a a"], kind="phrases", word_order=2).words.components[0].ngram
+    parity = Component("parity", ngram, tokens, 1 / np.bincount(tokens)[tokens], np.ones(size))
+    for components, added in (([parity], ["category parity"]), ([], [])):
+        words = WordModel([replace(base.words.components[0], name="classes"), *components])
+        adapted = lmsolve.train(language(1), kind="phrases", base=replace(base, words=words))
+        assert [c.name for c in adapted.words.components][len(components) + 2 :] == added
 
 
 def test_novelty_by_the_documented_rule():
