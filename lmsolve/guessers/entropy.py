@@ -8,12 +8,12 @@ from operator import attrgetter
 import numpy as np
 
 from lmsolve.board import Answer, Board, Letter
+from lmsolve.cache import Cache
 from lmsolve.errors import InputError, check_probability
 from lmsolve.guessers import bonus
 from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import Floats
 from lmsolve.priors.belief import Belief, Prior, as_prior
-from lmsolve.priors.cache import Cache
 
 OBJECTIVES = ("misses", "bits")
 CACHED_BELIEFS = 8  # they are large, and serve the several questions asked of one board
@@ -32,7 +32,7 @@ class EntropyGuesser:
     model:      a `Model`, or any other prior
     objective:  "misses" for the most bits per expected miss, "bits" for information alone
     confidence: the probability at which `solve` offers the top answer; None for never
-    width:      how far a model is pruned, as in `Posterior`; None for its default
+    width:      how far a model is pruned, as in `Posterior`; None for not at all
     """
 
     model: Prior | Model

@@ -7,17 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from lmsolve.board import Answer, Board
+from lmsolve.cache import Cache
 from lmsolve.errors import InputError
 from lmsolve.guessers import lookahead
 from lmsolve.guessers.entropy import EntropyGuesser
 from lmsolve.guessers.fillings import fillings
-from lmsolve.priors.belief import Belief, Prior, as_prior, check_count, word_blanks
-from lmsolve.priors.cache import Cache
+from lmsolve.priors.belief import MAX_ANSWERS, Belief, Prior, as_prior, check_count, word_blanks
 from lmsolve.text import BLANK
 
 FULL_WIDTH = 26  # even where a few accented letters swell the alphabet
 PHRASES = 300  # that are planned over, where several words are open
-WORDS = 2000  # that are planned over, where one word is
+WORDS = MAX_ANSWERS  # that are planned over, where one word is
 COVERED = 0.99  # the part of the belief that the answers planned over must hold
 LONG_SHOT = 1e-3  # past that part, answers this much less likely than the first are left out
 CACHED_PLANS = 2**15  # games open alike, and openings are the longest searches

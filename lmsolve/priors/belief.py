@@ -5,12 +5,11 @@ from typing import Protocol
 
 from lmsolve.board import Answer, Board, Letter
 from lmsolve.errors import InputError
+from lmsolve.inference.posterior import MAX_ANSWERS as MAX_ANSWERS
 from lmsolve.inference.posterior import Posterior
 from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import Floats
 from lmsolve.text import BLANK, BOARD_TOKEN
-
-MAX_ANSWERS = 100_000  # that a belief is ever asked for
 
 
 class Belief(Protocol):
@@ -48,7 +47,7 @@ class Prior(Protocol):
 
 @dataclass(frozen=True)
 class ModelPrior:
-    """A `Model` as a prior. Its beliefs are `Posterior`s of that width, or of their default."""
+    """A `Model` as a prior. Its beliefs are `Posterior`s, which are exact with no width."""
 
     model: Model
     width: int | None = None
@@ -58,8 +57,6 @@ class ModelPrior:
         return self.model.alphabet
 
     def belief(self, board: Board) -> Belief:
-        if self.width is None:
-            return Posterior(self.model, board)
         return Posterior(self.model, board, self.width)
 
     def at_width(self, width: int) -> Prior:

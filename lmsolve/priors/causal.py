@@ -16,8 +16,8 @@ from typing import Any
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
+from lmsolve.cache import Cache
 from lmsolve.errors import InputError
-from lmsolve.priors.cache import Cache
 
 Tokens = tuple[int, ...]
 

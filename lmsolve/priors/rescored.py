@@ -13,13 +13,13 @@ from typing import NamedTuple, SupportsFloat
 import numpy as np
 
 from lmsolve.board import Answer, Board, Letter, tidy
+from lmsolve.cache import Cache
 from lmsolve.display import ShownBelief
 from lmsolve.errors import InputError, check_probability
 from lmsolve.languages import fold
 from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import Floats
 from lmsolve.priors.belief import MAX_ANSWERS, Belief, Prior, as_prior, check_count
-from lmsolve.priors.cache import Cache
 from lmsolve.priors.weighted import WeightedBelief
 
 Scorer = Callable[[list[str], str | None], Iterable[SupportsFloat]]
