@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice, product
+from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,7 @@ from lmsolve.guessers.wordlist import by_frequency, vocabulary_of
 from lmsolve.inference.cells import Cells
 from lmsolve.inference.listed import WordIndex
 from lmsolve.kernels import kernel
-from lmsolve.lm.symbols import END, FIRST, Codes
+from lmsolve.lm.symbols import END, FIRST, UNKNOWN, Codes
 from lmsolve.text import BLANK, BOARD_TOKEN, is_letter
 
 CACHED_BOARDS = 2**19  # 60 MB at most
@@ -32,7 +33,10 @@ class DictionaryGuesser:
         self.words, self.confidence = vocabulary_of(words), confidence
         self.alphabet, self._codec = by_frequency(self.words), self.words.codec
         self._index = WordIndex(self.words)
-        self._letters = bytes([0] * FIRST + [is_letter(c) for c in self._codec.symbols])
+        self._codes = {BLANK: END} | {
+            c: self._codec.code(c) for c in self._codec.symbols if c != BLANK
+        }
+        self._letters = bytearray([0] * FIRST + [is_letter(c) for c in self._codec.symbols])
         self._guesses: dict[str, str] = {}
 
     def guess(self, board: Board) -> str:
@@ -49,7 +53,7 @@ class DictionaryGuesser:
         choices, ways = [], 1
         tried = list(filter(replace(board, rejected=()).fits, board.rejected))
         for slot in slots:
-            left = self._fitting(slot[0], board)
+            left = self._index.fitting(self._cells(slot[0], board)).spellings
             choices.append(list(map(self._codec.decode, left[: k + len(tried)])))
             ways *= len(left)
             tried = [text for text in tried if text[slot.start() : slot.end()] in self.words]
@@ -64,33 +68,32 @@ class DictionaryGuesser:
         return next(sure, None)
 
     def _choose(self, board: Board) -> str:
-        legal = legal_letters(board, self.alphabet)
-        # Whole numbers keep ties exact: the ways to fill the board, and those that lack a symbol.
-        symbols = sorted(legal)
-        ways, lacking = 1, [1] * len(symbols)
+        counted = []  # for each word: how many are left, and how many of them hold each symbol
         for squares in open_words(board):
-            if count := len(left := self._left(squares, board)):
-                holding = _holding(left, self._codec.size).tolist()
-                ways *= count
-                lacking = [
-                    n * (count - holding[self._codec.code(symbol)])
-                    for n, symbol in zip(lacking, symbols, strict=True)
-                ]
-        return symbols[lacking.index(fewest)] if (fewest := min(lacking)) < ways else legal[0]
+            cells = self._cells(squares, board)
+            if len(left := self._left(cells, board)):
+                counted.append((len(left), _holding(left, cells.allowed)))
+        if len(counted) == 1:  # as on most boards
+            code = int(counted[0][1].argmax())
+        else:
+            # The ways to fill the board without each symbol. Whole numbers keep ties exact.
+            lacking = [(count - holding).tolist() for count, holding in counted]
+            code = int(np.array([*map(prod, zip(*lacking, strict=True))] or [0], object).argmin())
+        if code < FIRST:  # no listed word holds a symbol that is left
+            return legal_letters(board, self.alphabet)[0]
+        return self._codec.symbols[code - FIRST]
 
-    def _left(self, squares: str, board: Board) -> Codes:
-        """The words that the strategy still counts for these squares."""
-        return self._fitting(squares, board)
+    def _left(self, cells: Cells, board: Board) -> Codes:
+        """The spellings of the words that the strategy still counts for one word of the board."""
+        return self._index.fitting(cells).spellings
 
-    def _fitting(self, squares: str, board: Board) -> Codes:
-        """The spellings of the words that could fill these squares of the board."""
-        code, free = self._codec.code, bytearray(self._letters)
+    def _cells(self, squares: str, board: Board) -> Cells:
+        codes, free = self._codes, self._letters.copy()
         for symbol in board.hidden:
-            free[code(symbol)] = True
+            free[codes.get(symbol, UNKNOWN)] = True
         for symbol in board.called:
-            free[code(symbol)] = False
-        shown = bytes([END if square == BLANK else code(square) for square in squares])
-        return self._index.fitting(Cells(shown, bytes(free))).spellings
+            free[codes.get(symbol, UNKNOWN)] = False
+        return Cells(bytes([codes.get(square, UNKNOWN) for square in squares]), bytes(free))
 
 
 class ClassroomGuesser(DictionaryGuesser):
@@ -99,12 +102,12 @@ class ClassroomGuesser(DictionaryGuesser):
     A word of the right length stays while it has each letter that hit and none that missed.
     """
 
-    def _left(self, squares: str, board: Board) -> Codes:
-        shown = set(squares) - {BLANK}
-        wanted = np.zeros(self._codec.size, np.int8)
-        wanted[self._codec.encode(board.called)] = -1
-        wanted[self._codec.encode("".join(shown))] = 1
-        return _agreeing(self.words.matrix(len(squares)), wanted, len(shown))
+    def _left(self, cells: Cells, board: Board) -> Codes:
+        shown = set(cells.shown) - {END}
+        free = np.ones(self._codec.size, bool)
+        free[self._codec.encode(board.called)], free[list(shown)] = False, True
+        unmissed = self._index.fitting(Cells(bytes([END]) * len(cells.shown), free.tobytes()))
+        return _having(unmissed.spellings, np.array(list(shown), np.uint8))
 
 
 def _filled(board: Board, words: Iterable[str]) -> str:
@@ -113,24 +116,31 @@ def _filled(board: Board, words: Iterable[str]) -> str:
 
 
 @kernel
-def _holding(spellings: Codes, size: int) -> NDArray[np.intp]:
-    """For each code, how many of the spellings have it."""
-    counts, last = np.zeros(size, np.intp), np.full(size, -1)
+def _holding(spellings: Codes, allowed: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """For each code that is allowed, how many of the spellings have it."""
+    counts, last = np.zeros(len(allowed), np.intp), np.full(len(allowed), -1)
     for row in range(len(spellings)):
-        for code in spellings[row]:
-            counts[code] += last[code] != row
+        for cell in range(spellings.shape[1]):
+            code = spellings[row, cell]
+            counts[code] += allowed[code] & (last[code] != row)
             last[code] = row
     return counts
 
 
 @kernel
-def _agreeing(spellings: Codes, wanted: NDArray[np.int8], count: int) -> Codes:
-    """The spellings that have all `count` codes that are wanted (1), and none that is not (-1)."""
-    agrees, last = np.zeros(len(spellings), np.bool_), np.full(len(wanted), -1)
+def _having(spellings: Codes, codes: Codes) -> Codes:
+    """The spellings that have every one of the codes."""
+    kept, count = np.empty_like(spellings), 0
     for row in range(len(spellings)):
-        score = 0
-        for code in spellings[row]:
-            score += wanted[code] * (last[code] != row)
-            last[code] = row
-        agrees[row] = score == count
-    return spellings[agrees]
+        has = True
+        for code in codes:
+            has = False
+            for cell in range(spellings.shape[1]):
+                has |= spellings[row, cell] == code
+            if not has:
+                break
+        if has:
+            for cell in range(spellings.shape[1]):
+                kept[count, cell] = spellings[row, cell]
+            count += 1
+    return kept[:count]
