@@ -17,7 +17,7 @@ _HEADING = re.compile(
 _KEY = re.compile(r"(?i)\W*+(?:(?:answer|solution) key\b|(?:answers?|solutions?|key)\s*+:)")
 _BARE_KEY = re.compile(r"(?i)\W*+(?:answers?|solutions?|key)\W*+")
 _KEY_LINE = re.compile(r"\.\.|\w\s.*\d")
-_NOTE = re.compile(r"(?i)\W*words (?:can|may|go|run|are)\b|\W*\d+ words\W*$|.*\(\d+, ?\d+\)|##+ ")
+_NOTE = re.compile(r"(?i)\W*words (?:can|may|go|run|are)\b|\W*\d+ words\W*$|.*\(\d+, ?\d+\)|#+ ")
 _PREAMBLE = 50  # lines that may come before a bank
 _BULLETS = "•◦▪■□☐●○·"
 # Wide gaps, bullets, and numbers as in `1. cat 2) dog`.
@@ -65,7 +65,7 @@ def split_title(above: list[Line], found: Finder, words_below: bool) -> tuple[st
         start -= 1
     if any(entries[1:start]):
         log.info("only the first of the %d lines above the puzzle is used, as its title", start)
-    titled = start > 0 and entries[0]
+    titled = start > 0 and (entries[0] or lines[0].text.startswith("#"))
     return " ".join(lines[0].text.split()).strip(',;|"#* ') if titled else "", lines[start:]
 
 

@@ -49,7 +49,8 @@ class Layout:
         lines = self.lines
         for shape, group in groupby(range(len(lines)), lambda i: lines[i].shape):
             stretch = list(group)
-            if shape and any(lines[i].lettered for i in stretch):
+            phrase = len(stretch) == 1 and lines[stretch[0]].spaced
+            if shape and not phrase and any(lines[i].lettered for i in stretch):
                 # Empty CSV rows are holes, unless a spreadsheet padded a title and the gap below.
                 rows = [i for i in stretch if lines[i].lettered or lines[i].dotted]
                 start, padded = rows[0], stretch[0] > 0 and lines[stretch[0] - 1].padded
@@ -58,7 +59,9 @@ class Layout:
                 yield range(start, rows[-1] + 1)
 
     def _area(self, run: range) -> int:
-        return len(run) * len(self.lines[run[-1]].cells)
+        """Its cells. Parted ones count double, as words are seldom set out so."""
+        last = self.lines[run[-1]]
+        return len(run) * len(last.cells) * (1 + last.parted)
 
     def _sized(self) -> range | None:
         """The rows that follow a line of sizes, if there is one."""
@@ -98,13 +101,10 @@ class Layout:
     def _likeliest(self, list_expected: bool) -> range:
         """Of the largest runs, the one that holds most of the words around it."""
         runs = heapq.nlargest(_RUNS_TRIED, self.runs, key=self._area)
-        merit = {
-            run: (len(self._found(run, self._around(run))), self.lines[run.start].parted)
-            for run in runs
-        }
+        merit = {run: len(self._found(run, self._around(run))) for run in runs}
         best = max(runs, key=merit.__getitem__)
         for side in (0, -1) if not self.lines[best.start].parted else ():
-            self._check_edge(best, side, listless=list_expected and not merit[best][0])
+            self._check_edge(best, side, listless=list_expected and not merit[best])
         for rival in runs:
             if rival != best and merit[rival] == merit[best]:
                 prose = len(rival) > 1 and all(self.lines[i].spaced for i in best)

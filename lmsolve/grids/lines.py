@@ -17,10 +17,12 @@ _BARS = re.compile("[│┃║¦]")
 # The rules of a table, a Markdown fence, and the line that tells Excel the delimiter.
 _DECORATION = re.compile(r"(?=.*[-=─━═+]{2})[-=+|:\s\u2500-\u257f]+|```\w*|sep=.")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+_SPACES = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
 _LABEL = re.compile(r"(\d{1,7})[.:)]?")
 _TIGHT_LABEL = re.compile(r"^\s*\d+[:)](?=\w)")
 SIZES = re.compile(r"(?i)\W*+(?:size\W*+)?(\d{1,9})(?:\s*+[x×,;]\s*+|\s++)(\d{1,9})\W*+")
-SENTENCE = re.compile(r"[^\W\d] [^\W\d]+[.!?…][\"”')*_]*\s*$")  # two words and a stop
+# Two words and a stop, at the end or before a capital.
+SENTENCE = re.compile(r"[^\W\d] [^\W\d]+[.!?…][\"”')*_]*(?:\s*$| +[A-Z])")
 _MARKS = ("# ", "## ", "### ", "* ")  # of Markdown
 WRAPS = {"WRAP": True, "NO_WRAP": False, "NO WRAP": False, "NOWRAP": False}
 
@@ -78,7 +80,7 @@ class Line(NamedTuple):
 
 def split_lines(text: str) -> list[Line]:
     """The lines that hold more than borders, and the blank ones that part them."""
-    texts = _BARS.sub("|", _INVISIBLE.sub("", text)).split("\n")
+    texts = _BARS.sub("|", _SPACES.sub(" ", _INVISIBLE.sub("", text))).split("\n")
     filled = [bool(line.strip()) for line in texts]
     # In a double-spaced file, it takes two blank lines to make a gap.
     single_spaced = sum(filled) < 4 or any(a and b for a, b in pairwise(filled))
@@ -115,6 +117,13 @@ def even_rows(lines: list[Line]) -> list[Sequence[str]]:
         if len(line.cells) != len(usual.cells):
             raise InputError(ragged(line, usual))
     return [line.cells for line in lines]
+
+
+def check_cells(lines: list[Line]) -> None:
+    for line in lines:
+        for cell in line.cells if isinstance(line.cells, list) else ():
+            if len(cell) > 2 and len(split_cells(cell)) > 2:
+                raise InputError(f"line {line.number} has {cell[:40]!r} in place of a letter")
 
 
 def ragged(line: Line, usual: Line) -> str:
@@ -169,9 +178,10 @@ def _read(number: int, text: str) -> Line:
         before, *tokens = tokens
         if len(tokens) > 1 and tokens[-1] == before:
             *tokens, after = tokens
-    # A few cells may be tiles of two letters, as Qu is in Boggle.
-    tiles = {token: size for token in set(tokens) if (size := len(split_cells(token))) > 1}
-    if set(tiles.values()) <= {2} and len(tokens) > max(1, 2 * sum(t in tiles for t in tokens)):
+    # A few cells may be longer: tiles such as Boggle's Qu, or text that has strayed into a row.
+    tiles = {token for token in set(tokens) if len(split_cells(token)) > 1}
+    longer = sum(token in tiles for token in tokens)
+    if len(tokens) > 1 and (not tiles or len(tokens) - tokens.count("") > 2 * longer):
         cells = [token or HOLE for token in tokens]
         joined = "".join(cells)
         return Line(

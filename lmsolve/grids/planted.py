@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import combinations
+from operator import itemgetter
 
 import numpy as np
 
@@ -27,8 +28,8 @@ _COMMON = 3500
 _RANK_POWERS = (1, 2, 4, 16)
 _SHORT, _SHORT_ODDS = 3, 0.1  # setters avoid words of so few letters
 _EASY = 0.9  # of an easy puzzle's words run right or down
-# [rank power, easy or not]: the log2 prior of each kind of setter. Most puzzles have a theme, and so
-# some rare words, and few are easy.
+# [rank power, easy or not]: the log2 prior of each kind of setter. Most puzzles have a theme, and
+# so some rare words. Few are easy.
 _SETTERS = np.add.outer([0, -0.4, -0.8, -1.2], [0, -2])
 # Words leave fewer places for each other. This would be 1 if no two ever crossed.
 _CROWDING = 0.3
@@ -58,7 +59,7 @@ class Judge:
         anywhere = 1 / self.places
         forwards = np.isin(found.headings[:, 0], (E, S)) / np.maximum(easy, 1)
         placings = np.log2([anywhere, _EASY * forwards + (1 - _EASY) * anywhere])
-        # [rank power, easy or not, match]: the log2 probability that one planted word is that match.
+        # [rank power, easy or not, match]: the log2 probability that a planted word is the match.
         self.priors = _word_priors(model, shortest)[:, None, found.ids] + placings
 
     def planted(self) -> Odds:
@@ -128,9 +129,10 @@ class Judge:
         # A message's own words pass for finds that run east, and it may take a few to show it.
         finds = sorted(kept, key=lambda i: min(self.cells[i]))[:_DOUBTED]
         east = [i for i in finds if self.eastward[i]][:4]
-        best = max(without({*some}) for n in range(5) for some in combinations(east, n))
+        trials = (without({*some}) for n in range(5) for some in combinations(east, n))
+        best = max(trials, key=itemgetter(0))  # of equals, the one that doubts least
         for i in finds if best[1] else ():
-            best = max(best, without({*best[2], i}))
+            best = max(best, without({*best[2], i}), key=itemgetter(0))
         for i in best[2]:
             del kept[i]
         return best[1]

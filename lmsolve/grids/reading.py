@@ -14,7 +14,7 @@ from lmsolve.errors import InputError
 from lmsolve.grids.bank import Finder, before_key, read_bank, split_title, without_prose
 from lmsolve.grids.grid import Grid, bare
 from lmsolve.grids.layout import Layout
-from lmsolve.grids.lines import SIZES, Line, even_rows, split_lines
+from lmsolve.grids.lines import SIZES, Line, check_cells, even_rows, split_lines
 from lmsolve.grids.paths import winds
 from lmsolve.grids.searching import search
 from lmsolve.languages import Language
@@ -74,7 +74,8 @@ def _bank_text(path: files.StrPath, encoding: str | None, column: str | int | No
         table = forms.parse(text, suffix, {"column": column}, itemised=True)
         if column is None and not _has_more_than_words(table, suffix):
             return text
-        return "\n".join(table.columns[table.text_and_category(column, "none")[0]])
+        cells = table.columns[table.text_and_category(column, "none")[0]]
+        return "\n".join(" ".join(cell.split()) for cell in cells)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
@@ -115,19 +116,19 @@ def parse_puzzle(
             puzzle if words is None else Puzzle(puzzle.grid, read_bank(given, held), puzzle.title)
         )
     lines = _lines(text)
+    may_wrap = any(line.wraps for line in lines) if wrap is None else wrap
 
     def finder(rows: list[Line]) -> Finder:
-        may_wrap = any(line.wraps for line in lines) if wrap is None else wrap
         return partial(_held, Grid(even_rows(rows), wrap=may_wrap, language=language), paths)
 
-    rows = Layout(lines, given, finder).locate(list_expected=not winds(paths))
-    found = finder(lines[rows.start : rows.stop])
-    stated, below = _split_wrap(lines[rows.stop :], found)
-    wrap = stated if wrap is None else wrap
-    grid = Grid(even_rows(lines[rows.start : rows.stop]), wrap=wrap, language=language)
+    run = Layout(lines, given, finder).locate(list_expected=not winds(paths))
+    above, rows, below = lines[: run.start], lines[run.start : run.stop], lines[run.stop :]
+    check_cells(rows)
+    stated, below = _split_wrap(below, lambda words: finder(rows)(words))
+    grid = Grid(even_rows(rows), wrap=stated if wrap is None else wrap, language=language)
     found = partial(_held, grid, paths)
     listed = read_bank(without_prose(below, found) if words is None else given, found)
-    above = [line for line in lines[: rows.start] if not SIZES.fullmatch(line.text)]
+    above = [line for line in above if not SIZES.fullmatch(line.text)]
     title, bank = split_title(above, found, words_below=bool(listed))
     return Puzzle(grid, (read_bank(bank, found) if words is None else []) + listed, title)
 
