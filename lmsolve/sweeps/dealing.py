@@ -1,7 +1,7 @@
 """A player's games go out to the workers, and come back. A worker that is lost costs one game."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 from typing import Any
 
@@ -42,9 +42,9 @@ def play(
     while tasks:
         again: list[Task] = []
         for task, outcome in pool.map(job, tasks):
-            finished = [note for note in outcome.notes if isinstance(note, dict)]
+            finished = outcome.parts
             if outcome.death:
-                failed, more = _recover(job, task, outcome, finished)
+                failed, more = _recover(job, task, outcome)
                 finished, again = finished + failed, again + more
             elif not batches:
                 fitting = TASK_MS * len(finished) / (1 + sum(game["wall_ms"] for game in finished))
@@ -53,19 +53,17 @@ def play(
         tasks = again
 
 
-def _recover(
-    job: Job, task: Task, outcome: Outcome, finished: Sequence[dict[str, Any]]
-) -> tuple[list[dict[str, Any]], list[Task]]:
+def _recover(job: Job, task: Task, outcome: Outcome) -> tuple[list[dict[str, Any]], list[Task]]:
     """The game that lost its worker, and the tasks that are left.
 
     If several games were under way, any might be the cause, and each is played again by itself.
     """
     assert isinstance(job.work, Playing) and outcome.death
-    if not outcome.notes:
+    if not (outcome.parts or outcome.notes):
         outcome.needed(_cannot_make(job))
-    (seed, deals), done = task, {game["number"] for game in finished}
+    (seed, deals), done = task, {game["number"] for game in outcome.parts}
     left = [deal for deal in deals if deal.number not in done]
-    begun = {note[0] for note in outcome.notes if isinstance(note, tuple)} - done
+    begun = {note[0] for note in outcome.notes if note}
     if len(begun) != 1 and len(deals) > 1:
         return [], [(seed, [deal]) for deal in left]
     lost = begun or {deal.number for deal in left}

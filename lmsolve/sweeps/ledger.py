@@ -11,7 +11,6 @@ from lmsolve.sweeps.played import Secret
 from lmsolve.sweeps.playing import Deal
 from lmsolve.sweeps.sources import Source
 from lmsolve.sweeps.store import Store
-from lmsolve.text import is_letter
 
 
 @dataclass
@@ -74,7 +73,7 @@ class Ledger:
         for outcome in self.store.games(self.key, self.total):
             i, own = outcome["number"] % len(self.secrets), outcome.pop("figures", {})
             about = {
-                "length": sum(map(is_letter, self.secrets[i].text)),
+                "length": self.secrets[i].length,
                 "unlisted": model["unlisted"][i],
                 "in_training": model["in_training"] and model["in_training"][i],
             }

@@ -4,10 +4,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from lmsolve.text import is_letter
+
 
 class Secret(NamedTuple):
     text: str
     category: str | None = None
+
+    @property
+    def length(self) -> int:
+        """Its letters."""
+        return len(self.text) if self.text.isalpha() else sum(map(is_letter, self.text))
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,17 @@
 """What a worker does: play games, and tell how each stands and how it went."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, replace
+from functools import partial
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from lmsolve.board import Board
 from lmsolve.games import IllegalGuess, Move, Record
 from lmsolve.languages import language_of
 from lmsolve.sweeps.makers import GameMaker, GuesserMaker, PriorMaker
-from lmsolve.sweeps.serving import described
+from lmsolve.sweeps.serving import Tell, described, idle
 
 CACHED_BOARDS = 50_000
 FIELDS = (
@@ -17,6 +19,8 @@ FIELDS = (
     *("cpu_ms", "wall_ms", "slowest_ms", "moves", "kinds", "top_probabilities", "top_right"),
     *("error", "board"),
 )
+_RESERVED = {*FIELDS, "number", "seed", "length", "lives"} - {"shown"}
+_fields = attrgetter(*(field.name for field in fields(Board)))  # quicker to send than a Board
 
 
 class Deal(NamedTuple):
@@ -32,8 +36,8 @@ class Deal(NamedTuple):
 class Playing:
     """Plays the deals of a task, which share a seed.
 
-    Before each call to the guesser it tells (number, new moves, board), so that a game is known as
-    far as it got if the call never returns. When a game ends it tells the game's outcome, a dict.
+    Before each call to the guesser it notes (number, new moves, board), so that a game is known as
+    far as it got if the call never returns. The outcome of each game is a part.
     """
 
     maker: GuesserMaker
@@ -47,7 +51,7 @@ class Playing:
     _seed: int | None = None
     _cached: dict[Board, Any] = field(default_factory=dict)
 
-    def __call__(self, task: tuple[int, list[Deal]], tell: Callable[[Any], None]) -> dict[str, Any]:
+    def __call__(self, task: tuple[int, list[Deal]], tell: Tell) -> dict[str, Any]:
         """Returns what only the guesser itself can show."""
         seed, deals = task
         if self._seed is None or (self.seeded and seed != self._seed):
@@ -59,7 +63,7 @@ class Playing:
         batches = hasattr(self._guesser, "guess_many")
         for together in [deals] if batches else ([deal] for deal in deals):
             for outcome in self._play(together, tell):
-                tell(outcome)
+                tell("part", outcome)
         alphabet = getattr(self._guesser, "alphabet", "")
         spelling = {"alphabet": "".join(alphabet), "language": language_of(alphabet).code}
         return {"batches": batches, "derives": self._derives} | spelling
@@ -69,43 +73,51 @@ class Playing:
         model = self.maker.prior.model
         deals = [Deal(0, f"{model.alphabet[:3]} {model.alphabet[:2]}", None, 0)]
         if self.trusted:
-            list(self._play(deals, lambda note: None))
+            self._play(deals, idle)
         else:
             ours = GuesserMaker(
                 "", "entropy", {}, GameMaker("hangman", {}), PriorMaker(model=model)
             )
-            replace(self, maker=ours, trusted=True)((0, []), lambda note: None)
+            replace(self, maker=ours, trusted=True)((0, []), idle)
 
-    def _play(self, deals: list[Deal], tell: Callable[[Any], None]) -> Iterator[dict[str, Any]]:
+    def _play(self, deals: list[Deal], tell: Tell) -> list[dict[str, Any]]:
         """Games side by side, which share the time that they take by the boards that they show."""
         cpu, wall = time.thread_time(), time.perf_counter()
-        waiting = games = [_Attempt(deal, self.maker.game, self._guesser, tell) for deal in deals]
-        letters: Iterable[Any] = [None] * len(games)
-        while waiting := [g for g, x in zip(waiting, letters, strict=True) if g.advance(x)]:
-            letters = self._letters(waiting)
+        games = [_Attempt(deal, self.maker.game, self._guesser, tell) for deal in deals]
+        if len(games) == 1:
+            games[0].finish(self._guess)
+        else:
+            waiting = [game for game in games if game.advance(None)]
+            while waiting:
+                letters = self._letters(waiting)
+                waiting = [g for g, x in zip(waiting, letters, strict=True) if g.advance(x)]
         cpu, wall = time.thread_time() - cpu, time.perf_counter() - wall
         calls = sum(game.calls for game in games)
-        for game in games:
+        outcomes = [game.outcome(self.answers) for game in games]
+        for game, outcome in zip(games, outcomes, strict=True):
             share = 1000 * (game.calls / calls if calls else 1 / len(games))
-            times = {"cpu_ms": round(share * cpu, 3), "wall_ms": round(share * wall, 3)}
-            yield game.outcome(self.answers) | times
+            outcome["cpu_ms"], outcome["wall_ms"] = round(share * cpu, 3), round(share * wall, 3)
+        return outcomes
 
     def _letters(self, games: "list[_Attempt]") -> list[Any]:
         """A guess for each game. If a batch fails, its boards are shown one by one to see whose."""
-        for game in games:
-            game.showing(game.board)
         start = time.perf_counter()
         try:
-            letters = self._guesses([game.board for game in games])
+            letters = self._guesses([game.showing(game.board) for game in games])
         except BaseException as error:  # anyone's code runs here
             if len(games) > 1:
                 return [self._letters([game])[0] for game in games]
             games[0].fail(error)
             return [None]
-        seconds = time.perf_counter() - start
         for game in games:
-            game.slowest = max(game.slowest, seconds)
+            game.slowest = max(game.slowest, time.perf_counter() - start)
         return letters
+
+    @property
+    def _guess(self) -> Callable[[Board], Any]:
+        if self.cache or hasattr(self._guesser, "guess_many"):
+            return lambda board: self._guesses([board])[0]
+        return self._guesser.guess  # type: ignore[no-any-return]
 
     def _guesses(self, boards: list[Board]) -> list[Any]:
         if not self.cache:
@@ -128,9 +140,7 @@ class Playing:
 class _Attempt:
     """One game in progress. Whatever is raised in it ends this game alone."""
 
-    def __init__(
-        self, deal: Deal, maker: GameMaker, guesser: Any, tell: Callable[[Any], None]
-    ) -> None:
+    def __init__(self, deal: Deal, maker: GameMaker, guesser: Any, tell: Tell) -> None:
         self._deal, self._maker, self._tell = deal, maker, tell
         self._guesser: Any = _Watched(guesser, self)
         self._game: Any = None
@@ -142,25 +152,45 @@ class _Attempt:
 
     def advance(self, letter: Any) -> bool:
         """Play on from a letter, and say whether another is wanted."""
-        if self._error:
-            return False
         try:
-            if self._game is None:
-                self._tell((self._deal.number, [], None))
-                self._game = self._maker.start(*self._deal[1:], self._guesser)
-                self._turns = self._game.turns(self._guesser)
-            self.board = self._turns.send(letter)
-            return True
+            if not self._error:
+                self.board = (self._turns or self._begin()).send(letter)
+                return True
         except StopIteration:
-            return False
+            pass
         except BaseException as error:  # anyone's code runs here
             self.fail(error)
-            return False
+        return False
 
-    def showing(self, board: Board) -> None:
-        moves = [move[1:] for move in self._game.moves[self._told :]]
-        self.board, self._told, self.calls = board, self._told + len(moves), self.calls + 1
-        self._tell((self._deal.number, moves, vars(board)))
+    def finish(self, guess: Callable[[Board], Any]) -> None:
+        letter = None
+        while self.advance(letter):
+            try:
+                letter = self.call(guess, self.board)
+            except BaseException as error:
+                self.fail(error)
+
+    def call(self, method: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+        """A call to the guesser, noted and timed."""
+        shown = arguments and isinstance(arguments[0], Board)
+        self.showing(arguments[0] if shown else self._game.board)
+        start = time.perf_counter()
+        result = method(*arguments, **options)
+        if (seconds := time.perf_counter() - start) > self.slowest:
+            self.slowest = seconds
+        return result
+
+    def showing(self, board: Board) -> Board:
+        moves, told = self._game.moves, self._told
+        self.board, self._told, self.calls = board, len(moves), self.calls + 1
+        self._tell("note", (self._deal.number, [move[1:] for move in moves[told:]], _fields(board)))
+        return board
+
+    def _begin(self) -> Any:
+        self._tell("note", (self._deal.number, [], None))
+        self._game = self._maker.start(*self._deal[1:], self._guesser)
+        self._turns = self._game.turns(self._guesser)
+        return self._turns
 
     def fail(self, error: BaseException) -> None:
         self._error = described(error)
@@ -179,12 +209,12 @@ class _Attempt:
         moves = self._game.moves if self._game else []
         if self._error:
             figures = {"won": False, "error": self._error, "board": self.board and repr(self.board)}
-        slowest = {"slowest_ms": round(1000 * self.slowest, 3)}
-        return _outcome(self._deal.number, moves, self._maker) | slowest | figures
+        figures["slowest_ms"] = round(1000 * self.slowest, 3)
+        return _outcome(self._deal.number, moves, self._maker) | figures
 
     def _own_figures(self) -> dict[str, float]:
         figures = {str(name): float(value) for name, value in self._game.figures().items()}
-        if taken := figures.keys() & {*FIELDS, "number", "seed", "length", "lives"} - {"shown"}:
+        if taken := _RESERVED.intersection(figures):
             raise ValueError(f"a game's own figure cannot be named {min(taken)}")
         return figures
 
@@ -208,29 +238,20 @@ class _Attempt:
 
 
 class _Watched:
-    """A guesser whose every call is told to its game's attempt, and timed."""
+    """A guesser whose methods are called through an attempt."""
 
     def __init__(self, guesser: Any, attempt: _Attempt) -> None:
         self._guesser, self._attempt = guesser, attempt
 
     def __getattr__(self, name: str) -> Any:
-        attribute, attempt = getattr(self._guesser, name), self._attempt
-
-        def watched(*arguments: Any, **options: Any) -> Any:
-            boards = (each for each in arguments if isinstance(each, Board))
-            attempt.showing(next(boards, attempt._game.board))
-            start = time.perf_counter()
-            result = attribute(*arguments, **options)
-            attempt.slowest = max(attempt.slowest, time.perf_counter() - start)
-            return result
-
-        return watched if callable(attribute) else attribute
+        attribute = getattr(self._guesser, name)
+        return partial(self._attempt.call, attribute) if callable(attribute) else attribute
 
 
 def unfinished(number: int, notes: list[Any], maker: GameMaker, death: str) -> dict[str, Any]:
     """The outcome of a game whose worker was lost, from what the worker had told of it."""
-    told = [note for note in notes if isinstance(note, tuple) and note[0] == number]
-    board: Any = Board(**told[-1][2]) if told and told[-1][2] else None
+    told = [note for note in notes if note and note[0] == number]
+    board: Any = Board(*told[-1][2]) if told and told[-1][2] else None
     moves = [Move(board, *move) for note in told for move in note[1]]
     failure = {"won": False, "error": death, "board": board and repr(board)}
     return _outcome(number, moves, maker) | failure

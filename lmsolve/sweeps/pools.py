@@ -152,7 +152,7 @@ class Cluster(Pool):
         except CancelledError:
             return None
         except self._dask.KilledWorker:
-            return Outcome(None, [None], death="Crash: it kept ending its dask worker")
+            return Outcome(None, [], [None], death="Crash: it kept ending its dask worker")
 
 
 class _Opaque:

@@ -12,6 +12,7 @@ from lmsolve.games import Record
 from lmsolve.languages import Alphabet
 from lmsolve.sweeps.makers import GameMaker, beneath, blaming
 from lmsolve.sweeps.played import Secret
+from lmsolve.sweeps.serving import Tell
 
 Stored = dict[str, Any]  # a line of games.jsonl
 
@@ -24,9 +25,9 @@ class Reviewing:
     game: GameMaker
     guesser: dict[str, Any]  # with the "alphabet" and "language" in which it played
 
-    def __call__(self, task: tuple[str, Any], tell: Callable[[Any], None]) -> Any:
+    def __call__(self, task: tuple[str, Any], tell: Tell) -> Any:
         _ = self.prior  # which may take long, and so comes before the first note starts the clock
-        tell(None)
+        tell("note", None)
         return getattr(self, task[0])(task[1])
 
     @cached_property

@@ -1,7 +1,7 @@
 """The inside of a worker's process: orders come in on stdin, and messages go out on stdout.
 
-An order is (job, task), where the job is None if it is the last one again. A message is a note of
-progress, a source that was imported, or at last the task's result or error.
+An order is (job, task), where the job is None if it is the last one again. A message is
+(kind, value): what the work tells, a "source" that it imported, or at last its "result" or "error".
 """
 
 import ctypes
@@ -10,6 +10,7 @@ import pickle
 import signal
 import sys
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from queue import SimpleQueue
 from threading import Thread
@@ -17,6 +18,9 @@ from typing import Any, BinaryIO, NoReturn
 
 from lmsolve.errors import InputError
 from lmsolve.sweeps import sources
+
+# Work may tell a finished "part" of its task, or a "note" on how the part in hand stands.
+Tell = Callable[[str, Any], None]
 
 _PR_SET_PDEATHSIG = 1
 
@@ -50,7 +54,7 @@ def main() -> NoReturn:
                 work = None  # one model at a time
                 packages.update(job["packages"])
                 work = _unpacked(job.pop("packed"))
-            send("result", work(task, lambda note: send("note", note)))
+            send("result", work(task, send))
         except BaseException as error:  # anyone's code runs here
             send("error", as_input_error(error))
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from lmsolve import corpus, languages
-from lmsolve.board import Board
+from lmsolve.board import MAX_WORD, Board
 from lmsolve.errors import InputError
 from lmsolve.sweeps.names import check_names
 from lmsolve.sweeps.played import Secret
@@ -69,6 +69,8 @@ def split(source: Path | str | list[Any], options: Secrets, seed: int) -> Split:
     else:
         test = sorted(test, key=lambda secret: digest(secret.text, seed))[: options.games]
     for secret in test:
+        if secret.text.isalpha() and len(secret.text) <= MAX_WORD:
+            continue
         try:
             Board.hide(secret.text)
         except InputError as error:

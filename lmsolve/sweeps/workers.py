@@ -9,7 +9,7 @@ import subprocess
 import sys
 import uuid
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import CancelledError, Future, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -20,10 +20,9 @@ from typing import IO, Any, NamedTuple, cast
 import cloudpickle
 
 from lmsolve.errors import InputError
-from lmsolve.sweeps.serving import Unsendable, as_input_error, described
+from lmsolve.sweeps.serving import Tell, Unsendable, as_input_error, described
 from lmsolve.sweeps.sources import Source, is_users
 
-Tell = Callable[[Any], None]
 Work = Callable[[Any, Tell], Any]
 
 TICK = 0.05  # seconds between looks at a busy worker
@@ -39,7 +38,7 @@ _packing = Lock()
 class Job:
     """`work(task, tell)`, of which each worker gets its own copy, once for all its tasks.
 
-    timeout:  seconds that may pass after one note given to `tell` before the next
+    timeout:  seconds that may pass after one thing that it tells before the next
     folder:   where the work's modules may lie, besides `sys.path`
     packages: those that the work names, which count as the user's even if they are installed
     """
@@ -63,7 +62,8 @@ class Outcome(NamedTuple):
     """How a task went. If its worker was lost, there is no result, and `death` says why."""
 
     result: Any
-    notes: list[Any]
+    parts: list[Any]
+    notes: list[Any]  # since the last part
     sources: frozenset[Source] = frozenset()  # the user's modules that the worker has run
     death: str | None = None
 
@@ -107,6 +107,8 @@ class Worker:
         self.stopped = False
         self._threads = threads  # that a numerical library should use
         self._job: Job | None = None
+        self._heard = 0  # messages
+        self._parts: list[Any] = []
         self._notes: list[Any] = []
         self._sources: set[Source] = set()
         self._orders: SimpleQueue[tuple[Job, Any, Future[Any]] | None] = SimpleQueue()
@@ -120,19 +122,20 @@ class Worker:
 
     def run(self, job: Job, task: Any) -> Outcome:
         future: Future[Any] = Future()
-        self._notes, heard, silence = [], 0, 0.0
+        self._parts, self._notes, self._heard = [], [], 0
+        heard, silence = 0, 0.0
         self._orders.put((job, task, future))
         # Silence is counted in ticks, so that a computer's sleep is no timeout.
         while not wait([future], TICK).done:
-            silence = silence + TICK if 0 < heard == len(self._notes) else 0
-            heard = len(self._notes)
+            silence = silence + TICK if 0 < heard == self._heard else 0
+            heard = self._heard
             if self.stopped or (job.timeout and silence >= job.timeout):
                 return self._lost(f"Timeout: no move within {job.timeout or 0:g} s")
             if self._exit_status() is not None:  # its children may hold its pipe open
                 self._kill()
         if isinstance(future.exception(), EOFError):
             return self._lost(f"Crash: the process {_ending(self._exit_status() or 0)}")
-        return Outcome(future.result(), self._notes, frozenset(self._sources))
+        return Outcome(future.result(), self._parts, [], frozenset(self._sources))
 
     def stop(self) -> None:
         self.stopped = True
@@ -141,7 +144,9 @@ class Worker:
 
     def _lost(self, death: str) -> Outcome:
         self.stop()
-        return Outcome(None, self._notes.copy(), frozenset(self._sources), death)
+        return Outcome(
+            None, self._parts.copy(), self._notes.copy(), frozenset(self._sources), death
+        )
 
     def _obey(self) -> None:
         for job, task, future in iter(self._orders.get, None):
@@ -155,14 +160,22 @@ class Worker:
         if fresh:
             self._work = cast(Work, copy.copy(job.work))
         try:
-            return self._work(task, self._tell)
+            return self._work(task, self._hear)
         except BaseException as error:
             raise as_input_error(error) from None
 
-    def _tell(self, note: Any) -> None:
+    def _hear(self, kind: str, value: Any) -> None:
         if self.stopped:
-            raise KeyboardInterrupt  # which no game takes for a guesser's failure
-        self._notes.append(note)
+            raise CancelledError
+        if kind == "source":
+            self._sources.add(value)
+            return
+        self._heard += 1
+        if kind == "note":
+            self._notes.append(value)
+        else:
+            self._parts.append(value)
+            self._notes.clear()
 
     def _exit_status(self) -> int | None:
         return None
@@ -190,14 +203,10 @@ class ProcessWorker(Worker):
             order = {"packed": job.packed, "packages": job.packages} if fresh else None
             pickle.dump((order, task), inward)
             inward.flush()
-            while True:
+            kind, value = pickle.load(outward)
+            while kind not in ("result", "error"):
+                self._hear(kind, value)
                 kind, value = pickle.load(outward)
-                if kind == "note":
-                    self._notes.append(value)
-                elif kind == "source":
-                    self._sources.add(value)
-                else:
-                    break
         except (OSError, EOFError, pickle.UnpicklingError):
             process.wait()
             raise EOFError from None

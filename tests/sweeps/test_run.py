@@ -1,5 +1,6 @@
 import ast
 import hashlib
+import re
 from pathlib import Path
 from statistics import fmean
 
@@ -179,3 +180,13 @@ def test_a_damaged_store_is_named(sweep):
     (folder / "progress.sqlite").write_bytes((folder / "progress.sqlite").read_bytes()[:4096])
     with pytest.raises(InputError, match="delete it"):
         sweep({"own": PLAIN})
+
+
+def test_the_tutorials_guesser_and_sweep_run(words, no_plots):
+    tutorial = (Path(__file__).parents[2] / "docs" / "sweeps.md").read_text(encoding="utf-8")
+    for kind in ("py", "toml"):
+        Path(f"mine.{kind}").write_text(re.search(f"(?s)```{kind}\n(.*?)```", tutorial)[1])
+    results = lmsolve.evaluate("mine.toml", workers=1)
+    assert [row.failed for row in results.rows] == [0] * 4
+    assert results["mine context=1"].figures["wins"].value > 0.5
+    assert Path("results/mine/report.html").exists()
