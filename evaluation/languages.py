@@ -89,8 +89,10 @@ def builds() -> bool:
             record = lmsolve.play(secret, lmsolve.EntropyGuesser(model))
             won.append(record.won)
             print(
-                f"{code:9} {len(model.vocabulary):<8,} {built - start:<8.1f} {loaded - built:<7.2f} "
-                f"{megabytes:<5.1f} {record.misses:<7} {secret}" + " LOST" * (not record.won),
+                f"{code:9} {len(model.vocabulary):<8,} {built - start:<8.1f} "
+                f"{loaded - built:<7.2f} {megabytes:<5.1f} {record.misses:<7} {secret}"
+                + " LOST"
+                * (not record.won),
                 flush=True,
             )
     return all(won)

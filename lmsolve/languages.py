@@ -62,15 +62,15 @@ class Language:
             return self.folds[symbol]
         if not is_letter(symbol):
             return symbol
-        first, *others = unicodedata.normalize("NFKD", symbol).lower()
+        parts = unicodedata.normalize("NFKD", symbol).lower()
+        first, others = parts[0], parts[1:]
         for mark in others:  # Vietnamese keeps the ê of ế, and Croatian the ž of ǆ
             if (accented := unicodedata.normalize("NFC", first + mark)) in kept:
                 return accented
         if not self.code:
             return plain(symbol)
-        if others or first != symbol:
-            rest = unicodedata.normalize("NFC", "".join(others))
-            return "".join(self._played(part, kept) for part in first + rest)
+        if parts != symbol:
+            return "".join(self._played(part, kept) for part in parts)
         return "" if unicodedata.category(symbol)[0] == "M" else plain(symbol)
 
 

@@ -85,4 +85,5 @@ def _build(language: Language) -> Model:
     from lmsolve.corpus.frequencies import PREFIX
     from lmsolve.training import train
 
+    log.info("building the %s model; later runs load it at once", language.name)
     return train(PREFIX + language.code, progress=True, **RECIPE)

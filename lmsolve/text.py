@@ -50,11 +50,14 @@ def words(text: str) -> list[str]:
     return [as_word(token) for token in TEXT_TOKEN.findall(normalise(text))]
 
 
-def fold(text: str, keep: str = "") -> str:
-    """Strip accents and split ligatures in normalised text, but for the letters in `keep`."""
+def without_accents(text: str) -> str:
+    """Normalised text in `plain` letters. To keep those of an alphabet, use `languages.fold`."""
     if text.isascii():
         return text
-    return text.translate({ord(c): plain(c) for c in set(text) - set(keep) if is_letter(c)})
+    return text.translate({ord(c): plain(c) for c in set(text) if is_letter(c)})
+
+
+fold = without_accents
 
 
 def without_finals(text: str) -> str:
@@ -71,7 +74,8 @@ def plain(letter: str) -> str:
 
 def category_key(name: str) -> str:
     """A category's name, whatever its case, punctuation or spelling of `&`."""
-    tokens = TEXT_TOKEN.findall(fold(normalise(name.replace("&amp;", "&"))).replace(APOSTROPHE, ""))
+    bare = without_accents(normalise(name.replace("&amp;", "&")))
+    tokens = TEXT_TOKEN.findall(bare.replace(APOSTROPHE, ""))
     return " ".join("and" if token == "&" else token for token in tokens)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
-from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -15,14 +14,13 @@ from lmsolve.files import StrPath
 from lmsolve.languages import Alphabet, Language, fold
 from lmsolve.lm import storage
 from lmsolve.lm.letters import LetterModel
+from lmsolve.lm.prefixes import Prefixes
 from lmsolve.lm.spelling import SpellingModel
-from lmsolve.lm.symbols import END, FIRST, MARKERS, START, UNKNOWN, Codec, Floats, Ints
+from lmsolve.lm.symbols import END, FIRST, MARKERS, START, UNKNOWN, Codec, Floats
 from lmsolve.lm.vocabulary import Vocabulary
 from lmsolve.lm.words import WordModel
 
 MAX_SAMPLED_WORDS = 1000
-MAX_SPELLED = 1000  # letters in a word that is followed a letter at a time
-_UNDERFLOW = 1e-280  # no listed or derived word is this unlikely, but a long spelling can be
 
 
 class Perplexity(NamedTuple):
@@ -232,18 +230,6 @@ class Model:
         best = np.argsort(-row, kind="stable")[:k]
         return {self.vocabulary.word(i): float(row[i]) for i in best if row[i] > 0}
 
-    def step_scores(self, trigrams: Ints, spelled: Floats, category: str | None = None) -> Floats:
-        """For rows of three word ids, the log2 probability of the last after the others.
-
-        `spelled` is read where the last is UNKNOWN: its log2 probability, given that a word comes.
-        """
-        unlisted, asked = trigrams[:, 2] == UNKNOWN, trigrams.copy()
-        asked[unlisted, 2] = END
-        p = self.words.probabilities(asked, category)
-        p *= np.where(asked[:, 2] == END, 1, 1 - self.novelty)
-        with np.errstate(divide="ignore"):
-            return np.where(unlisted, np.log2(np.maximum(1 - p, 0)) + spelled, np.log2(p))
-
     def _steps(self, split: Sequence[list[str]], category: str | None) -> Floats:
         """The score of each word and each end."""
         if not split:
@@ -281,7 +267,7 @@ class Model:
             *before, longer = text.words(fold(prefix, self.alphabet) + "a")
             begun = longer[:-1]
         history = self.vocabulary.find(before[-self.words.order :]).tolist()
-        row = self._next_letters(history, begun, category)
+        row = Prefixes(*self._parts(), category).following(history, begun)
         if not any(row.values()):
             raise InputError(f"no word of the model starts with {begun!r}")
         return dict(sorted(row.items(), key=lambda item: -item[1]))
@@ -290,45 +276,13 @@ class Model:
         """The log2 probability of each letter and space in turn, and last of the phrase's end."""
         (words,) = self.split([phrase])
         ids = self.vocabulary.find(words).tolist()
+        prefixes = Prefixes(*self._parts(), category)
         steps = [] if words else [(MARKERS[END], 0.0)]
         for i, word in enumerate(words):
             history = ids[max(0, i - self.words.order) : i]
             for at, symbol in enumerate([*word, " " if i + 1 < len(words) else MARKERS[END]]):
-                row = self._next_letters(history, word[:at], category)
+                row = prefixes.following(history, word[:at])
                 free = symbol == text.NUMBER
                 steps.append((symbol, 1.0 if free else row.get(symbol, row[MARKERS[UNKNOWN]])))
         with np.errstate(divide="ignore"):
             return [(symbol, float(np.log2(p))) for symbol, p in steps]
-
-    def _next_letters(
-        self, history: list[int], begun: str, category: str | None
-    ) -> dict[str, float]:
-        """What follows the first letters of a word. All is 0 if no word starts with them."""
-        if len(begun) > MAX_SPELLED:
-            raise InputError(f"a word has at most {MAX_SPELLED} letters")
-        row = self._branches(history, begun, category)
-        row /= row.sum() or 1
-        word = self.vocabulary.find_spellings(self.codec.encode(begun)[None]).item()
-        ends = self.words.ending([*history, word], category)
-        return dict(zip(self.codec.symbols, row[FIRST:].tolist(), strict=True)) | {
-            " ": float(row[END]) * (1 - ends),
-            MARKERS[END]: float(row[END]) * ends,
-            MARKERS[UNKNOWN]: float(row[UNKNOWN]),
-        }
-
-    def _branches(self, history: list[int], begun: str, category: str | None) -> Floats:
-        """In proportion, the mass of the words that go on with each code, or with END stop."""
-        if begun == text.NUMBER:
-            return np.eye(1, self.codec.size, END).ravel()
-        prefix, listed = self.codec.encode(begun), self.words.following(history, category)
-        row = (1 - self.novelty) * self.vocabulary.branches(prefix, listed)
-        if not self.novelty:
-            return row
-        row += self.novelty * (1 - listed[END]) * self.spelling.branches(prefix)
-        return row if row.sum() > _UNDERFLOW else self.letters.following(prefix)
-
-
-def load(path: StrPath | None = None) -> Model:
-    package = Path(__file__).parents[1]
-    english = (package if (package / "models").exists() else package.parent) / "models/english.npz"
-    return Model.read(english if path is None else path)
