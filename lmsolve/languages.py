@@ -63,14 +63,14 @@ class Language:
         if not is_letter(symbol):
             return symbol
         parts = unicodedata.normalize("NFKD", symbol).lower()
-        first, others = parts[0], parts[1:]
-        for mark in others:  # Vietnamese keeps the ê of ế, and Croatian the ž of ǆ
+        first, others = normalise(parts[0]), normalise(parts[1:])
+        for mark in others:  # Vietnamese keeps the ê of ế
             if (accented := unicodedata.normalize("NFC", first + mark)) in kept:
                 return accented
         if not self.code:
             return plain(symbol)
         if parts != symbol:
-            return "".join(self._played(part, kept) for part in parts)
+            return "".join(self._played(part, kept) for part in first + others)
         return "" if unicodedata.category(symbol)[0] == "M" else plain(symbol)
 
 
