@@ -99,6 +99,6 @@ def legal_letters(board: Board, alphabet: str) -> list[str]:
 
 def open_words(board: Board) -> list[str]:
     """The squares of each word that has a blank."""
-    if board.pattern.replace(BLANK, "a").isalpha():  # one plain word needs no tokeniser
-        return [board.pattern]
+    if BLANK in board.pattern and board.pattern.replace(BLANK, "a").isalpha():
+        return [board.pattern]  # one plain word needs no tokeniser
     return [squares for squares in BOARD_TOKEN.findall(board.pattern) if BLANK in squares]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import islice, product
+from itertools import islice, pairwise, product
 from math import prod
 
 import numpy as np
@@ -28,20 +28,19 @@ class DictionaryGuesser:
     from those that fit. Once no listed word fits, it goes by the frequency order.
     """
 
+    _by_position = True  # the words that are counted fit the board
+
     def __init__(self, words: Iterable[str], confidence: float | None = None) -> None:
         check_probability("confidence", confidence or 0)
         self.words, self.confidence = vocabulary_of(words), confidence
         self.alphabet, self._codec = by_frequency(self.words), self.words.codec
         self._index = WordIndex(self.words)
-        self._codes = {BLANK: END} | {
-            c: self._codec.code(c) for c in self._codec.symbols if c != BLANK
-        }
+        self._codes = {c: self._codec.code(c) for c in self._codec.symbols} | {BLANK: END}
         self._letters = bytearray([0] * FIRST + [is_letter(c) for c in self._codec.symbols])
         self._guesses: dict[str, str] = {}
 
     def guess(self, board: Board) -> str:
-        key = f"{board.pattern}\n{board.called}\n{board.hidden}"
-        if (letter := self._guesses.get(key)) is None:
+        if (letter := self._guesses.get(key := _key(board))) is None:
             if len(self._guesses) >= CACHED_BOARDS:
                 self._guesses.clear()
             letter = self._guesses[key] = self._choose(board)
@@ -71,7 +70,11 @@ class DictionaryGuesser:
         counted = []  # for each word: how many are left, and how many of them hold each symbol
         for squares in open_words(board):
             cells = self._cells(squares, board)
-            if len(left := self._left(cells, board)):
+            left = self._left(cells, board)
+            fills_board = self._by_position and squares == board.pattern and not board.partial
+            if fills_board and len(left) == 1:
+                return self._spell_out(self._codec.decode(left), board)
+            if len(left):
                 counted.append((len(left), _holding(left, cells.allowed)))
         if len(counted) == 1:  # as on most boards
             code = int(counted[0][1].argmax())
@@ -82,6 +85,19 @@ class DictionaryGuesser:
         if code < FIRST:  # no listed word holds a symbol that is left
             return legal_letters(board, self.alphabet)[0]
         return self._codec.symbols[code - FIRST]
+
+    def _spell_out(self, word: str, board: Board) -> str:
+        """The next symbol of the one word left. The later ones are remembered for their boards.
+
+        Most boards of a game are such, and this spares each a search of the list.
+        """
+        symbols = sorted(
+            {c for c, square in zip(word, board.pattern, strict=True) if square == BLANK}
+        )
+        for symbol, following in pairwise(symbols):
+            board = board.reveal(symbol, word)
+            self._guesses[_key(board)] = following
+        return symbols[0]
 
     def _left(self, cells: Cells, board: Board) -> Codes:
         """The spellings of the words that the strategy still counts for one word of the board."""
@@ -102,12 +118,18 @@ class ClassroomGuesser(DictionaryGuesser):
     A word of the right length stays while it has each letter that hit and none that missed.
     """
 
+    _by_position = False
+
     def _left(self, cells: Cells, board: Board) -> Codes:
         shown = set(cells.shown) - {END}
         free = np.ones(self._codec.size, bool)
         free[self._codec.encode(board.called)], free[list(shown)] = False, True
         unmissed = self._index.fitting(Cells(bytes([END]) * len(cells.shown), free.tobytes()))
         return _having(unmissed.spellings, np.array(list(shown), np.uint8))
+
+
+def _key(board: Board) -> str:
+    return f"{board.pattern}\n{board.called}\n{board.hidden}"
 
 
 def _filled(board: Board, words: Iterable[str]) -> str:

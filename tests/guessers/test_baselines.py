@@ -100,8 +100,16 @@ def test_a_list_is_read_in_its_normal_form():
 def test_the_cache_of_guesses_is_bounded(monkeypatch):
     monkeypatch.setattr(dictionary, "CACHED_BOARDS", 3)
     guesser = DictionaryGuesser(["alphabet"])
-    assert lmsolve.play("alphabet", guesser).misses == 0
+    assert lmsolve.play("alphabet alphabet", guesser).misses == 0
     assert len(guesser._guesses) <= 3
+
+
+def test_a_guesser_that_has_played_before_guesses_as_a_new_one():
+    for words, _ in random_cases(12):
+        guesser = DictionaryGuesser(words)
+        for secret, hidden in product([*words[:8], "abed"], ["", "'"]):
+            for move in lmsolve.play(secret, guesser, None, hidden=hidden).moves:
+                assert move.guess == DictionaryGuesser(words).guess(move.board)
 
 
 def test_frequency_order():
