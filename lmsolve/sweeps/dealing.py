@@ -1,5 +1,6 @@
 """A player's games go out to the workers, and come back. A worker that is lost costs one game."""
 
+import logging
 import math
 from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
@@ -17,10 +18,13 @@ LARGEST_TASK = 250
 FEWEST_TASKS = 10  # for each worker, so that all finish together
 BATCH = 64  # games side by side, for a guesser with `guess_many`
 
+log = logging.getLogger("lmsolve")
+
 
 def meet(pool: Pool, job: Job, seed: int, games: int) -> dict[str, Any]:
     """Have the workers make their guessers, and learn what only a guesser can show."""
-    outcomes = pool.map(job, [(seed, [])] * min(pool.size, games))
+    empty: Task = (seed, [])
+    outcomes = pool.map(job, [empty] * min(pool.size, games))
     return dict([outcome.needed(_cannot_make(job)) for _, outcome in outcomes].pop())
 
 
@@ -56,7 +60,7 @@ def play(
 def _recover(job: Job, task: Task, outcome: Outcome) -> tuple[list[dict[str, Any]], list[Task]]:
     """The game that lost its worker, and the tasks that are left.
 
-    If several games were under way, any might be the cause, and each is played again by itself.
+    If the notes do not show which game it was, each is played again by itself.
     """
     assert isinstance(job.work, Playing) and outcome.death
     if not (outcome.parts or outcome.notes):
@@ -65,6 +69,7 @@ def _recover(job: Job, task: Task, outcome: Outcome) -> tuple[list[dict[str, Any
     left = [deal for deal in deals if deal.number not in done]
     begun = {note[0] for note in outcome.notes if note}
     if len(begun) != 1 and len(deals) > 1:
+        log.warning("%s. Its %d games are played one by one", outcome.death, len(left))
         return [], [(seed, [deal]) for deal in left]
     lost = begun or {deal.number for deal in left}
     rest = [deal for deal in left if deal.number not in lost]

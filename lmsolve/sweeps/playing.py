@@ -13,7 +13,10 @@ from lmsolve.languages import language_of
 from lmsolve.sweeps.makers import GameMaker, GuesserMaker, PriorMaker
 from lmsolve.sweeps.serving import Tell, described, idle
 
+Note = Callable[[Any], None] | None
+
 CACHED_BOARDS = 50_000
+QUICK_TASK = 50  # games; only a quick guesser is dealt so many at once
 FIELDS = (
     *("won", "misses", "guesses", "illegal", "letters_to_know", "shown", "regret", "judged"),
     *("cpu_ms", "wall_ms", "slowest_ms", "moves", "kinds", "top_probabilities", "top_right"),
@@ -37,13 +40,15 @@ class Playing:
     """Plays the deals of a task, which share a seed.
 
     Before each call to the guesser it notes (number, new moves, board), so that a game is known as
-    far as it got if the call never returns. The outcome of each game is a part.
+    far as it got if the call never returns. The outcome of each game is a part. The notes would
+    slow a quick guesser by half, so it makes none unless they are needed as a sign of life.
     """
 
     maker: GuesserMaker
     seeded: bool
     answers: bool
     cache: bool
+    timed: bool
     trusted: bool  # all of the code is lmsolve's
     warm: bool  # the guesser has a model, and so may run compiled code
     _guesser: Any = None
@@ -61,8 +66,11 @@ class Playing:
         if seed != self._seed:
             self._seed, self._cached = seed, {}
         batches = hasattr(self._guesser, "guess_many")
+        tell("note", None)
+        quiet = len(deals) >= QUICK_TASK and not (batches or self.timed)
+        note = None if quiet else partial(tell, "note")
         for together in [deals] if batches else ([deal] for deal in deals):
-            for outcome in self._play(together, tell):
+            for outcome in self._play(together, note):
                 tell("part", outcome)
         alphabet = getattr(self._guesser, "alphabet", "")
         spelling = {"alphabet": "".join(alphabet), "language": language_of(alphabet).code}
@@ -73,17 +81,17 @@ class Playing:
         model = self.maker.prior.model
         deals = [Deal(0, f"{model.alphabet[:3]} {model.alphabet[:2]}", None, 0)]
         if self.trusted:
-            self._play(deals, idle)
+            self._play(deals, None)
         else:
             ours = GuesserMaker(
                 "", "entropy", {}, GameMaker("hangman", {}), PriorMaker(model=model)
             )
             replace(self, maker=ours, trusted=True)((0, []), idle)
 
-    def _play(self, deals: list[Deal], tell: Tell) -> list[dict[str, Any]]:
+    def _play(self, deals: list[Deal], note: Note) -> list[dict[str, Any]]:
         """Games side by side, which share the time that they take by the boards that they show."""
         cpu, wall = time.thread_time(), time.perf_counter()
-        games = [_Attempt(deal, self.maker.game, self._guesser, tell) for deal in deals]
+        games = [_Attempt(deal, self.maker.game, self._guesser, note) for deal in deals]
         if len(games) == 1:
             games[0].finish(self._guess)
         else:
@@ -140,8 +148,8 @@ class Playing:
 class _Attempt:
     """One game in progress. Whatever is raised in it ends this game alone."""
 
-    def __init__(self, deal: Deal, maker: GameMaker, guesser: Any, tell: Tell) -> None:
-        self._deal, self._maker, self._tell = deal, maker, tell
+    def __init__(self, deal: Deal, maker: GameMaker, guesser: Any, note: Note) -> None:
+        self._deal, self._maker, self._note = deal, maker, note
         self._guesser: Any = _Watched(guesser, self)
         self._game: Any = None
         self._turns: Any = None
@@ -181,13 +189,16 @@ class _Attempt:
         return result
 
     def showing(self, board: Board) -> Board:
-        moves, told = self._game.moves, self._told
-        self.board, self._told, self.calls = board, len(moves), self.calls + 1
-        self._tell("note", (self._deal.number, [move[1:] for move in moves[told:]], _fields(board)))
+        self.board, self.calls = board, self.calls + 1
+        if self._note:
+            moves = [move[1:] for move in self._game.moves[self._told :]]
+            self._note((self._deal.number, moves, _fields(board)))
+            self._told += len(moves)
         return board
 
     def _begin(self) -> Any:
-        self._tell("note", (self._deal.number, [], None))
+        if self._note:
+            self._note((self._deal.number, [], None))
         self._game = self._maker.start(*self._deal[1:], self._guesser)
         self._turns = self._game.turns(self._guesser)
         return self._turns

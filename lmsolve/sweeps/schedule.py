@@ -62,6 +62,7 @@ class Schedule:
             "modules": review["modules"],
             "folder": os.path.relpath(self.sweep.folder, self.folder),
         }
+        letters: str = ledger.guesser["alphabet"] or ascii_lowercase
         return Played(
             name=player.name,
             guesser=player.guesser,
@@ -73,7 +74,7 @@ class Schedule:
             repeats=len(entrant.seeds),
             model=model["model"],
             training=model["training"],
-            alphabet="".join({*model["alphabet"], *(recipe["alphabet"] or ascii_lowercase)}),
+            alphabet="".join({*model["alphabet"], *letters}),
             in_training=model["in_training"],
             unlisted=model["unlisted"],
             scores=review["scores"],
@@ -98,8 +99,9 @@ class Schedule:
         host, rules = entrant.host, entrant.player.rules
         maker = self._with_model(entrant) if entrant.learns else entrant.maker
         warm = entrant.has_prior or (host.trusted and entrant.learns)
+        timed = rules.timeout is not None
         work = Playing(
-            maker, "seed" in entrant.takes, rules.answers, rules.cache, host.trusted, warm
+            maker, "seed" in entrant.takes, rules.answers, rules.cache, timed, host.trusted, warm
         )
         job = host.job(work, rules.timeout)
         guesser = dealing.meet(host.pool, job, entrant.seeds[0], count)

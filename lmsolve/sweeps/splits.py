@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -46,15 +47,16 @@ def split(source: Path | str | list[Any], options: Secrets, seed: int) -> Split:
     path = "the list of secrets" if isinstance(source, list) else str(source)
     test, training, seen = [], [], set()
     since, until = _day(options.since or 1, 1, 1), _day(options.until or 9999, 12, 31)
-    for day, secret, wanted in sorted(_read(source, path, options), key=lambda row: row[0]):
+    hashed, known = options.split == "hash", options.split == "known"
+    for day, secret, wanted in sorted(_read(source, path, options), key=itemgetter(0)):
         if secret.text in seen:
             continue
         seen.add(secret.text)
-        if options.split == "hash":
+        if hashed:
             played = held_out(secret.text, seed, options.test_share)
         else:
             played = day >= since
-        if not played or options.split == "known":
+        if not played or known:
             training.append(secret)
         if played and wanted and day <= until:
             test.append(secret)
@@ -81,30 +83,23 @@ def split(source: Path | str | list[Any], options: Secrets, seed: int) -> Split:
 
 def _read(source: Any, name: str, options: Secrets) -> Iterator[tuple[date, Secret, bool]]:
     """Each row that counts: its day, its secret, and whether `only` lets it be played."""
-    dated = options.split == "date"
-    columns = [
-        name.lower() for name in (*options.skip, *options.only, *[options.date_column] * dated)
-    ]
+    skip, only = ({k.lower(): v for k, v in each.items()} for each in (options.skip, options.only))
+    dates = options.date_column.lower() if options.split == "date" else None
+    columns, match = [*skip, *only, *filter(None, [dates])], options.match
     rows = list(_rows(source, options))
-    language = languages.choose(options.language, text="".join(row["phrase"] for row in rows))
-    spelled = language.fold if language.letters else language.lower
-    for row in rows:
+    typed = [" ".join(row["phrase"].split()) for row in rows]
+    language = languages.choose(options.language, text=(lines := "\n".join(typed)))
+    spelled = language.fold(lines) if language.letters else language.lower(lines)
+    for row, as_typed, text in zip(rows, typed, spelled.split("\n") if rows else [], strict=True):
         if columns:
             check_names(columns, row, f"column of {Path(name).name}:")
-        typed = " ".join(row["phrase"].split())
-        if options.match and not re.fullmatch(options.match, typed):
+        if match and not re.fullmatch(match, as_typed):
             continue
-        if any(re.search(sought, row[name.lower()]) for name, sought in options.skip.items()):
+        if skip and any(re.search(sought, row[column]) for column, sought in skip.items()):
             continue
-        if any(map(is_letter, text := " ".join(spelled(typed).split()))):
-            wanted = all(
-                re.search(sought, row[name.lower()]) for name, sought in options.only.items()
-            )
-            day = (
-                _parsed(row[options.date_column.lower()], options.date_format)
-                if dated
-                else date.min
-            )
+        if text.isalpha() or any(map(is_letter, text := " ".join(text.split()))):
+            wanted = not only or all(re.search(sought, row[c]) for c, sought in only.items())
+            day = _parsed(row[dates], options.date_format) if dates else date.min
             yield day, Secret(text, row["category"] or None), wanted
 
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -157,6 +158,13 @@ def test_a_guesser_that_exits_or_crashes_loses_only_that_game(sweep, doomed, pla
     results = sweep({"plain": PLAIN} | guessers, **place)
     for how, error in DEATHS.items():
         assert_lost_alone(results, how, doomed, error)
+
+
+def test_a_quick_guessers_crash_is_traced_to_its_game_too(sweep, doomed):
+    short = ["".join(letters) for letters in product("abcdef", repeat=4)]
+    Path("words.txt").write_text("\n".join([*short, *doomed]))
+    results = sweep({"plain": PLAIN, "quick": {"use": "agents:Doomed", "how": "os._exit(0)"}})
+    assert_lost_alone(results, "quick", doomed, "Crash")
 
 
 def test_a_guesser_that_hangs_loses_only_that_game(sweep, doomed, place):
