@@ -38,9 +38,7 @@ class Lexicon:
     def slot(self, cells: Cells, width: int | None) -> Slot:
         """Past the `width` likeliest, listed words join the unlisted ones, with all their mass."""
         if not cells.shown:  # a number: an unlisted word that costs nothing to spell
-            return Slot(
-                cells, Listed(np.array([UNKNOWN], np.int32), np.empty((1, 0), np.uint8)), 1.0
-            )
+            return self.marker(UNKNOWN)
         fitting = words = self._listed.fitting(cells)
         nothing = Spellings(fitting.spellings[:0], np.empty(0))
         listed, scale, named = nothing, 0.0, []
@@ -67,6 +65,11 @@ class Lexicon:
         if len(words.ids):
             return Slot(cells, words, 1 - self._novelty)
         return Slot(cells, words, 1.0, Unlisted(self._lattice, 1.0, cells, nothing), possible=False)
+
+    def marker(self, word: int) -> Slot:
+        """The slot of START, END or UNKNOWN, which has no cells."""
+        cells = Cells(b"", bytes(self._listed.vocabulary.codec.size))
+        return Slot(cells, Listed(np.array([word], np.int32), np.empty((1, 0), np.uint8)), 1.0)
 
     @cached_property
     def goes_on(self) -> float:

@@ -1,8 +1,9 @@
 """Forward and backward over one step of the chain of words."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lmsolve.inference.graph import Records
 from lmsolve.inference.kinds import Kinds
@@ -21,6 +22,15 @@ class Step(NamedTuple):
     words: int  # which are the first nodes
     seconds: Ints  # of the pairs, which are the last
     nodes: int
+
+
+@kernel
+def start(outward: Records, nodes: int) -> Floats:
+    """The forward values of the layer whose one word is START."""
+    values = np.zeros(nodes)
+    values[0] = 1
+    _push(outward, values, values)
+    return values
 
 
 @kernel
@@ -63,20 +73,51 @@ def marginal(step: Step, ahead: Floats, behind: Floats, kinds: Kinds) -> Floats:
 
 
 @kernel
-def columns(step: Step, coming: Floats, total: float, factor: Floats, real: Any) -> Floats:
-    """`forward` for many columns at once. Each word is multiplied by its row of `factor`, if any."""
-    values, pairs = np.zeros((step.nodes, coming.shape[1]), real), step.nodes - len(step.seconds)
-    _spread(step.bigrams, coming, values, 1 / total, real)
-    _spread(step.trigrams, coming, values, 1 / total, real)
-    _spread(step.inward, values, values, 1.0, real)
-    if len(factor):
-        for word in range(step.words):
-            _multiply(values, word, factor, word)
-        for p, word in enumerate(step.seconds):
-            _multiply(values, pairs + p, factor, word)
-    _spread(step.corrections, values, values, 1.0, real)
-    _spread(step.outward, values, values, 1.0, real)
+def begin(step: Step, ahead: Floats, factor: Floats, like: Floats) -> Floats:
+    """The columns of the first step that has a factor, in the precision of the array `like`."""
+    values = np.zeros((step.nodes, factor.shape[1]), like.dtype)
+    for row, node in enumerate(_words_and_pairs(step)):
+        word = row if row < step.words else step.seconds[row - step.words]
+        for column in range(factor.shape[1]):
+            values[node, column] = ahead[node] * factor[word, column]
     return values
+
+
+@kernel
+def columns(before: Step, coming: Floats, step: Step, total: float, factor: Floats) -> Floats:
+    """`forward` for many columns at once, from the words of one step to those of the next.
+
+    Each word is multiplied by its row of `factor`, if that has rows.
+    """
+    _spread(before.corrections, coming, coming, 1.0)
+    _spread(before.outward, coming, coming, 1.0)
+    values = np.zeros((step.nodes, coming.shape[1]), coming.dtype)
+    _spread(step.bigrams, coming, values, 1 / total)
+    _spread(step.trigrams, coming, values, 1 / total)
+    _spread(step.inward, values, values, 1.0)
+    for row, node in enumerate(_words_and_pairs(step)[: step.nodes * len(factor)]):
+        word = row if row < step.words else step.seconds[row - step.words]
+        for column in range(factor.shape[1]):
+            values[node, column] *= factor[word, column]
+    return values
+
+
+@kernel
+def finish(step: Step, values: Floats, behind: Floats) -> Floats:
+    """The total of each column, from the last step that has a factor."""
+    totals = np.zeros(values.shape[1])
+    for node in _words_and_pairs(step):
+        for column in range(len(totals)):
+            totals[column] += values[node, column] * behind[node]
+    return totals
+
+
+@kernel
+def _words_and_pairs(step: Step) -> NDArray[np.uint32]:
+    nodes = np.empty(step.words + len(step.seconds), np.uint32)
+    for row in range(len(nodes)):
+        nodes[row] = row if row < step.words else step.nodes - len(nodes) + row
+    return nodes
 
 
 @inlined
@@ -93,14 +134,8 @@ def _pull(arcs: Records, tails: Floats, heads: Floats) -> None:
 
 
 @inlined
-def _spread(arcs: Records, tails: Floats, heads: Floats, scale: float, real: Any) -> None:
+def _spread(arcs: Records, tails: Floats, heads: Floats, scale: float) -> None:
     for arc in arcs:
-        head, tail, weight = arc["head"], arc["tail"], real(arc["weight"] * scale)
+        head, tail, weight = arc["head"], arc["tail"], heads.dtype.type(arc["weight"] * scale)
         for column in range(heads.shape[1]):
             heads[head, column] += weight * tails[tail, column]
-
-
-@inlined
-def _multiply(values: Floats, node: int, factor: Floats, word: int) -> None:
-    for column in range(values.shape[1]):
-        values[node, column] *= factor[word, column]
