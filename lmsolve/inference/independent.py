@@ -1,4 +1,4 @@
-"""The joint distribution of a board's words under a lone unigram, which ignores their neighbours."""
+"""The joint distribution of a board's words under a lone unigram, which has no context."""
 
 from collections.abc import Sequence
 from functools import partial, reduce

@@ -63,7 +63,7 @@ def _distinct(mixture: Mixture, k: int, ids: Ints, tokens: Records, count: int, 
     for i in range(len(ids)):
         of[i] = END if ids[i] == UNKNOWN else mixture.tokens[ids[i], k]
         least, most = min(least, of[i] if of[i] >= FIRST else least), max(most, of[i])
-    # Words of one length have neighbouring tokens: a table of the markers and that stretch is short.
+    # Words of one length have neighbouring tokens, so the table need hold just that stretch.
     skipped = min(least, most) - FIRST
     table = np.zeros(most - skipped + 1, np.int32)
     for i in range(len(ids)):

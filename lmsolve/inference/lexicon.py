@@ -18,6 +18,7 @@ from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import END, UNKNOWN, Floats
 
 CACHED_BYTES = 2**28
+CACHED_BOARDS = 2**14  # whose letters are kept, at about 1 kB each
 _LIGHT = 2**15  # bytes, up to which an entry is kept the first time
 _OVERHEAD = 2000  # bytes in the objects around an entry's arrays
 
@@ -29,6 +30,7 @@ class Lexicon:
         self.words, self._spelling = model.words, model.spelling
         self._novelty, self._listed = float(model.novelty), WordIndex(model.vocabulary)
         self.cache: Cache[Any] = Cache(CACHED_BYTES, _weigh, _LIGHT)
+        self.letters: Cache[Floats] = Cache(CACHED_BOARDS)
         self._by_length: Cache[Any] = Cache(1000)
 
     @staticmethod

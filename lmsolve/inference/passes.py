@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lmsolve.inference.graph import Records
 from lmsolve.inference.kinds import Kinds
@@ -63,9 +62,10 @@ def backward(step: Step, following: Step, going: Floats, total: float) -> Floats
 @kernel
 def marginal(step: Step, ahead: Floats, behind: Floats, kinds: Kinds) -> Floats:
     """The probability of each candidate, from a step's forward and backward values."""
-    mass, pairs = ahead[: step.words] * behind[: step.words], step.nodes - len(step.seconds)
-    for p, word in enumerate(step.seconds):
-        mass[word] += ahead[pairs + p] * behind[pairs + p]
+    mass = np.zeros(step.words)
+    for row in range(step.words + len(step.seconds)):
+        node, word = _word_or_pair(step, row)
+        mass[word] += ahead[node] * behind[node]
     each, scale = np.empty(len(kinds.of)), 1 / max(mass.sum(), 1e-300)
     for i, kind in enumerate(kinds.of):
         each[i] = max(mass[kind], 0.0) * scale * kinds.parts[i]
@@ -76,8 +76,8 @@ def marginal(step: Step, ahead: Floats, behind: Floats, kinds: Kinds) -> Floats:
 def begin(step: Step, ahead: Floats, factor: Floats, like: Floats) -> Floats:
     """The columns of the first step that has a factor, in the precision of the array `like`."""
     values = np.zeros((step.nodes, factor.shape[1]), like.dtype)
-    for row, node in enumerate(_words_and_pairs(step)):
-        word = row if row < step.words else step.seconds[row - step.words]
+    for row in range(step.words + len(step.seconds)):
+        node, word = _word_or_pair(step, row)
         for column in range(factor.shape[1]):
             values[node, column] = ahead[node] * factor[word, column]
     return values
@@ -95,8 +95,8 @@ def columns(before: Step, coming: Floats, step: Step, total: float, factor: Floa
     _spread(step.bigrams, coming, values, 1 / total)
     _spread(step.trigrams, coming, values, 1 / total)
     _spread(step.inward, values, values, 1.0)
-    for row, node in enumerate(_words_and_pairs(step)[: step.nodes * len(factor)]):
-        word = row if row < step.words else step.seconds[row - step.words]
+    for row in range(step.words + len(step.seconds) if len(factor) else 0):
+        node, word = _word_or_pair(step, row)
         for column in range(factor.shape[1]):
             values[node, column] *= factor[word, column]
     return values
@@ -106,18 +106,19 @@ def columns(before: Step, coming: Floats, step: Step, total: float, factor: Floa
 def finish(step: Step, values: Floats, behind: Floats) -> Floats:
     """The total of each column, from the last step that has a factor."""
     totals = np.zeros(values.shape[1])
-    for node in _words_and_pairs(step):
+    for row in range(step.words + len(step.seconds)):
+        node, _ = _word_or_pair(step, row)
         for column in range(len(totals)):
             totals[column] += values[node, column] * behind[node]
     return totals
 
 
-@kernel
-def _words_and_pairs(step: Step) -> NDArray[np.uint32]:
-    nodes = np.empty(step.words + len(step.seconds), np.uint32)
-    for row in range(len(nodes)):
-        nodes[row] = row if row < step.words else step.nodes - len(nodes) + row
-    return nodes
+@inlined
+def _word_or_pair(step: Step, row: int) -> tuple[int, int]:
+    """Counting the words and then the pairs: that one's node, and the word that it ends in."""
+    if row < step.words:
+        return row, row
+    return step.nodes - len(step.seconds) + row - step.words, step.seconds[row - step.words]
 
 
 @inlined

@@ -3,7 +3,8 @@
 import logging
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,11 +16,12 @@ from lmsolve.inference.cells import cells_of
 from lmsolve.inference.chain import Chain
 from lmsolve.inference.independent import Independent
 from lmsolve.inference.lexicon import Lexicon
+from lmsolve.inference.ranking import heaviest
 from lmsolve.inference.reveals import less, settle, summary
 from lmsolve.inference.slot import Options
 from lmsolve.languages import fold
 from lmsolve.lm.model import Model
-from lmsolve.lm.symbols import UNKNOWN, Codes, Floats
+from lmsolve.lm.symbols import END, UNKNOWN, Codes, Floats
 from lmsolve.text import BLANK
 
 MAX_ANSWERS = 100_000
@@ -27,131 +29,147 @@ _ROUNDING = 1e-12  # a probability that is this near to 1 is 1
 _LEAST = 5e-324  # what an answer keeps where its probability underflows
 
 
+class _Sums(NamedTuple):
+    """The joint knows nothing of rejected answers: they are taken out of each figure after it."""
+
+    joint: Chain | Independent
+    possible: bool
+    wrong: list[Options]  # the rejected answers, a slot at a time; empty if there are none
+    wrong_mass: Floats
+    left: float
+
+
 class Posterior(ShownBelief):
-    """The model's distribution over the phrases that fit a board.
+    """The model's distribution over the phrases that fit a board. Nothing is summed until asked.
 
     It is exact, unless a `width` is given. Then only so many listed words are kept in context for
     each word of the board, and the others keep their mass among the unlisted.
-
-    Where the model allows nothing for some word, the board is not `possible`: there are no answers,
-    and the letter model fills that word.
     """
 
     def __init__(self, model: Model, board: Board, width: int | None = None) -> None:
         if width is not None and width < 1:
             raise InputError(f"the width must be 1 or more, not {width}")
-        self.model, self.board = model, board.spelled(model.alphabet)
+        self.model, self.board, self.width = model, board.spelled(model.alphabet), width
         if board.category and not model.knows_category(board.category):
             _notice_unknown(board.category)
         self._uncalled = self.board.uncalled(model.alphabet)
         self._codes = model.codec.encode("".join(self._uncalled)).astype(np.intp)
-        words, lexicon = cells_of(self.board, model.codec, self._codes), Lexicon.of(model)
-        self._joint = (
-            Independent(lexicon, words, width)
-            if model.words.context_free
-            else Chain(lexicon, words, board.category, width)
-        )
-        self._slots = self._joint.slots
-        self._open = [i for i, slot in enumerate(self._slots) if len(slot.blanks)]
-        self.possible = all(slot.possible for slot in self._slots)
-        # The joint knows nothing of rejected answers: they are taken out of each figure after it.
-        self._wrong: list[Options] = []
-        self._wrong_mass, self._left = np.empty(0), 1.0
-        if (
-            self.possible
-            and self.board.rejected
-            and len((wrong := self._located(self.board.rejected))[0].parts)
-        ):
-            mass = self._joint.probabilities(wrong)
-            self.possible = 1 - mass.sum() > _ROUNDING
-            if self.possible:
-                self._wrong, self._wrong_mass, self._left = wrong, mass, 1 - float(mass.sum())
+        self._words = cells_of(self.board, model.codec, self._codes)
+        self._open = [i for i, cells in enumerate(self._words) if END in cells.shown]
+        self._lexicon = Lexicon.of(model)
+        self._summed: _Sums | None = None
+
+    @property
+    def possible(self) -> bool:
+        """False if the model allows nothing for some word, or only answers that are rejected.
+
+        There are then no answers, and the letter model fills such a word.
+        """
+        return self._sums.possible
 
     def letters(self) -> list[Letter]:
         """Every letter not yet called, in the alphabet's order."""
-        return list(map(Letter, self._uncalled, *self._worth))
+        mixture, rejected = self.model.words.mixture(self.board.category), self.board.rejected
+        key = *self._words, self.width, id(mixture), rejected and (self.board.pattern, rejected)
+        hits, bits = self._lexicon.letters.get(key, self._weigh)[:, self._codes].tolist()
+        return list(map(Letter, self._uncalled, hits, bits))
 
     def blanks(self) -> Floats:
         """Blanks × the model's alphabet: the probability that each blank holds each letter."""
+        joint, _, wrong, wrong_mass, left = self._sums
         rows = [np.empty((0, self.model.codec.size))]
         for i in self._open:
-            contents = self._slots[i].contents(self._joint.marginals[i])
-            if self._wrong:
-                taken = self._slots[i].summary(self._wrong[i].spellings, self._wrong_mass)
-                contents = less(contents, taken)
-            rows.append(contents[:-1] / self._left)
+            contents = joint.slots[i].contents(joint.marginals[i])
+            if wrong:
+                contents = less(contents, joint.slots[i].summary(wrong[i].spellings, wrong_mass))
+            rows.append(contents[:-1] / left)
         return _rounded(np.concatenate(rows)[:, self.model.codec.encode(self.model.alphabet)])
 
     def answers(self, k: int = 5) -> list[Answer]:
         """The `k` likeliest whole phrases, punctuated as the board is."""
         if not 0 <= k <= MAX_ANSWERS:
             raise InputError(f"ask for 0 to {MAX_ANSWERS:,} answers, not {k}")
-        if not (self.possible and k):
+        joint, possible, _, wrong_mass, left = self._sums
+        if not (possible and k):
             return []
-        fillings, probabilities, _ = phrases.likeliest(self._joint, k + len(self._wrong_mass))
-        probabilities = np.maximum(_rounded(probabilities / self._left), _LEAST)
+        fillings, probabilities, _ = phrases.likeliest(joint, k + len(wrong_mass))
+        probabilities = np.maximum(_rounded(probabilities / left), _LEAST)
         answers = map(Answer, self._texts(fillings), probabilities.tolist())
         rejected = set(self.board.rejected)
         return [answer for answer in answers if answer.text not in rejected][:k]
 
     def probability(self, text: str) -> float:
         """The probability that the secret is this phrase."""
+        joint, possible, _, _, left = self._sums
         text = tidy(fold(text, self.model.alphabet))
-        if not self.possible or text in self.board.rejected:
-            return 0.0
-        if not len((words := self._located([text]))[0].parts):
-            return 0.0
-        return float(_rounded(np.maximum(self._joint.probabilities(words), 0) / self._left)[0])
+        words = possible and text not in self.board.rejected and self._locate([text], joint)
+        return max(float(_rounded(joint.probabilities(words) / left)[0]), 0.0) if words else 0.0
 
     def spellings(self, i: int, unlisted: int = 300) -> tuple[Codes, Floats]:
         """The codes and probabilities of what the i-th word may be, likeliest first.
 
         They sum to less than 1 by what the unlisted spellings that are left out come to.
         """
-        slot, marginal = self._slots[i], self._joint.marginals[i]
-        words, _, _ = slot.likeliest(
-            marginal, max(len(slot.spellings) + unlisted, 1), 4 * unlisted + 1
-        )
+        joint, _, wrong, wrong_mass, left = self._sums
+        slot, marginal = joint.slots[i], joint.marginals[i]
+        words, _, _ = slot.likeliest(marginal, len(slot.ids) + unlisted, phrases.BEAMS[-1])
         probabilities = marginal[words.candidates] * words.parts
-        if self._wrong:
-            same = (words.spellings[:, None] == self._wrong[i].spellings).all(axis=2)
-            probabilities = less(probabilities, same @ self._wrong_mass) / self._left
-        order = np.argsort(-probabilities, kind="stable")[: np.count_nonzero(probabilities)]
+        if wrong:
+            same = (words.spellings[:, None] == wrong[i].spellings).all(axis=2)
+            probabilities = less(probabilities, same @ wrong_mass) / left
+        order, _ = heaviest(probabilities, len(probabilities))
         return words.spellings[order], probabilities[order]
 
-    @cached_property
-    def _worth(self) -> tuple[list[float], list[float]]:
-        """The hits and the bits of the letters not yet called."""
-        joint, size = self._joint, self.model.codec.size
+    @property
+    def _sums(self) -> _Sums:
+        if self._summed is None:  # a cached_property would make threads wait for one another
+            self._summed = self._sum()
+        return self._summed
+
+    def _sum(self) -> _Sums:
+        joint: Chain | Independent
+        if self.model.words.context_free:
+            joint = Independent(self._lexicon, self._words, self.width)
+        else:
+            joint = Chain(self._lexicon, self._words, self.board.category, self.width)
+        possible = all(slot.possible for slot in joint.slots)
+        if possible and self.board.rejected and (wrong := self._locate(self.board.rejected, joint)):
+            mass = joint.probabilities(wrong)
+            if possible := bool(1 - mass.sum() > _ROUNDING):
+                return _Sums(joint, True, wrong, mass, 1 - float(mass.sum()))
+        return _Sums(joint, possible, [], np.empty(0), 1.0)
+
+    def _weigh(self) -> Floats:
+        """Two rows by code: the hits and the bits."""
+        (joint, _, wrong, wrong_mass, left), size = self._sums, self.model.codec.size
         hits, bits = np.zeros((len(self._open) + 1, size)), np.zeros(size)
         for row, i in enumerate(self._open):
-            if self._wrong:
-                masses = joint.marginals[i] / self._left, self._wrong_mass / self._left
-                hits[row], told = self._slots[i].worth_without(self._wrong[i].spellings, *masses)
+            if wrong:
+                masses = joint.marginals[i] / left, wrong_mass / left
+                hits[row], told = joint.slots[i].worth_without(wrong[i].spellings, *masses)
             else:
                 hits[row], told = joint.worth(i)
             bits += told
-        if len(self._open) > 1:  # or else that one word's hits are the board's
-            hits[-1] = 1 - joint.misses(precise=bool(self._wrong))
-            if self._wrong:
-                fillings = np.hstack(
-                    [self._wrong[i].spellings[:, self._slots[i].blanks] for i in self._open]
+        if len(self._open) > 1:  # or else `settle` takes that one word's hits for the board's
+            hits[-1] = 1 - joint.misses(precise=bool(wrong))
+            if wrong:
+                held = np.hstack([wrong[i].spellings[:, joint.slots[i].blanks] for i in self._open])
+                shown = summary(
+                    np.ascontiguousarray(held), np.arange(held.shape[1]), wrong_mass, size
                 )
-                shown = summary(fillings, np.arange(fillings.shape[1]), self._wrong_mass, size)
-                hits[-1] = (hits[-1] - shown[-1]) / self._left
-        hit = _rounded(settle(hits)[-1, self._codes])
-        return hit.tolist(), bits[self._codes].tolist()
+                hits[-1] = (hits[-1] - shown[-1]) / left
+        return np.array([_rounded(settle(hits)[-1]), bits])
 
-    def _located(self, texts: Iterable[str]) -> list[Options]:
-        """Those of some texts that fit, rejected or not, as the options of each slot."""
+    def _locate(self, texts: Iterable[str], joint: Chain | Independent) -> list[Options]:
+        """Those of some texts that fit, rejected or not, a slot at a time. Empty if none does."""
         blanks = [at for at, square in enumerate(self.board.pattern) if square == BLANK]
         fitting = filter(replace(self.board, rejected=()).fits, texts)
-        letters = ("".join(text[at] for at in blanks) for text in fitting)
-        known = [each for each in letters if set(each).issubset(self._uncalled)]
-        fillings = self.model.codec.encode("".join(known)).reshape(len(known), len(blanks))
-        fillings = fillings[(fillings != UNKNOWN).all(axis=1)]
-        parts = np.split(fillings, np.cumsum([len(slot.blanks) for slot in self._slots])[:-1], 1)
-        return [s.locate(s.filled(part)) for s, part in zip(self._slots, parts, strict=True)]
+        held = ["".join(text[at] for at in blanks) for text in fitting]
+        fillings = self.model.codec.encode("".join(held)).reshape(len(held), len(blanks))
+        if not len(fillings := fillings[(fillings != UNKNOWN).all(axis=1)]):
+            return []
+        parts = np.split(fillings, np.cumsum([len(slot.blanks) for slot in joint.slots])[:-1], 1)
+        return [slot.locate(part) for slot, part in zip(joint.slots, parts, strict=True)]
 
     def _texts(self, fillings: Codes) -> list[str]:
         squares = np.array(list(self.board.pattern))

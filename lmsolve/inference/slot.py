@@ -69,14 +69,10 @@ class Slot:
     def summary(self, spellings: Codes, weights: Floats) -> Floats:
         return reveals.summary(spellings, self.blanks, weights, self.size)
 
-    def filled(self, fillings: Codes) -> Codes:
-        """Whole spellings, from what their blanks hold."""
+    def locate(self, fillings: Codes) -> Options:
+        """Which candidate each of some ways to fill the blanks is, or is part of."""
         spellings = np.repeat(self.cells.codes[None], len(fillings), axis=0)
         spellings[:, self.blanks] = fillings
-        return spellings
-
-    def locate(self, spellings: Codes) -> Options:
-        """Which candidate each of some fitting spellings is, or is part of."""
         rows = find(self.spellings, spellings)
         parts = self.unlisted.parts(spellings) if self.unlisted else 0.0
         return Options(spellings, rows % len(self.ids), np.where(rows < 0, parts, 1.0))
