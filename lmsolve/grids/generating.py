@@ -178,7 +178,7 @@ class _Draft:
             if not len(drawn := np.concatenate([again, rude])):
                 return ""
             left.append(len(drawn))
-        commonest = words.words[words.counts.argmax()]
+        commonest = words.words[int(words.counts.argmax())]
         return f"{commonest!r} occur exactly once" if len(again) else "clean filler"
 
     def grid(self) -> Grid:

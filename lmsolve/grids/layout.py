@@ -14,6 +14,7 @@ from lmsolve.grids.bank import Finder, read_bank
 from lmsolve.grids.grid import bare
 from lmsolve.grids.lines import SIZES, Line, ragged, rows_of
 
+LONGEST_WORD = 100  # that counts as a sign of the layout
 _RUNS_TRIED, _LINES_TRIED = 12, 500
 _ADVICE = "; part any words or title from the rows by a blank line, or give the words with --words"
 
@@ -25,8 +26,7 @@ class Layout:
         self, lines: list[Line], given: list[Line], finder: Callable[[list[Line]], Finder]
     ) -> None:
         """`given` is a word bank from elsewhere, and `finder` searches some lines as a grid."""
-        self.lines, self.given = lines, given
-        self.finder = lambda run: finder(lines[run.start : run.stop])
+        self.lines, self.given, self.finder = lines, given, finder
         self.runs = list(self._runs())
 
     def locate(self, list_expected: bool) -> range:
@@ -91,7 +91,7 @@ class Layout:
 
     def _found(self, run: range, lines: list[Line]) -> set[str]:
         """The words of some lines that the run holds. Any grid holds single letters."""
-        found = self.finder(run)
+        found = self.finder(self.lines[run.start : run.stop])
         return {word for word in found(read_bank(lines, found)) if len(bare(word)) > 1}
 
     def _around(self, run: range) -> list[Line]:
@@ -100,11 +100,14 @@ class Layout:
 
     def _likeliest(self, list_expected: bool) -> range:
         """Of the largest runs, the one that holds most of the words around it."""
-        runs = heapq.nlargest(_RUNS_TRIED, self.runs, key=self._area)
+        runs = heapq.nlargest(_RUNS_TRIED, self._unlike_chance() or self.runs, key=self._area)
+        if len(self.lines[runs[0].start].cells) > LONGEST_WORD:
+            self._check_touching(runs[0])
+            return runs[0]
         merit = {run: len(self._found(run, self._around(run))) for run in runs}
         best = max(runs, key=merit.__getitem__)
-        for side in (0, -1) if not self.lines[best.start].parted else ():
-            self._check_edge(best, side, listless=list_expected and not merit[best])
+        for side, wordy in zip((0, -1), self._check_touching(best), strict=False):
+            self._check_edge(best, side, wordy, listless=list_expected and not merit[best])
         for rival in runs:
             if rival != best and merit[rival] == merit[best]:
                 prose = len(rival) > 1 and all(self.lines[i].spaced for i in best)
@@ -116,22 +119,39 @@ class Layout:
                     )
         return best
 
-    def _check_edge(self, run: range, side: int, listless: bool) -> None:
-        """The first or last row must be no word, and the lines that touch it no rows."""
-        rows, edge = self.lines[run.start : run.stop], self.lines[run[side]]
-        beyond = self.lines[run.stop :] if side else self.lines[: run.start][::-1]
-        touching = list(takewhile(lambda line: line.could_join(edge), beyond[:_LINES_TRIED]))
-        if not side and _may_be_title(touching, rows) and not self._found(run, touching):
-            touching = []
-        alike = [line for line in touching if line.case == edge.case and read_bank([line])]
-        for line in alike:
-            rowlike = line is touching[0] or len(line.cells) == len(edge.cells)
-            if rowlike and not self._found(run, [line]):
-                raise InputError(ragged(line, edge) + _ADVICE)
+    def _unlike_chance(self) -> list[range]:
+        """A long word list has short runs of one length by chance."""
+        blocks = [len([*group]) for _, group in groupby(self.lines, lambda line: line.blank)]
+        block = [size for size in blocks for _ in range(size)]
+        return [run for run in self.runs if 50 * len(run) > block[run.start]]
 
+    def _check_touching(self, run: range) -> list[bool]:
+        """Lines that touch the grid and look like it must be its words. Are any above, or below?"""
+        rows = self.lines[run.start : run.stop]
+        if rows[0].parted:
+            return []
+        above = _touching(rows[0], self.lines[: run.start][::-1])
+        if _may_be_title(above, rows) and not self._found(run, above):
+            above = []
+        wordy = []
+        for edge, lines in (
+            (rows[0], above),
+            (rows[-1], _touching(rows[-1], self.lines[run.stop :])),
+        ):
+            alike = [line for line in lines if line.case == edge.case and read_bank([line])]
+            for line in alike:
+                rowlike = line is lines[0] or len(line.cells) == len(edge.cells)
+                if rowlike and not self._found(run, [line]):
+                    raise InputError(ragged(line, edge) + _ADVICE)
+            wordy.append(bool(alike))
+        return wordy
+
+    def _check_edge(self, run: range, side: int, wordy: bool, listless: bool) -> None:
+        """The first or last row may be a word or title, if words touch it or it stands out."""
+        rows, edge = self.lines[run.start : run.stop], self.lines[run[side]]
         rest = run[:-1] if side else run[1:]
         unlike = (listless or not side) and _stands_out(edge, rows)
-        if rest and (alike or unlike or (listless and rest[1:] and self._found(rest, [edge]))):
+        if rest and (wordy or unlike or (listless and rest[1:] and self._found(rest, [edge]))):
             # It is a row all the same if some word needs it.
             around = self._around(run)
             if self._found(run, around) <= self._found(rest, around):
@@ -142,9 +162,13 @@ class Layout:
         row, lines = self.lines[run[-1]], self.lines[other.start : other.stop]
         if (lines[0].shape, len(lines[0].cells)) != (row.shape, len(row.cells)):
             return False
-        ends = self.lines[other.start - 1 : other.start] + self.lines[other.stop :][:1]
+        ends = [self.lines[i] for i in (other.start - 1, other.stop) if 0 <= i < len(self.lines)]
         alone = lines[0].case == row.case and not any(line.lettered for line in ends)
         return row.parted or (alone and bool(read_bank(lines)) and not self._found(run, lines))
+
+
+def _touching(row: Line, beyond: list[Line]) -> list[Line]:
+    return list(takewhile(lambda line: line.could_join(row), beyond[:_LINES_TRIED]))
 
 
 def _may_be_title(above: list[Line], rows: list[Line]) -> bool:

@@ -101,7 +101,7 @@ def rows_of(lines: list[Line]) -> list[Sequence[str]]:
     counted = min(labels) >= 0 and {b - a for a, b in pairwise(labels)} in ({1}, {-1}, set())
     if not counted and 0 <= max(labels) <= 9:
         rows = [[*line.labels[0], *line.cells, *line.labels[1]] for line in lines]
-    if all(line.padded and line.parted for line in lines):
+    if lines[0].parted and not any(line.text.rstrip().endswith(HOLE) for line in lines):
         # A spreadsheet pads the rows with empty cells, to the widest line of its file.
         width = max(len("".join(cell[0] for cell in row).rstrip(HOLE)) for row in rows)
         rows = [row[:width] for row in rows]
@@ -120,6 +120,7 @@ def even_rows(lines: list[Line]) -> list[Sequence[str]]:
 
 
 def check_cells(lines: list[Line]) -> None:
+    """Refuse a cell that is longer than any tile."""
     for line in lines:
         for cell in line.cells if isinstance(line.cells, list) else ():
             if len(cell) > 2 and len(split_cells(cell)) > 2:
@@ -183,10 +184,8 @@ def _read(number: int, text: str) -> Line:
     longer = sum(token in tiles for token in tokens)
     if len(tokens) > 1 and (not tiles or len(tokens) - tokens.count("") > 2 * longer):
         cells = [token or HOLE for token in tokens]
-        joined = "".join(cells)
-        return Line(
-            number, text, joined if joined.isascii() and not tiles else cells, True, (before, after)
-        )
+        plain = not tiles and text.isascii()  # a string is smaller than a list, and searched faster
+        return Line(number, text, "".join(cells) if plain else cells, True, (before, after))
     filled = [part.strip() for part in parts if part.strip()]
     row = " ".join(filter(None, tokens)) if before else "".join(filled)
     single = row and len(filled) <= 1 + bool(before) + bool(after)

@@ -13,7 +13,7 @@ from lmsolve.corpus.tables import Table, role
 from lmsolve.errors import InputError
 from lmsolve.grids.bank import Finder, before_key, read_bank, split_title, without_prose
 from lmsolve.grids.grid import Grid, bare
-from lmsolve.grids.layout import Layout
+from lmsolve.grids.layout import LONGEST_WORD, Layout
 from lmsolve.grids.lines import SIZES, Line, check_cells, even_rows, split_lines
 from lmsolve.grids.paths import winds
 from lmsolve.grids.searching import search
@@ -21,7 +21,6 @@ from lmsolve.languages import Language
 
 MAX_BYTES = 2**28
 MAX_LINES = 1_000_000
-_LONGEST_WORD = 100  # that counts as a sign of the layout
 
 
 @dataclass(frozen=True)
@@ -134,7 +133,7 @@ def parse_puzzle(
 
 
 def _held(grid: Grid, paths: str, words: Iterable[str]) -> set[str]:
-    short = [word for word in words if len(word) <= _LONGEST_WORD]
+    short = [word for word in words if len(word) <= LONGEST_WORD]
     return set(short).difference(search(grid, short, f"all,{paths}").missing) if short else set()
 
 

@@ -171,6 +171,11 @@ def test_what_is_wrong_or_in_doubt_is_named(text, message):
         parse_puzzle(text)
 
 
+def test_a_long_list_holds_no_grid():
+    words = random.Random(1).choices(["tiger", "elephant", "ox"], k=3000)
+    assert contents("TIGERQ\nHORSEK\n\n" + "\n".join(words)) == (["TIGERQ", "HORSEK"], words)
+
+
 def test_spaces_as_cells_keep_every_row():
     puzzle = parse_puzzle("OWL SAT UP\nAND HOOTED\nKINGFISHER\n", "oak\nhoot\nking\n")
     starts = [match.cells[0] for match in search(puzzle.grid, puzzle.words)]
