@@ -9,7 +9,6 @@ import numpy as np
 from lmsolve.sweeps import groups, stats
 from lmsolve.sweeps.figures import Outcome, Totals
 from lmsolve.sweeps.stats import Bin, Estimate, Floats
-from lmsolve.text import is_letter
 
 if TYPE_CHECKING:
     from lmsolve.sweeps.played import Played
@@ -142,7 +141,7 @@ class _Reading:
         return found
 
     def _breakdowns(self, smallest: int) -> dict[str, Breakdown]:
-        lengths = [sum(map(is_letter, text)) for text in self.texts]
+        lengths = [secret.length for secret in self.played.secrets]
         phrases = 2 * sum(" " in text for text in self.texts) > len(self.texts)
         kinds = {"length": groups.by_length(lengths, phrases, smallest)}
         if any(categories := [secret.category for secret in self.played.secrets]):
