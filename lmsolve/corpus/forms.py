@@ -17,7 +17,8 @@ from lmsolve.errors import InputError
 
 _MOST = 0.75  # of the lines: more than this share settles a form
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", ":": "colons"}
-_DELIMITERS |= {"=": "equals signs", " ": "spaces", "": "spaces"}  # "" is the last space alone
+_DELIMITERS |= {"=": "equals signs", "#": "hashes", " - ": "dashes"}
+_DELIMITERS |= {" ": "spaces", "": "spaces"}  # "" is the last space alone
 # Frequency lists count the quotation mark like any word, and do not escape it.
 _STRAY_QUOTE = re.compile(r'(?<![^\t])"(?=[^"\t]*\t[^"]*$)')
 _SOUND = r"(?:(?:A[AEHOWY]|E[HRY]|I[HY]|O[WY]|U[HW])\d?|[CDHJSTZ]H|NG|[BDFGKLMNPRSTVWYZ])"
@@ -25,15 +26,17 @@ _SOUND = r"(?:(?:A[AEHOWY]|E[HRY]|I[HY]|O[WY]|U[HW])\d?|[CDHJSTZ]H|NG|[BDFGKLMNP
 _LISTS = {
     "pronunciations": rf"^(?P<word>\S+?)(?:\(\d+\))?[ \t]+{_SOUND}(?: {_SOUND})*(?: #.*)?$",
     "a keyboard's word list": r"^word=(?P<word>[^,\n]*),f=(?P<f>\d+)",
+    "a numbered list": r"^\d+[.)]\s+(?P<text>.*\D)$",
 }
 _HEADING = re.compile(r"\[[^][]{1,25}\]|[^:]{1,25}:")
 # What few lines of words or prose hold, and most lines of records, code or markup do.
 _STRUCTURE = regex.compile(
     r"""[|={}\\^~\t] | ^<.*>$ | ^\(.*\(  # signs and brackets
-    | \pL[,;:/_]\pL | \pL\d              # a mark or a digit wedged into a word
-    | ^[^:]{1,30}:\s | ^['"(].*['")],$   # a label, or an item of a program's list
+    | \pL[,;:/_#@*+]\pL | \pL\d          # a mark or a digit wedged into a word
+    | ^.{1,30}(:|\s-)\s                  # a label
+    | ^\(?'.*'\)?$ | ^['"(].*['")],$     # an item of a program's list
     | \s[\d.]+\s[\d.]+\s                 # columns of figures
-    | ^[^A-Z\s]+(\s[A-Z]+)+$             # a word and its tags
+    | ^[^A-Z\s]+(\s[A-Z]+)+$ | ^[A-Z]{2,}\s[a-z]  # a word with its tags or definition
     """,
     regex.VERBOSE,
 )
@@ -49,8 +52,8 @@ def parse(text: str, suffix: str, reading: Reading, itemised: bool = False) -> T
     table = table or _delimited(text, reading, declared, itemised)
     if not (table or itemised or kind in ("phrases", "text")):
         table = _sections(lines, sample) or _run_together(text, sample)
-    unsure = table is None or (table.delimiter == " " and column is None)
-    if unsure and not (itemised or kind):
+    unsure = not table or table.delimiter == " " or (table.delimiter and not any(table.names))
+    if unsure and not (itemised or kind or (table and column)):
         _check_plain(text, table.samples[table.worded[0]] if table and table.worded else sample)
     if declared and not table:
         rows = ((n, [", ".join(filter(None, cells))]) for n, cells in _rows(lines, ","))
@@ -65,7 +68,8 @@ def _check_plain(text: str, sample: list[str]) -> None:
         raise InputError(f"it is HTML or XML; save it as plain text, or {settle}")
     marked = list(filter(_STRUCTURE.search, sample))
     paired = sum(line.rstrip(",").count(",") == 1 for line in sample) > max(2, 0.9 * len(sample))
-    if paired or _tagged(sample) or 2 * len(marked) > len(sample):
+    phrased = any(" " in line for line in sample)  # single words hold marks less often still
+    if paired or _tagged(sample) or len(marked) > (0.5 if phrased else 0.25) * len(sample):
         example = f"records, such as {(marked or sample)[0][:40]!r}"
         raise InputError(f"it looks like {example}; pick a column with --column, or {settle}")
 
@@ -143,14 +147,16 @@ def _subtitles(text: str) -> Table | None:
 
 
 def _list(text: str, lines: list[str], sample: list[str], suffix: str) -> Table | None:
+    counted = re.match(r"\s*\d+\s*\n", text) is not None
     flagged = 5 * sum("/" in line for line in sample) > len(sample)
-    if re.match(r"\s*\d+\s*\n", text) and (flagged or suffix == ".dic"):
+    if counted + flagged + (suffix == ".dic") >= 2:
         # After the count, each word comes before its /FLAGS and notes. Comments are indented.
         words = re.findall(r"^(?! )(?:(?! \w\w:)[^/\t\n])+", text, re.M)
-        return Table("a Hunspell dictionary", ["word"], [words[1:]], "words")
+        return Table("a Hunspell dictionary", ["word"], [words[counted:]], "words")
     for form, pattern in _LISTS.items():
         entries = re.compile(pattern, re.M)
-        if sum(map(bool, map(entries.match, sample))) > 0.7 * len(sample) > 1:
+        matched = sum(entries.match(line) is not None for line in sample)
+        if matched >= max(2, 0.98 * len(sample) - 1):  # all but a header
             return Table.of_records(form, [m.groupdict() for m in map(entries.match, lines) if m])
     return None
 
@@ -173,8 +179,8 @@ def _delimited(text: str, reading: Reading, declared: bool, itemised: bool) -> T
             labelled = (
                 table.labels() and not itemised and not (delimiter == "," and ", " in text[:200])
             )
-            likely = counted or labelled or delimiter == "\t"
-            least = 0.5 if declared else _MOST if likely else 1
+            likely = counted or labelled or (delimiter == "\t" and len(body) > 1)
+            least = 0.5 if declared and (column or len(body) > 1) else _MOST if likely else 1
             taken = named or len(even) > least * len(body)
         if taken:
             found[delimiter] = (named, name != "spaces", len(even) / max(1, len(body)))
@@ -187,9 +193,9 @@ def _delimited(text: str, reading: Reading, declared: bool, itemised: bool) -> T
 
 def _rows(lines: Iterable[str], delimiter: str, trial: bool = False) -> Iterator[Row]:
     """The cells of CSV. Bad quoting only ends a `trial`, as prose need not be good CSV."""
-    if not delimiter.strip(" "):
-        cuts = -1 if delimiter else 1
-        yield from enumerate((line.strip().rsplit(None, cuts) for line in lines), 1)
+    if delimiter in (" ", "", " - "):  # these know no quoting
+        at, most = delimiter if delimiter.strip() else None, -1 if delimiter else 1
+        yield from enumerate((line.strip().rsplit(at, most) for line in lines), 1)
         return
     if delimiter == "\t":
         lines = (_STRAY_QUOTE.sub("", line) if '"' in line else line for line in lines)
@@ -208,7 +214,8 @@ def _rows(lines: Iterable[str], delimiter: str, trial: bool = False) -> Iterator
 
 def _sections(lines: list[str], sample: list[str]) -> Table | None:
     """Short lines under headings, such as `[Birds]` or `Birds:`, that are their categories."""
-    if not sample or not _HEADING.fullmatch(sample[0]) or re.search("=|.{61}", "\n".join(sample)):
+    first = next(filter(None, lines), "")
+    if not _HEADING.fullmatch(first) or re.search("=|.{61}", "\n".join(sample)):
         return None
     category, records = "", []
     for line in lines:
@@ -221,11 +228,11 @@ def _sections(lines: list[str], sample: list[str]) -> Table | None:
 
 def _run_together(text: str, sample: list[str]) -> Table | None:
     """A list with many words to a line: parted by commas, or by spaces and never repeated."""
-    words, items = " ".join(sample).split(), [len(re.findall(r"[^,;|]+", s)) for s in sample]
+    words, items = " ".join(sample).split(), [len(re.findall(r"[^,;|\t]+", s)) for s in sample]
     tabular = len(sample) > 1 and len(set(items)) == 1 and items[0] < 10
     parted = not tabular and sum(items) >= max(1, 3 * len(sample), len(words) / 1.5)
     distinct = len(set(words)) >= max(50, 5 * len(sample), 0.98 * len(words))
     if not (parted or distinct) or re.search(r"[=[{]", text[:200]):
         return None
-    cells = re.split(r"[,;|\n]", text) if parted else text.split()
+    cells = re.split(r"[,;|\t\n]", text) if parted else text.split()
     return Table("a list with many to a line", ["text"], [[c.strip(" \t'\"") for c in cells]])

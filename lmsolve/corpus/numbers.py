@@ -7,9 +7,8 @@ from itertools import pairwise
 from lmsolve.errors import InputError
 
 _FIGURE = re.compile(r"[-+−(]?[.,]?\d[-+\d.,:/'’ eE]*[%)]?", re.ASCII)
-_WITH_MARK = (
-    r"\+?(?:[1-9]\d{{0,2}}(?:[{1} '’]\d{{3}})+|\d+|(?=[{0}]\d))(?:[{0}]\d*)?(?:[eE][-+]?\d+)?%?"
-)
+_WITH_MARK = r"[+(]?(?:[1-9]\d{{0,2}}(?:[{1} '’]\d{{3}})+|\d+|(?=[{0}]\d))"
+    r"(?:[{0}]\d*)?(?:[eE][-+]?\d+)?[%)]?"
 _DECIMAL = {
     ".": re.compile(_WITH_MARK.format(".", ","), re.ASCII),
     ",": re.compile(_WITH_MARK.format(",", "."), re.ASCII),
@@ -59,5 +58,5 @@ def weights(cells: Sequence[str], where: Callable[[int], str], delimiter: str) -
             f"{where(doubtful[0])}: {cells[doubtful[0]]} may be thousands or a "
             "decimal; save the counts without separators, or with more or fewer decimals"
         )
-    plain = str.maketrans(mark, ".", ".,'’ %".replace(mark, ""))
+    plain = str.maketrans(mark, ".", ".,'’ %()".replace(mark, ""))
     return [float(cell if cell.isdecimal() else cell.translate(plain)) for cell in cells]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
+from random import Random
 from typing import Any, Self
 
 from lmsolve.corpus import numbers
@@ -174,7 +175,8 @@ def cell(value: object) -> str:
 
 def spread(cells: list[str]) -> list[str]:
     """A sample of the filled ones from end to end: the top of a sorted list is unlike the rest."""
-    sample = list(filter(None, cells[:: len(cells) // (2 * SAMPLE) | 1]))
+    places = sorted(Random(0).sample(range(len(cells)), min(len(cells), 2 * SAMPLE)))
+    sample = [cells[i] for i in places if cells[i]]
     return sample or list(islice(filter(None, cells), SAMPLE))
 
 
@@ -184,13 +186,14 @@ def _filled(cells: list[str]) -> int:
 
 
 def _header(rows: list[Row], width: int, asked: Column) -> int | None:
-    """The first row with two names that we know, or else with one, or with a word above figures."""
+    """The first row of names that we know, or else with one, or with a word above figures."""
     likely = None
     for place, (line, cells) in enumerate(rows[:20]):
         if not min(width, 2) <= len(cells) <= MAX_COLUMNS or any(map(numbers.is_figure, cells)):
             continue
         even = len(cells) == width and place + 1 < len(rows)
-        if sum(map(bool, map(role, cells))) > 1 and (even or place == 0):
+        # Among many common words, a few are bound to be such names.
+        if sum(map(bool, map(role, cells))) > max(1, _filled(cells) / 4) and (even or place == 0):
             return place
         # One name may be data, as "Phrase" is a category, so only a title may stand above it.
         titled = place <= 5 and all(_filled(above) < len(cells) for _, above in rows[:place])
