@@ -7,8 +7,10 @@ from itertools import pairwise
 from lmsolve.errors import InputError
 
 _FIGURE = re.compile(r"[-+−(]?[.,]?\d[-+\d.,:/'’ eE]*[%)]?", re.ASCII)
-_WITH_MARK = r"[+(]?(?:[1-9]\d{{0,2}}(?:[{1} '’]\d{{3}})+|\d+|(?=[{0}]\d))"
+_WITH_MARK = (
+    r"[+(]?(?:[1-9]\d{{0,2}}(?:[{1} '’]\d{{3}})+|\d+|(?=[{0}]\d))"
     r"(?:[{0}]\d*)?(?:[eE][-+]?\d+)?[%)]?"
+)
 _DECIMAL = {
     ".": re.compile(_WITH_MARK.format(".", ","), re.ASCII),
     ",": re.compile(_WITH_MARK.format(",", "."), re.ASCII),
