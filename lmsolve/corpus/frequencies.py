@@ -22,7 +22,7 @@ def frequencies(language: Language) -> dict[str, float]:
     """How often each word comes. Numbers, and words with foreign letters, are left out."""
     wordfreq = extra("wordfreq", "languages")
     if language.code not in wordfreq.available_languages():
-        raise InputError(f"wordfreq has no words of {language.name}")
+        raise InputError(f"name a language that wordfreq has, as in {PREFIX}es")
     listed = dict(islice(wordfreq.get_frequency_dict(language.code).items(), MOST_WORDS))
     symbols = {*language.letters, APOSTROPHE}
     counts: dict[str, float] = defaultdict(float)
