@@ -1,5 +1,7 @@
 """A board as inference sees it: for each word, the symbols that each of its cells may hold."""
 
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -26,14 +28,20 @@ class Cells(NamedTuple):
 
     @property
     def blanks(self) -> NDArray[np.intp]:
-        return np.array([cell for cell, code in enumerate(self.shown) if code == END], np.intp)
+        return _blanks(self.shown)
 
 
-def cells_of(board: Board, codec: Codec, uncalled: NDArray[np.intp]) -> list[Cells]:
-    free = np.zeros(codec.size, bool)
-    free[uncalled], free[UNKNOWN] = True, False
-    cells = []
+@lru_cache(maxsize=4096)
+def _blanks(shown: bytes) -> NDArray[np.intp]:
+    return np.array([cell for cell, code in enumerate(shown) if code == END], np.intp)
+
+
+def cells_of(board: Board, codec: Codec, uncalled: Iterable[int]) -> list[Cells]:
+    free = bytearray(codec.size)
+    for code in uncalled:
+        free[code] = code != UNKNOWN
+    cells, code_of = [], codec.code
     for word in map(as_word, BOARD_TOKEN.findall(board.pattern)):
-        shown = bytes([END if c == BLANK else codec.code(c) for c in word.replace(NUMBER, "")])
-        cells.append(Cells(shown, free.tobytes() if BLANK in word else bytes(codec.size)))
+        shown = bytes([END if c == BLANK else code_of(c) for c in word.replace(NUMBER, "")])
+        cells.append(Cells(shown, bytes(free if BLANK in word else len(free))))
     return cells

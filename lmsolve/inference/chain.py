@@ -126,7 +126,7 @@ class Chain:
 def _stage(lexicon: Lexicon, mixture: Mixture, name: Cells | int, width: int | None) -> Stage:
     """The stage for some cells, or for the marker START or END."""
     slot = lexicon.slot(name, width) if isinstance(name, Cells) else lexicon.marker(name)
-    words = kinds(slot.ids, slot.factors, lexicon.likeness(len(slot.cells.shown)))
+    words = kinds(slot.ids, slot.factors, lexicon.shelf(len(slot.cells.shown)).likeness)
     own, absent = layer(mixture, words.ids, words.factors), _NO_FACTOR
     if len(slot.blanks):
         absent = absences(words, slot.spellings, slot.blanks, slot.cells.allowed, slot.rest)

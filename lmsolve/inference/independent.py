@@ -8,9 +8,9 @@ import numpy as np
 
 from lmsolve.inference.cells import Cells
 from lmsolve.inference.lexicon import Lexicon
-from lmsolve.inference.listed import Listed
 from lmsolve.inference.slot import Options, Slot
-from lmsolve.lm.symbols import Floats
+from lmsolve.kernels import kernel
+from lmsolve.lm.symbols import UNKNOWN, Floats, Ints
 
 
 class _Alone(NamedTuple):
@@ -46,9 +46,15 @@ class Independent:
 
 def _alone(lexicon: Lexicon, cells: Cells, width: int | None) -> _Alone:
     slot = lexicon.slot(cells, width)
-    marginal = slot.factors * lexicon.goes_on
-    if cells.shown:
-        listed = Listed(slot.ids[: len(slot.spellings)], slot.spellings)
-        marginal[: len(listed.ids)] *= lexicon.prior(listed) / lexicon.goes_on
-    marginal /= max(marginal.sum(), 1e-300)
+    shelf = lexicon.shelf(len(cells.shown))
+    marginal = _marginal(slot.ids, slot.factors, shelf.first, shelf.prior, lexicon.goes_on)
     return _Alone(slot, marginal, slot.worth(marginal), slot.nbytes + marginal.nbytes)
+
+
+@kernel
+def _marginal(ids: Ints, factors: Floats, first: int, prior: Floats, goes_on: float) -> Floats:
+    """`prior` begins at the id `first`."""
+    weights = np.empty(len(ids))
+    for i, word in enumerate(ids):
+        weights[i] = factors[i] * (goes_on if word == UNKNOWN else prior[word - first])
+    return weights / max(weights.sum(), 1e-300)

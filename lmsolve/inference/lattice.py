@@ -52,7 +52,7 @@ class Lattice:
     """Sums and searches the spellings of one letter model."""
 
     def __init__(self, letters: LetterModel) -> None:
-        self._letters = letters
+        self.letters = letters
         self._summaries: Cache[Floats] = Cache(CACHED_BYTES, _weigh, light=CACHED_BYTES)
         ngram, automaton = letters.ngram, letters.automaton
         order = max(ngram.order, 2)  # as single letters are always states
@@ -72,10 +72,6 @@ class Lattice:
         """The summary, as `reveals` has it, of the mass on the spellings that fit."""
         return self._summaries.get(cells, lambda: _summary(self._trie, cells.codes, cells.allowed))
 
-    def probabilities(self, spellings: Codes) -> Floats:
-        lengths = np.full(len(spellings), spellings.shape[1], np.int32)
-        return np.exp2(self._letters.code_scores(spellings.ravel(), lengths))
-
     def likeliest(self, cells: Cells, beam: int, floor: float) -> tuple[Codes, float]:
         """What a beam finds of the spellings over `floor`, and a mass that no other is above."""
         layers, backward = _unroll(self._trie, cells.codes, cells.allowed)
@@ -89,6 +85,12 @@ class Lattice:
             spellings = np.column_stack([spellings[row], code.astype(np.uint8)])
             states, prefix, bound = to[row, code], step[row, code], max(bound, unseen)
         return spellings, bound
+
+
+def spelled(letters: LetterModel, spellings: Codes) -> Floats:
+    """The letter model's probability of each of some spellings."""
+    lengths = np.full(len(spellings), spellings.shape[1], np.int32)
+    return np.exp2(letters.code_scores(spellings.ravel(), lengths))
 
 
 def _weigh(totals: Floats) -> int:

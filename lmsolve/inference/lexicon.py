@@ -9,18 +9,45 @@ import numpy as np
 from lmsolve.cache import Cache
 from lmsolve.inference.cells import Cells
 from lmsolve.inference.kinds import Likeness, likeness
-from lmsolve.inference.lattice import Lattice
+from lmsolve.inference.lattice import Lattice, spelled
 from lmsolve.inference.listed import Listed, WordIndex
 from lmsolve.inference.ranking import heaviest
 from lmsolve.inference.slot import Slot
 from lmsolve.inference.unlisted import Spellings, Unlisted
+from lmsolve.lm.letters import LetterModel
 from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import END, UNKNOWN, Floats
+from lmsolve.lm.vocabulary import Vocabulary
+from lmsolve.lm.words import WordModel
 
-CACHED_BYTES = 2**28
+CACHED_BYTES = 2**28  # of slots, layers and links
 CACHED_BOARDS = 2**14  # whose letters are kept, at about 1 kB each
 _LIGHT = 2**15  # bytes, up to which an entry is kept the first time
 _OVERHEAD = 2000  # bytes in the objects around an entry's arrays
+
+
+class Shelf:
+    """Arrays over the listed words of one length, each worked out when it is first needed."""
+
+    def __init__(
+        self, vocabulary: Vocabulary, words: WordModel, letters: LetterModel, length: int
+    ) -> None:
+        self._ids, self._spellings = vocabulary.ids(length), vocabulary.matrix(length)
+        self._words, self._letters, self.first = words, letters, self._ids.start
+
+    @cached_property
+    def prior(self) -> Floats:
+        """Their probabilities where there is no context."""
+        return self._words.prior(slice(self.first, self._ids.stop))
+
+    @cached_property
+    def spelled(self) -> Floats:
+        """Their probabilities under the letter model."""
+        return spelled(self._letters, self._spellings)
+
+    @cached_property
+    def likeness(self) -> Likeness:
+        return likeness(self._words.mixture(), self._ids)
 
 
 class Lexicon:
@@ -29,80 +56,66 @@ class Lexicon:
     def __init__(self, model: Model) -> None:
         self.words, self._spelling = model.words, model.spelling
         self._novelty, self._listed = float(model.novelty), WordIndex(model.vocabulary)
+        self.goes_on = 1 - float(self.words.prior(slice(END, END + 1))[0])  # with no context
         self.cache: Cache[Any] = Cache(CACHED_BYTES, _weigh, _LIGHT)
         self.letters: Cache[Floats] = Cache(CACHED_BOARDS)
-        self._by_length: Cache[Any] = Cache(1000)
+        self._shelves: dict[int, Shelf] = {}
 
     @staticmethod
     def of(model: Model) -> "Lexicon":
         return _LEXICONS.get(model) or _LEXICONS.setdefault(model, Lexicon(model))
 
+    def shelf(self, length: int) -> Shelf:
+        if length not in self._shelves:
+            parts = self._listed.vocabulary, self.words, self._spelling.letters
+            self._shelves[length] = Shelf(*parts, length)
+        return self._shelves[length]
+
     def slot(self, cells: Cells, width: int | None) -> Slot:
-        """Past the `width` likeliest, listed words join the unlisted ones, with all their mass."""
         if not cells.shown:  # a number: an unlisted word that costs nothing to spell
             return self.marker(UNKNOWN)
-        fitting = words = self._listed.fitting(cells)
-        nothing = Spellings(fitting.spellings[:0], np.empty(0))
-        listed, scale, named = nothing, 0.0, []
-        if self._novelty == 1:
-            words = Listed(fitting.ids[:0], nothing.codes)
-        elif width and len(fitting.ids) > width:
-            prior = (1 - self._novelty) * self.prior(fitting) / self.goes_on
-            kept = np.zeros(len(prior), bool)
-            kept[np.argmax(prior)] = kept[heaviest(prior, width)[0]] = True
-            words = Listed(fitting.ids[kept], fitting.spellings[kept])
-            named.append(Spellings(fitting.spellings[~kept], prior[~kept]))
-        if self._novelty and (END in cells.shown or not len(fitting.ids)):
-            listed = Spellings(fitting.spellings, self._spelled(fitting))
-            scale = self._novelty * self._spelling.letter_weight
-            if len(self._derived.vocabulary):
-                ids, codes = self._derived.fitting(cells)
-                named.append(
-                    Spellings(codes, self._novelty * self._spelling.derived.probability[ids])
-                )
-        if scale or named:
-            unlisted = Unlisted(self._lattice, scale, cells, listed, *named)
-            if unlisted.mass:
-                return Slot(cells, words, 1 - self._novelty, unlisted)
+        fitting = self._listed.fitting(cells)
+        words, left_out = self._choose(fitting, width)
+        if (unlisted := self._unlisted(cells, fitting, left_out)) and unlisted.mass:
+            return Slot(cells, words, 1 - self._novelty, unlisted)
         if len(words.ids):
             return Slot(cells, words, 1 - self._novelty)
-        return Slot(cells, words, 1.0, Unlisted(self._lattice, 1.0, cells, nothing), possible=False)
+        anything = Unlisted(self._lattice, 1.0, cells, Spellings(words.spellings, np.empty(0)))
+        return Slot(cells, words, 1.0, anything, possible=False)
 
     def marker(self, word: int) -> Slot:
         """The slot of START, END or UNKNOWN, which has no cells."""
         cells = Cells(b"", bytes(self._listed.vocabulary.codec.size))
         return Slot(cells, Listed(np.array([word], np.int32), np.empty((1, 0), np.uint8)), 1.0)
 
-    @cached_property
-    def goes_on(self) -> float:
-        """The probability that some word comes, where there is no context."""
-        return 1 - float(self.words.prior(slice(END, END + 1))[0])
+    def _choose(self, fitting: Listed, width: int | None) -> tuple[Listed, list[Spellings]]:
+        """The words that are candidates, and those past the `width` likeliest with their mass."""
+        ids, spellings = fitting
+        if self._novelty == 1:
+            return Listed(ids[:0], spellings[:0]), []
+        if width is None or len(ids) <= width:
+            return fitting, []
+        shelf, kept = self.shelf(spellings.shape[1]), np.zeros(len(ids), bool)
+        mass = (1 - self._novelty) * shelf.prior[ids - shelf.first] / self.goes_on
+        kept[heaviest(mass, width, floor=-1)[0]] = True
+        return Listed(ids[kept], spellings[kept]), [Spellings(spellings[~kept], mass[~kept])]
 
-    def prior(self, words: Listed) -> Floats:
-        """The probability of some listed words, where there is no context."""
-        ids = self._ids(words)
-        every = self._by_length.get(
-            ("prior", ids), lambda: self.words.prior(slice(ids.start, ids.stop))
-        )
-        prior: Floats = every[words.ids - ids.start]
-        return prior
-
-    def likeness(self, length: int) -> Likeness:
-        ids = self._listed.vocabulary.ids(length)
-        alike: Likeness = self._by_length.get(ids, lambda: likeness(self.words.mixture(), ids))
-        return alike
-
-    def _spelled(self, words: Listed) -> Floats:
-        """The letter model's probability of some listed words."""
-        ids, matrix = self._ids(words), self._listed.vocabulary.matrix
-        every = self._by_length.get(
-            ("spelled", ids), lambda: self._lattice.probabilities(matrix(words.spellings.shape[1]))
-        )
-        spelled: Floats = every[words.ids - ids.start]
-        return spelled
-
-    def _ids(self, words: Listed) -> range:
-        return self._listed.vocabulary.ids(words.spellings.shape[1])
+    def _unlisted(self, cells: Cells, fitting: Listed, named: list[Spellings]) -> Unlisted | None:
+        """All that is no candidate: the unlisted spellings, and the `named` ones."""
+        ids, spellings = fitting
+        if not self._novelty or (len(ids) and END not in cells.shown):
+            if not named:
+                return None
+            return Unlisted(
+                self._lattice, 0.0, cells, Spellings(spellings[:0], np.empty(0)), *named
+            )
+        if len(self._derived.vocabulary):
+            derived, codes = self._derived.fitting(cells)
+            mass = self._novelty * self._spelling.derived.probability[derived]
+            named = [*named, Spellings(codes, mass)]
+        shelf, scale = self.shelf(len(cells.shown)), self._novelty * self._spelling.letter_weight
+        listed = Spellings(spellings, shelf.spelled[ids - shelf.first])
+        return Unlisted(self._lattice, scale, cells, listed, *named)
 
     @cached_property
     def _lattice(self) -> Lattice:

@@ -7,10 +7,11 @@ from numpy.typing import NDArray
 
 from lmsolve.inference.cells import Cells
 from lmsolve.kernels import kernel
-from lmsolve.lm.symbols import END, Codes, Ints
+from lmsolve.lm.symbols import END, FIRST, Codes, Ints
 from lmsolve.lm.vocabulary import Vocabulary, as_strings
 
 Bits = NDArray[np.uint64]
+_ONE = np.uint64(1)
 
 
 class Listed(NamedTuple):
@@ -54,7 +55,7 @@ def _sets(spellings: Codes, size: int) -> Bits:
     sets = np.zeros((length, size, (count + 63) // 64), np.uint64)
     for word in range(count):
         for cell in range(length):
-            sets[cell, spellings[word, cell], word >> 6] |= np.uint64(1) << np.uint64(word & 63)
+            sets[cell, spellings[word, cell], word >> 6] |= _ONE << np.uint64(word & 63)
     return sets
 
 
@@ -63,22 +64,21 @@ def _match(
     sets: Bits, spellings: Codes, first: int, shown: Codes, allowed: NDArray[np.bool_]
 ) -> tuple[Ints, Codes]:
     count, length = spellings.shape
-    fit = np.full(sets.shape[2], ~np.uint64(0))
-    for cell in range(length):
-        for code in range(len(allowed)):
-            having = sets[cell, code]
-            if shown[cell] == END and not allowed[code]:
-                for block in range(len(fit)):
-                    fit[block] &= ~having[block]
-            elif shown[cell] == code != END:
-                for block in range(len(fit)):
-                    fit[block] &= having[block]
+    banned = [code for code in range(FIRST, len(allowed)) if not allowed[code]]
     ids, found = np.empty(count + 1, np.int32), 0
-    for block in range(len(fit)):
-        if fit[block]:
-            for word in range(64 * block, min(64 * block + 64, count)):
-                ids[found] = first + word
-                found += np.int64(fit[block] >> np.uint64(word & 63) & np.uint64(1))
+    for block in range(sets.shape[2]):
+        fit = ~np.uint64(0)
+        for cell in range(length):
+            if shown[cell] != END:
+                fit &= sets[cell, shown[cell], block]
+        for cell in range(length):
+            if fit and shown[cell] == END:
+                for code in banned:
+                    fit &= ~sets[cell, code, block]
+        word = 64 * block
+        while fit and word < count:
+            ids[found] = first + word
+            found, word, fit = found + np.int64(fit & _ONE), word + 1, fit >> _ONE
     fitting = np.empty((found, length), np.uint8)
     for i in range(found):
         for cell in range(length):

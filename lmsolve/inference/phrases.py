@@ -36,10 +36,11 @@ class Found(NamedTuple):
 def likeliest(joint: Chain | Independent, count: int) -> Found:
     floor = 0.0
     for beam in [beam for beam in BEAMS if beam >= count] or [count]:
+        spelled = beam if beam > BEAMS[0] else 0  # most boards are settled by listed words alone
         if isinstance(joint, Chain):
-            found = _in_context(joint, beam, floor)
+            found = _in_context(joint, beam, spelled, floor)
         else:
-            found = _alone(joint, count, beam)
+            found = _alone(joint, count, spelled, floor)
         # Nothing under the last of these can be among the best, so a wider beam need not look.
         last = found.probabilities[count - 1] if len(found.probabilities) >= count else 0.0
         if last > found.bound or not found.bound:
@@ -48,15 +49,20 @@ def likeliest(joint: Chain | Independent, count: int) -> Found:
     return Found(found.fillings[:count], found.probabilities[:count], found.bound)
 
 
-def _alone(joint: Independent, count: int, beam: int) -> Found:
+def _alone(joint: Independent, count: int, spelled: int, floor: float) -> Found:
     """The best beginning with the r-th best word is beaten r - 1 times, so few need be tried."""
     filled, mass, unit, bound = np.empty((1, 0), np.uint8), np.ones(1), 1.0, 0.0
     for slot, marginal in zip(joint.slots, joint.marginals, strict=True):
         if not len(slot.blanks):
             continue
-        words, _, lost = slot.likeliest(marginal, count, beam)
+        words, _, lost = slot.likeliest(marginal, count, spelled, floor)
         each = marginal[words.candidates] * words.parts
-        bound = max(bound * each.max(initial=lost), unit * mass.max(initial=0) * lost)
+        if not len(each):
+            return Found(filled[:0], each, lost)
+        bound = max(bound * max(each[0], lost), unit * mass[0] * lost)
+        if not filled.shape[1]:  # the first open slot
+            filled, mass = words.spellings[:, slot.blanks], each
+            continue
         tried = np.minimum(count // np.arange(1, len(mass) + 1), len(each))
         prefix = np.repeat(np.arange(len(mass)), tried)
         word = np.arange(len(prefix)) - (np.cumsum(tried) - tried)[prefix]
@@ -68,7 +74,7 @@ def _alone(joint: Independent, count: int, beam: int) -> Found:
     return Found(filled, mass * unit, bound)
 
 
-def _in_context(chain: Chain, beam: int, floor: float) -> Found:
+def _in_context(chain: Chain, beam: int, spelled: int, floor: float) -> Found:
     """A beginning's mass is its forward value times its backward one. Both are in `unit`s."""
     filled, history = np.empty((1, 0), np.uint8), np.array([[END, START]], np.int32)
     forward, mass, last, unit, bound = np.ones(1), np.ones(1), np.zeros(1, np.intp), 1.0, 0.0
@@ -76,7 +82,7 @@ def _in_context(chain: Chain, beam: int, floor: float) -> Found:
     for i in range(open_slots[-1] + 1):
         slot, marginal, kinds = chain.slots[i], chain.marginals[i], chain.stages[i].kinds
         most = beam if i == open_slots[0] else max(_WORDS // len(open_slots), _FEWEST_WORDS)
-        words, cut, lost = slot.likeliest(marginal, min(most, beam), beam, floor)
+        words, cut, lost = slot.likeliest(marginal, min(most, beam), spelled, floor)
         each = marginal[words.candidates] * words.parts
         ids, gains = slot.ids[words.candidates], chain.gains(i, words)
         kind = kinds.of[words.candidates].astype(np.intp)
@@ -90,7 +96,7 @@ def _in_context(chain: Chain, beam: int, floor: float) -> Found:
             width = np.count_nonzero(each >= least * unit)
             if not width:
                 break
-            rows = slice(start, start + min(_BLOCK // width, start + 8) + 1)
+            rows = slice(start, start + min(_BLOCK // width, start + BEAMS[0]) + 1)
             step = following(chain.mixture, history[rows], ids[:width]) * gains[:width]
             step *= forward[rows, None]
             onward = _onward(pairs, backward, len(kinds.ids), last[rows], kind[:width])

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -53,7 +54,7 @@ class Posterior(ShownBelief):
         if board.category and not model.knows_category(board.category):
             _notice_unknown(board.category)
         self._uncalled = self.board.uncalled(model.alphabet)
-        self._codes = model.codec.encode("".join(self._uncalled)).astype(np.intp)
+        self._codes = list(map(model.codec.code, self._uncalled))
         self._words = cells_of(self.board, model.codec, self._codes)
         self._open = [i for i, cells in enumerate(self._words) if END in cells.shown]
         self._lexicon = Lexicon.of(model)
@@ -71,8 +72,9 @@ class Posterior(ShownBelief):
         """Every letter not yet called, in the alphabet's order."""
         mixture, rejected = self.model.words.mixture(self.board.category), self.board.rejected
         key = *self._words, self.width, id(mixture), rejected and (self.board.pattern, rejected)
-        hits, bits = self._lexicon.letters.get(key, self._weigh)[:, self._codes].tolist()
-        return list(map(Letter, self._uncalled, hits, bits))
+        hits, bits = self._lexicon.letters.get(key, self._weigh).take(self._codes, 1).tolist()
+        rows = zip(self._uncalled, hits, bits, strict=True)
+        return list(map(tuple.__new__, repeat(Letter), rows))  # thrice as quick as calling Letter
 
     def blanks(self) -> Floats:
         """Blanks × the model's alphabet: the probability that each blank holds each letter."""
@@ -172,6 +174,8 @@ class Posterior(ShownBelief):
         return [slot.locate(part) for slot, part in zip(joint.slots, parts, strict=True)]
 
     def _texts(self, fillings: Codes) -> list[str]:
+        if not len(fillings):
+            return []
         squares = np.array(list(self.board.pattern))
         rows = np.repeat(squares[None], len(fillings), axis=0)
         letters = np.frombuffer(self.model.codec.decode(fillings).encode("utf-32-le"), "<U1")

@@ -41,7 +41,8 @@ class Slot:
         self.cells, self.blanks, self.size = cells, cells.blanks, len(cells.free)
         self.ids, self.spellings = words
         self.unlisted, self.possible = unlisted, possible
-        self.factors = np.full(len(self.ids) + bool(unlisted), factor)
+        self.factors = np.empty(len(self.ids) + bool(unlisted))
+        self.factors.fill(factor)
         if unlisted:
             self.ids = np.concatenate([self.ids, _UNLISTED])
             self.factors[-1] = unlisted.mass if possible else 1
@@ -89,6 +90,8 @@ class Slot:
         options, cut = Options(self.spellings[rows], rows, np.ones(len(rows))), max(cut, floor)
         if not (self.unlisted and self.unlisted.mass and marginal[-1] > cut):
             return options, cut, 0.0
+        if not beam:
+            return options, cut, marginal[-1]
         (codes, parts), lost = self.unlisted.likeliest(beam, cut / marginal[-1])
         found = Options(codes, np.full(len(parts), len(self.ids) - 1), parts)
         options = Options(*map(np.concatenate, zip(options, found, strict=True)))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmsolve.inference.cells import Cells
-from lmsolve.inference.lattice import Lattice
+from lmsolve.inference.lattice import Lattice, spelled
 from lmsolve.inference.listed import find
 from lmsolve.inference.ranking import heaviest
 from lmsolve.inference.reveals import less, settle, summary
@@ -34,6 +34,7 @@ class Unlisted:
     ) -> None:
         self._lattice, self._scale, self._cells = lattice, scale, cells
         self._listed, self._named = listed.codes, [each for each in named if len(each.codes)]
+        self._ceiling = np.inf  # no part is above this, as a search has shown
         blanks, size = cells.blanks, len(cells.free)
         totals = summary(listed.codes, blanks, listed.weights, size)
         totals = scale * (less(lattice.summary(cells), totals) if scale else totals)
@@ -45,8 +46,8 @@ class Unlisted:
 
     def parts(self, spellings: Codes) -> Floats:
         """The part of the mass that each of some fitting spellings is."""
-        spelled = self._lattice.probabilities(spellings)
-        mass = self._scale * spelled * (find(self._listed, spellings) < 0)
+        mass = self._scale * spelled(self._lattice.letters, spellings)
+        mass[find(self._listed, spellings) >= 0] = 0
         for codes, weights in self._named:
             rows = find(codes, spellings)
             mass += weights[rows] * (rows >= 0)
@@ -58,6 +59,8 @@ class Unlisted:
 
         It looks at about `beam` from each source, and at none that is sure to be under `floor`.
         """
+        if self._ceiling <= floor:
+            return Spellings(self._listed[:0], np.empty(0)), self._ceiling
         least = floor * self.mass / (1 + len(self._named))
         found, bound = [np.empty((0, len(self._cells.shown)), np.uint8)], 0.0
         if self._scale:
@@ -71,4 +74,6 @@ class Unlisted:
             found, bound = [*found, codes[kept]], bound + unseen
         codes = np.concatenate(found)
         codes = codes[np.unique(as_strings(codes), return_index=True)[1]]
-        return Spellings(codes, self.parts(codes)), bound / self.mass
+        parts = self.parts(codes)
+        self._ceiling = min(self._ceiling, parts.max(initial=bound / self.mass))
+        return Spellings(codes, parts), bound / self.mass
