@@ -39,8 +39,8 @@ def _blanks(shown: bytes) -> NDArray[np.intp]:
 def cells_of(board: Board, codec: Codec, uncalled: Iterable[int]) -> list[Cells]:
     free = bytearray(codec.size)
     for code in uncalled:
-        free[code] = code != UNKNOWN
-    cells, code_of = [], codec.code
+        free[code] = True
+    free[UNKNOWN], cells, code_of = False, [], codec.code
     for word in map(as_word, BOARD_TOKEN.findall(board.pattern)):
         shown = bytes([END if c == BLANK else code_of(c) for c in word.replace(NUMBER, "")])
         cells.append(Cells(shown, bytes(free if BLANK in word else len(free))))

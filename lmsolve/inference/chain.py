@@ -45,7 +45,8 @@ class Chain:
     ) -> None:
         self.mixture = mixture = lexicon.words.mixture(category)
         kept = lexicon.cache.get
-        keys = [(name, width, id(mixture)) for name in (START, *words, END)]
+        names: list[Cells | int] = [START, *words, END]
+        keys = [(name, width, id(mixture)) for name in names]
         stages = [kept(key, partial(_stage, lexicon, mixture, key[0], width)) for key in keys]
         self.stages: list[Stage] = stages[1:-1]
         self.slots = [stage.slot for stage in self.stages]

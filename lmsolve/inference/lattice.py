@@ -116,9 +116,9 @@ def _unroll(trie: Trie, shown: Codes, allowed: Flags) -> tuple[list[Layer], list
             layers[cell] = layers[cell - 1]
             continue
         now, then = wanted[cell], wanted[min(cell + 1, length + 1)]
-        room, most = 2, np.count_nonzero(now)
+        room, most = 2, int(np.count_nonzero(now))
         for state in states:
-            room += min(np.int64(state["last"] - state["first"]), most)
+            room += min(int(np.int64(state["last"] - state["first"])), most)
         arcs, following = np.empty(3 * room, ARC), np.empty(room, STATE)
         count, found = _expand(trie, states, now, then, places, arcs, following)
         layers[cell], states = Layer(states, arcs[:count]), following[:found]
@@ -257,7 +257,8 @@ def _showing(
         for i in range(1, len(states) if cell and shown[cell - 1] == END else 0):
             rows[i, column[states[i]["symbol"]]] = here[i] * scale
         rows, onward = onward, rows
-    return onward[1].astype(np.float64) * backward[0][0]
+    showing: Floats = onward[1].astype(np.float64) * backward[0][0]
+    return showing
 
 
 @inlined

@@ -78,7 +78,7 @@ def _match(
         word = 64 * block
         while fit and word < count:
             ids[found] = first + word
-            found, word, fit = found + np.int64(fit & _ONE), word + 1, fit >> _ONE
+            found, word, fit = found + (1 if fit & _ONE else 0), word + 1, fit >> _ONE
     fitting = np.empty((found, length), np.uint8)
     for i in range(found):
         for cell in range(length):

@@ -1,8 +1,9 @@
 """Forward and backward over one step of the chain of words."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lmsolve.inference.graph import Records
 from lmsolve.inference.kinds import Kinds
@@ -73,7 +74,7 @@ def marginal(step: Step, ahead: Floats, behind: Floats, kinds: Kinds) -> Floats:
 
 
 @kernel
-def begin(step: Step, ahead: Floats, factor: Floats, like: Floats) -> Floats:
+def begin(step: Step, ahead: Floats, factor: Floats, like: NDArray[Any]) -> Floats:
     """The columns of the first step that has a factor, in the precision of the array `like`."""
     values = np.zeros((step.nodes, factor.shape[1]), like.dtype)
     for row in range(step.words + len(step.seconds)):

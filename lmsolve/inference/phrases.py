@@ -93,7 +93,7 @@ def _in_context(chain: Chain, beam: int, spelled: int, floor: float) -> Found:
         prefix = word = np.empty(0, np.intp)
         reached = best = np.empty(0)
         while start < len(mass) and mass[start] > least:
-            width = np.count_nonzero(each >= least * unit)
+            width = int(np.count_nonzero(each >= least * unit))
             if not width:
                 break
             rows = slice(start, start + min(_BLOCK // width, start + BEAMS[0]) + 1)

@@ -5,7 +5,7 @@ each blank, the weight of the spellings that have the code there, and a last row
 have it under any blank. Column END holds their whole weight. Summaries add and subtract.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +26,7 @@ class Outcomes(NamedTuple):
     times: Codes  # and under how many blanks
 
 
-def less(whole: Floats, part: Floats) -> Floats:
+def less(whole: Floats, part: NDArray[Any]) -> Floats:
     """A difference of weights, which is 0 where rounding alone would leave something."""
     left: Floats = whole - part
     left[left <= NOISE * whole] = 0

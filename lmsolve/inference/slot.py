@@ -93,7 +93,8 @@ class Slot:
         if not beam:
             return options, cut, marginal[-1]
         (codes, parts), lost = self.unlisted.likeliest(beam, cut / marginal[-1])
-        found = Options(codes, np.full(len(parts), len(self.ids) - 1), parts)
-        options = Options(*map(np.concatenate, zip(options, found, strict=True)))
-        rows, higher = heaviest(marginal[options.candidates] * options.parts, count, floor)
-        return Options(*(each[rows] for each in options)), max(cut, higher), marginal[-1] * lost
+        codes, parts = np.concatenate([options.spellings, codes]), np.append(options.parts, parts)
+        candidates = np.append(rows, np.full(len(parts) - len(rows), len(self.ids) - 1))
+        kept, higher = heaviest(marginal[candidates] * parts, count, floor)
+        options = Options(codes[kept], candidates[kept], parts[kept])
+        return options, max(cut, higher), marginal[-1] * lost
