@@ -8,15 +8,15 @@ import numpy as np
 from lmsolve import display, languages
 from lmsolve.errors import InputError
 from lmsolve.grids.grid import Grid, Rows, as_grid
-from lmsolve.grids.lexicon import lexicon
+from lmsolve.grids.lexicon import lexicon, model_of
 from lmsolve.grids.matches import Matches
 from lmsolve.grids.paths import parse_paths, winds
 from lmsolve.grids.planted import Judge
 from lmsolve.grids.searching import search
 from lmsolve.lm.model import Model
-from lmsolve.loading import load
 
 MAX_CELLS = 100_000
+MAX_BOGGLE_CELLS = 10_000
 SHORTEST = 3  # letters
 
 
@@ -43,7 +43,7 @@ def boggle(
     wrap: bool = False,
 ) -> Matches:
     """One match for each of the model's words that the grid spells, the likeliest word first."""
-    grid, model = _prepare(grid, model, shortest, wrap)
+    grid, model = _prepare(grid, model, shortest, wrap, MAX_BOGGLE_CELLS)
     return search(grid, lexicon(model, shortest).words, paths).first().as_list()
 
 
@@ -59,7 +59,7 @@ def discover(
     paths = paths if isinstance(paths, str) else ",".join(paths)
     if winds(paths):
         raise InputError("paths that bend spell too many words by chance: `boggle` lists them all")
-    grid, model = _prepare(grid, model, shortest, wrap)
+    grid, model = _prepare(grid, model, shortest, wrap, MAX_CELLS)
     found = search(grid, lexicon(model, shortest).words, paths)
     judge = Judge(found, list(parse_paths(paths)[1].turns), model, shortest)
     kept = judge.planted()
@@ -70,13 +70,13 @@ def discover(
 
 
 def _prepare(
-    grid: Grid | Rows, model: Model | None, shortest: int, wrap: bool
+    grid: Grid | Rows, model: Model | None, shortest: int, wrap: bool, most: int
 ) -> tuple[Grid, Model]:
     """The grid in the model's language, or the model of the grid's."""
     grid = as_grid(grid, wrap, model.language if model and model.language.letters else None)
-    if grid.height * grid.width > MAX_CELLS:
-        raise InputError(f"with no list a grid may have {MAX_CELLS:,} cells: give one with --words")
-    model = model or load(grid.language.code or None)
+    if grid.height * grid.width > most:
+        raise InputError(f"with no list a grid may have {most:,} cells: give one with --words")
+    model = model or model_of(grid.language)
     if not lexicon(model, shortest).words:
         raise InputError(f"the model lists no words of {shortest} letters or more")
     letters = [cell[0] for cell in grid.alphabet[1:] if cell[0].isalpha()]

@@ -31,10 +31,9 @@ def frequencies(
         case "words":
             return dict(cells)
         case "model":
-            from lmsolve.grids.lexicon import letter_shares
-            from lmsolve.loading import load
+            from lmsolve.grids.lexicon import letter_shares, model_of
 
-            return letter_shares(model or load(language.code or None))
+            return letter_shares(model or model_of(language))
     raise InputError(f"unknown filler {filler!r}: choose among uniform, english, words, model")
 
 

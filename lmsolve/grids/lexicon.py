@@ -8,8 +8,10 @@ import numpy as np
 
 from lmsolve.errors import InputError
 from lmsolve.grids.grid import split_cells
+from lmsolve.languages import Language
 from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import FIRST, Floats, Ints
+from lmsolve.loading import load
 from lmsolve.text import APOSTROPHE
 
 _SAMPLED_WORDS = 5000  # the likeliest words of a model, which settle its letter frequencies
@@ -19,6 +21,11 @@ class Lexicon(NamedTuple):
     words: list[str]  # the likeliest first
     probabilities: Floats
     lengths: Ints
+
+
+def model_of(language: Language) -> Model:
+    """The shipped model serves for English, and where no language is named."""
+    return load(None if language.code in ("", "en") else language.code)
 
 
 @lru_cache(maxsize=1)

@@ -15,7 +15,7 @@ from lmsolve.grids.bank import Finder, before_key, read_bank, split_title, witho
 from lmsolve.grids.grid import Grid, bare
 from lmsolve.grids.layout import LONGEST_WORD, Layout
 from lmsolve.grids.lines import SIZES, Line, check_cells, even_rows, split_lines
-from lmsolve.grids.paths import winds
+from lmsolve.grids.paths import parse_paths, winds
 from lmsolve.grids.searching import search
 from lmsolve.languages import Language
 
@@ -45,7 +45,9 @@ def read_puzzle(
     column: str | int | None = None,
 ) -> Puzzle:
     """The puzzle in a file, or on standard input for `-`. `words` is a file of its words."""
-    winds(paths), languages.choose(language)  # a fault in these is not the file's
+    # Checked first, so that a fault in these is not laid to the file.
+    parse_paths(paths)
+    languages.choose(language)
     if path == words == "-":
         raise InputError("the grid and the words cannot both come from standard input")
     text = files.read_text(path, encoding, MAX_BYTES)

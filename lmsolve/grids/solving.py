@@ -49,8 +49,8 @@ def solve(
         raise InputError("--shortest is for a grid with no word list, and this one has one")
     matches, hidden = search(grid, puzzle.words, paths), None
     if message:
+        from lmsolve.grids.lexicon import model_of
         from lmsolve.grids.message import read_message
-        from lmsolve.loading import load
 
-        hidden = read_message(matches.leftover, model or load(grid.language.code or None))
+        hidden = read_message(matches.leftover, model or model_of(grid.language))
     return Solution(matches, puzzle.title, nearest=nearest(matches, paths), message=hidden)

@@ -5,8 +5,7 @@ import math
 import pytest
 
 import lmsolve
-from lmsolve import InputError, discover, generate, read_message
-from lmsolve.grids.discovery import boggle
+from lmsolve import InputError, boggle, discover, generate, read_message
 
 WORDS = ["mountain", "kitchen", "rainbow", "teacher", "umbrella", "hospital", "morning", "bicycle"]
 
@@ -104,5 +103,7 @@ def test_what_cannot_be_judged_is_refused():
         discover(["cat"], model, "snake4")
     with pytest.raises(InputError, match="100,000 cells"):
         discover(["a" * 400] * 400, model)
+    with pytest.raises(InputError, match="10,000 cells"):
+        boggle(["a" * 101] * 100, model)
     with pytest.raises(InputError, match="no words of 3"):
         discover(["cat"], model)
