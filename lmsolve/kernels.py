@@ -2,7 +2,9 @@
 
 Kernels are serial, as numba's threads do not survive a fork, and they release the GIL. A kernel
 calls only kernels of its own file, since numba's cache does not notice a change in another.
-They copy arrays in plain loops and leave sorting to NumPy: `a[:] = b` takes seconds to compile.
+They copy arrays in plain loops, as `a[:] = b` takes seconds to compile.
+
+With NUMBA_DISABLE_JIT=1 they run as plain Python, slowly, so that a debugger can step into them.
 """
 
 import logging
@@ -11,23 +13,39 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+import numpy as np
+from numba.core import caching, event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS = {"error_model": "numpy", "fastmath": {"contract"}}  # fused multiply-add, and no more
+
 
 def kernel(function: Function) -> Function:
-    compiled = numba.njit(function, nogil=True, error_model="numpy", fastmath={"contract"})
+    if numba.config.DISABLE_JIT:  # hashes overflow on purpose, which compiled code does quietly
+        return np.errstate(all="ignore")(function)
+    compiled = numba.njit(function, nogil=True, **_OPTIONS)
     try:
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)
     except RuntimeError:
         _notice("no folder can be written, so kernels compile on every run; set NUMBA_CACHE_DIR")
     return cast(Function, compiled)
 
 
 def inlined(function: Function) -> Function:
-    """A small step of a kernel. Were it called, its arrays would be reference-counted each time."""
-    return cast(Function, numba.njit(function, error_model="numpy", fastmath={"contract"}, forceinline=True, _nrt=False))
+    """A step of a kernel that makes no array, and so is spared the counting of references."""
+    return cast(Function, numba.njit(function, forceinline=True, _nrt=False, **_OPTIONS))
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """numba's cache, in which a damaged file is as good as none."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except Exception:  # unpickling can raise anything
+            self.flush()
+            return None
 
 
 @cache

@@ -40,14 +40,12 @@ class Chain:
     marginals: for each slot, the probability of each of its candidates
     """
 
-    def __init__(
-        self, lexicon: Lexicon, words: Sequence[Cells], category: str | None, width: int | None
-    ) -> None:
+    def __init__(self, lexicon: Lexicon, words: Sequence[Cells], category: str | None) -> None:
         self.mixture = mixture = lexicon.words.mixture(category)
         kept = lexicon.cache.get
         names: list[Cells | int] = [START, *words, END]
-        keys = [(name, width, id(mixture)) for name in names]
-        stages = [kept(key, partial(_stage, lexicon, mixture, key[0], width)) for key in keys]
+        keys = [(name, id(mixture)) for name in names]
+        stages = [kept(key, partial(_stage, lexicon, mixture, key[0])) for key in keys]
         self.stages: list[Stage] = stages[1:-1]
         self.slots = [stage.slot for stage in self.stages]
         layers = [stage.layer for stage in stages]
@@ -124,9 +122,9 @@ class Chain:
         return passes.finish(steps[last], values, self.backward[last])
 
 
-def _stage(lexicon: Lexicon, mixture: Mixture, name: Cells | int, width: int | None) -> Stage:
+def _stage(lexicon: Lexicon, mixture: Mixture, name: Cells | int) -> Stage:
     """The stage for some cells, or for the marker START or END."""
-    slot = lexicon.slot(name, width) if isinstance(name, Cells) else lexicon.marker(name)
+    slot = lexicon.slot(name) if isinstance(name, Cells) else lexicon.marker(name)
     words = kinds(slot.ids, slot.factors, lexicon.shelf(len(slot.cells.shown)).likeness)
     own, absent = layer(mixture, words.ids, words.factors), _NO_FACTOR
     if len(slot.blanks):

@@ -23,10 +23,9 @@ class _Alone(NamedTuple):
 class Independent:
     """What `Chain` would give, with nothing to work out but each slot by itself."""
 
-    def __init__(self, lexicon: Lexicon, words: Sequence[Cells], width: int | None) -> None:
+    def __init__(self, lexicon: Lexicon, words: Sequence[Cells]) -> None:
         self._each: list[_Alone] = [
-            lexicon.cache.get((cells, width), partial(_alone, lexicon, cells, width))
-            for cells in words
+            lexicon.cache.get(cells, partial(_alone, lexicon, cells)) for cells in words
         ]
         self.slots = [each.slot for each in self._each]
         self.marginals = [each.marginal for each in self._each]
@@ -44,8 +43,8 @@ class Independent:
         return reduce(np.multiply, [p[words.candidates] * words.parts for p, words in each])
 
 
-def _alone(lexicon: Lexicon, cells: Cells, width: int | None) -> _Alone:
-    slot = lexicon.slot(cells, width)
+def _alone(lexicon: Lexicon, cells: Cells) -> _Alone:
+    slot = lexicon.slot(cells)
     shelf = lexicon.shelf(len(cells.shown))
     marginal = _marginal(slot.ids, slot.factors, shelf.first, shelf.prior, lexicon.goes_on)
     return _Alone(slot, marginal, slot.worth(marginal), slot.nbytes + marginal.nbytes)

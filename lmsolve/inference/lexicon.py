@@ -16,12 +16,15 @@ from lmsolve.inference.slot import Slot
 from lmsolve.inference.unlisted import Spellings, Unlisted
 from lmsolve.lm.letters import LetterModel
 from lmsolve.lm.model import Model
+from lmsolve.lm.ngram import NGram
 from lmsolve.lm.symbols import END, UNKNOWN, Floats
 from lmsolve.lm.vocabulary import Vocabulary
 from lmsolve.lm.words import WordModel
 
 CACHED_BYTES = 2**28  # of slots, layers and links
 CACHED_BOARDS = 2**14  # whose letters are kept, at about 1 kB each
+_WIDTHS = 2  # at which one model is indexed at a time
+_NGRAMS = 100  # of letters that a width allows, for each word that it allows
 _LIGHT = 2**15  # bytes, up to which an entry is kept the first time
 _OVERHEAD = 2000  # bytes in the objects around an entry's arrays
 
@@ -53,8 +56,9 @@ class Shelf:
 class Lexicon:
     """Threads may share it. It does not hold the model itself, so it goes when the model does."""
 
-    def __init__(self, model: Model) -> None:
-        self.words, self._spelling = model.words, model.spelling
+    def __init__(self, model: Model, width: int | None) -> None:
+        self.words, self._spelling, self._width = model.words, model.spelling, width
+        self._letters = _cut(model.letters, width * _NGRAMS) if width else model.letters
         self._novelty, self._listed = float(model.novelty), WordIndex(model.vocabulary)
         self.goes_on = 1 - float(self.words.prior(slice(END, END + 1))[0])  # with no context
         self.cache: Cache[Any] = Cache(CACHED_BYTES, _weigh, _LIGHT)
@@ -62,20 +66,21 @@ class Lexicon:
         self._shelves: dict[int, Shelf] = {}
 
     @staticmethod
-    def of(model: Model) -> "Lexicon":
-        return _LEXICONS.get(model) or _LEXICONS.setdefault(model, Lexicon(model))
+    def of(model: Model, width: int | None = None) -> "Lexicon":
+        by_width = _LEXICONS.get(model) or _LEXICONS.setdefault(model, Cache(_WIDTHS))
+        return by_width.get(width, lambda: Lexicon(model, width))
 
     def shelf(self, length: int) -> Shelf:
         if length not in self._shelves:
-            parts = self._listed.vocabulary, self.words, self._spelling.letters
+            parts = self._listed.vocabulary, self.words, self._letters
             self._shelves[length] = Shelf(*parts, length)
         return self._shelves[length]
 
-    def slot(self, cells: Cells, width: int | None) -> Slot:
+    def slot(self, cells: Cells) -> Slot:
         if not cells.shown:  # a number: an unlisted word that costs nothing to spell
             return self.marker(UNKNOWN)
         fitting = self._listed.fitting(cells)
-        words, left_out = self._choose(fitting, width)
+        words, left_out = self._choose(fitting)
         if (unlisted := self._unlisted(cells, fitting, left_out)) and unlisted.mass:
             return Slot(cells, words, 1 - self._novelty, unlisted)
         if len(words.ids):
@@ -88,9 +93,9 @@ class Lexicon:
         cells = Cells(b"", bytes(self._listed.vocabulary.codec.size))
         return Slot(cells, Listed(np.array([word], np.int32), np.empty((1, 0), np.uint8)), 1.0)
 
-    def _choose(self, fitting: Listed, width: int | None) -> tuple[Listed, list[Spellings]]:
-        """The words that are candidates, and those past the `width` likeliest with their mass."""
-        ids, spellings = fitting
+    def _choose(self, fitting: Listed) -> tuple[Listed, list[Spellings]]:
+        """The words that are candidates, and those past the width with their mass."""
+        (ids, spellings), width = fitting, self._width
         if self._novelty == 1:
             return Listed(ids[:0], spellings[:0]), []
         if width is None or len(ids) <= width:
@@ -119,15 +124,23 @@ class Lexicon:
 
     @cached_property
     def _lattice(self) -> Lattice:
-        return Lattice(self._spelling.letters)
+        return Lattice(self._letters)
 
     @cached_property
     def _derived(self) -> WordIndex:
         return WordIndex(self._spelling.derived.vocabulary)
 
 
+def _cut(letters: LetterModel, most: int) -> LetterModel:
+    """The letter model without the orders that take it past so many n-grams."""
+    ngram = letters.ngram
+    count = max(level.stop for level in ngram.levels if level.stop <= max(most, 1 + ngram.size))
+    first = np.minimum(ngram.first[: count + 1], count)
+    return LetterModel(letters.codec, NGram(first, ngram.symbol[:count], ngram.share[:count]))
+
+
 def _weigh(entry: Any) -> int:
     return int(entry.nbytes) + _OVERHEAD
 
 
-_LEXICONS: WeakKeyDictionary[Model, Lexicon] = WeakKeyDictionary()
+_LEXICONS: WeakKeyDictionary[Model, Cache[Lexicon]] = WeakKeyDictionary()

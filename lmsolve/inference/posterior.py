@@ -44,20 +44,21 @@ class Posterior(ShownBelief):
     """The model's distribution over the phrases that fit a board. Nothing is summed until asked.
 
     It is exact, unless a `width` is given. Then only so many listed words are kept in context for
-    each word of the board, and the others keep their mass among the unlisted.
+    each word of the board, the others keep their mass among the unlisted, and the letter n-gram is
+    cut to a lower order.
     """
 
     def __init__(self, model: Model, board: Board, width: int | None = None) -> None:
         if width is not None and width < 1:
             raise InputError(f"the width must be 1 or more, not {width}")
-        self.model, self.board, self.width = model, board.spelled(model.alphabet), width
+        self.model, self.board = model, board.spelled(model.alphabet)
         if board.category and not model.knows_category(board.category):
             _notice_unknown(board.category)
         self._uncalled = self.board.uncalled(model.alphabet)
         self._codes = list(map(model.codec.code, self._uncalled))
         self._words = cells_of(self.board, model.codec, self._codes)
         self._open = [i for i, cells in enumerate(self._words) if END in cells.shown]
-        self._lexicon = Lexicon.of(model)
+        self._lexicon = Lexicon.of(model, width)
         self._summed: _Sums | None = None
 
     @property
@@ -71,7 +72,7 @@ class Posterior(ShownBelief):
     def letters(self) -> list[Letter]:
         """Every letter not yet called, in the alphabet's order."""
         mixture, rejected = self.model.words.mixture(self.board.category), self.board.rejected
-        key = *self._words, self.width, id(mixture), rejected and (self.board.pattern, rejected)
+        key = *self._words, id(mixture), rejected and (self.board.pattern, rejected)
         hits, bits = self._lexicon.letters.get(key, self._weigh).take(self._codes, 1).tolist()
         rows = zip(self._uncalled, hits, bits, strict=True)
         return list(map(tuple.__new__, repeat(Letter), rows))  # thrice as quick as calling Letter
@@ -131,9 +132,9 @@ class Posterior(ShownBelief):
     def _sum(self) -> _Sums:
         joint: Chain | Independent
         if self.model.words.context_free:
-            joint = Independent(self._lexicon, self._words, self.width)
+            joint = Independent(self._lexicon, self._words)
         else:
-            joint = Chain(self._lexicon, self._words, self.board.category, self.width)
+            joint = Chain(self._lexicon, self._words, self.board.category)
         possible = all(slot.possible for slot in joint.slots)
         if possible and self.board.rejected and (wrong := self._locate(self.board.rejected, joint)):
             mass = joint.probabilities(wrong)

@@ -40,6 +40,14 @@ def test_it_wins_everyday_phrases(english, secret):
     assert lmsolve.play(secret, lmsolve.EntropyGuesser(english), lives=3).won
 
 
+def test_it_keeps_its_strength(english):
+    """On a fixed sample it makes 33 misses (word frequencies make 59), and wins 36 of 38 rounds."""
+    secrets = (CORPORA / "phrases.txt").read_text("utf-8").splitlines()[::10]
+    guesser = lmsolve.EntropyGuesser(english)
+    assert sum(lmsolve.play(secret, guesser, lives=None).misses for secret in secrets) <= 36
+    assert sum(lmsolve.bonus_round(secret, guesser).won for secret in secrets) >= 34
+
+
 def test_it_does_not_stutter(english):
     for answer in lmsolve.Posterior(english, lmsolve.Board.parse("5 5 5 5")).answers():
         assert len(set(answer.text.split())) > 1
