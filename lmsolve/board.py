@@ -158,8 +158,7 @@ class Board:
 
     def reveal(self, letter: str, secret: str) -> Self:
         """`after` without its checks, for a letter not yet called and a secret known to fit."""
-        board = object.__new__(type(self))
-        object.__setattr__(board, "__dict__", fields := vars(self).copy())
+        fields = vars(board := self._copy())
         fields["called"] = "".join(sorted(self.called + letter))
         if letter not in secret:
             fields["missed"] = "".join(sorted(self.missed + letter))
@@ -167,6 +166,13 @@ class Board:
         else:
             for at in places(letter, secret):
                 fields["pattern"] = f"{board.pattern[:at]}{letter}{board.pattern[at + 1 :]}"
+        return board
+
+    def without_lives(self) -> Self:
+        """All that the board says of the secret, on which a belief depends."""
+        if self.lives is None:
+            return self
+        vars(board := self._copy())["lives"] = None
         return board
 
     def given(self, letters: str) -> Self:
@@ -192,6 +198,12 @@ class Board:
         return replace(
             self, pattern=pattern, missed=missed, called=called, rejected=tuple(rejected)
         )
+
+    def _copy(self) -> Self:
+        """A board to alter before anyone sees it: `replace` would check it all again."""
+        board = object.__new__(type(self))
+        object.__setattr__(board, "__dict__", vars(self).copy())
+        return board
 
     def _one_life_less(self) -> int | None:
         return self.lives and self.lives - 1

@@ -1,7 +1,7 @@
 """The entropy guesser: call the letter that tells most for the risk."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import cached_property
 from operator import attrgetter
 
@@ -17,9 +17,12 @@ from lmsolve.priors.belief import Belief, Prior, as_prior
 
 OBJECTIVES = ("misses", "bits")
 CACHED_BELIEFS = 8  # they are large, and serve the several questions asked of one board
-CACHED_LETTERS = 4096  # they are small, and games open alike
+CACHED_GUESSES = 2**15  # they are small, and games open alike
+WORTH_A_MISS = 0.01  # bits; where no letter tells as much, the answer is known and hits matter
 _CERTAIN = 1 - 1e-9
 _FREE = 1e15  # puts a certain letter before all others, even if it tells nothing
+_NOTHING = 1e-10  # merit that is only rounding error
+_ROUNDING = 1e-7  # figures this near are equal, so that rounding errors break no tie
 
 # All that a board says of the secret, which is all but its lives.
 _evidence = attrgetter(*(field.name for field in fields(Board) if field.name != "lives"))
@@ -56,28 +59,24 @@ class EntropyGuesser:
 
     def belief(self, board: Board) -> Belief:
         """What every other method reads."""
-
-        def work() -> Belief:
-            evidence = board if board.lives is None else replace(board, lives=None)
-            return self.prior.belief(evidence.spelled(self.alphabet))
-
-        return self._beliefs.get(_evidence(board), work)
+        return self._reading(board).belief
 
     def guess(self, board: Board) -> str:
         """The best letter not yet called: the first of `letters`."""
         if board.solved:
             raise InputError("the board has no blanks left")
-        if first := self._first(board):
-            return first
-        if not (letters := self._figures(board)):
-            raise InputError("every letter has been called")
-        return letters[self._order(letters, board.lives)[0]].letter
+        if letter := self._choice(board):
+            return letter
+        raise InputError("every letter has been called")
 
     def letters(self, board: Board) -> list[Letter]:
         """Every letter not yet called, best first."""
-        letters, first = self._figures(board), self._first(board)
-        ranked = [letters[i] for i in self._order(letters, board.lives)]
-        return sorted(ranked, key=lambda option: option.letter != first)
+        letters, first = self._reading(board).letters(), self._choice(board)
+        ranked = sorted(
+            zip(self._merits(letters, board.lives), map(Letter._make, letters), strict=True),
+            key=lambda pair: (pair[1].letter != first, -round(pair[0], 7), -round(pair[1].hit, 7)),
+        )
+        return [option for _, option in ranked]
 
     def blanks(self, board: Board) -> Floats:
         """Blanks × the alphabet: the probability that each blank holds each letter."""
@@ -97,42 +96,61 @@ class EntropyGuesser:
     def pick(self, board: Board, consonants: int = 3, vowels: int = 1) -> list[str]:
         """The letters to call together so that the top answer is then likeliest to be right."""
         board = board.spelled(self.alphabet)
+        letters = list(map(Letter._make, self._reading(board).letters()))
         answers = self.answers(board, bonus.PHRASES)
-        return bonus.pick(board, self.alphabet, self._figures(board), answers, consonants, vowels)
+        return bonus.pick(board, self.alphabet, letters, answers, consonants, vowels)
 
-    def _first(self, board: Board) -> str | None:
-        """A letter that is chosen without the figures, as where they are slow and the move easy."""
-        if not (self.objective == "misses" and getattr(self.prior, "slow", False)):
-            return None
-        easy: list[Letter] = getattr(self.belief(board), "easy_letters", list)()
-        return easy[self._order(easy, board.lives)[0]].letter if easy else None
+    def _choice(self, board: Board) -> str | None:
+        def work() -> str | None:
+            reading = self._reading(board)
+            easy = getattr(reading.belief, "easy_letters", None)  # they spare a slow scorer
+            letters = (easy and self.objective == "misses" and easy()) or reading.letters()
+            return self._best(letters, board.lives) if letters else None
 
-    def _figures(self, board: Board) -> list[Letter]:
-        """The belief's letters, in its own order."""
-        return self._letters.get(
-            _evidence(board), lambda: list(map(Letter._make, self.belief(board).letters()))
-        )
+        return self._guesses.get((_evidence(board), board.lives == 1), work)
 
-    def _order(self, letters: Sequence[Letter], lives: int | None) -> list[int]:
-        """Places in `letters`, best first."""
-        if not letters:
-            return []
-        hit, bits = np.array(list(zip(*letters, strict=True))[1:], np.float64)
+    def _best(self, letters: Sequence[Letter], lives: int | None) -> str:
+        """The letter of most merit. A tie goes to the likelier, and then to the earlier."""
+        merits = self._merits(letters, lives)
+        enough = max(merits) * (1 - _ROUNDING) - _NOTHING
+        tied = [option for option, merit in zip(letters, merits, strict=True) if merit >= enough]
+        likeliest = max([hit for _, hit, _ in tied]) * (1 - _ROUNDING)
+        return next(letter for letter, hit, _ in tied if hit >= likeliest)
+
+    def _merits(self, letters: Sequence[Letter], lives: int | None) -> list[float]:
         if self.objective == "bits":
-            merit = bits
-        elif lives == 1:
-            merit = hit
-        else:
-            merit = bits / np.maximum(1 - hit, 1e-12) + _FREE * (hit > _CERTAIN)
-        # Ties go to the likelier letter. Rounding errors must break none, hence single precision,
-        # and an offset for merits that are all but 0.
-        order = np.lexsort((-hit.astype(np.float32), -(merit + 1e-3).astype(np.float32)))
-        return list(order.tolist())
+            if any(bits >= WORTH_A_MISS for _, _, bits in letters):
+                return [bits for _, _, bits in letters]
+        elif lives != 1:
+            return [
+                bits / (1 - hit) if hit <= _CERTAIN else _FREE * (1 + bits)
+                for _, hit, bits in letters
+            ]
+        return [hit for _, hit, _ in letters]
+
+    def _reading(self, board: Board) -> "_Reading":
+        def work() -> _Reading:
+            return _Reading(self.prior.belief(board.without_lives().spelled(self.alphabet)))
+
+        return self._readings.get(_evidence(board), work)
 
     @cached_property
-    def _beliefs(self) -> Cache[Belief]:
+    def _readings(self) -> Cache["_Reading"]:
         return Cache(CACHED_BELIEFS)
 
     @cached_property
-    def _letters(self) -> Cache[list[Letter]]:
-        return Cache(CACHED_LETTERS)
+    def _guesses(self) -> Cache[str | None]:
+        return Cache(CACHED_GUESSES)
+
+
+@dataclass(slots=True)
+class _Reading:
+    """A belief, and its letters once it has been asked for them."""
+
+    belief: Belief
+    _letters: list[Letter] | None = None
+
+    def letters(self) -> list[Letter]:
+        if self._letters is None:
+            self._letters = list(self.belief.letters())
+        return self._letters

@@ -139,7 +139,7 @@ def _sort_by_squares(answers: Ints, squares: Ints) -> Ints:
 @kernel
 def _scramble(number: int) -> np.int64:
     """SplitMix64. The sum of these names a set, whatever its order."""
-    x = (np.uint64(number) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    x = (np.uint64(np.int64(number)) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return np.int64(x ^ (x >> np.uint64(31)))

@@ -56,9 +56,9 @@ class PlanningGuesser(EntropyGuesser):
             raise InputError("this board is beyond the planner's reach")
         return plan.wins
 
-    def _first(self, board: Board) -> str | None:
+    def _choice(self, board: Board) -> str | None:
         plan = self._plan(board)
-        return (plan and plan.letter) or super()._first(board)
+        return (plan and plan.letter) or super()._choice(board)
 
     def _plan(self, board: Board) -> Plan | None:
         return self._plans.get(board, lambda: self._search(board.spelled(self.alphabet)))

@@ -64,11 +64,6 @@ class Rescored:
     def alphabet(self) -> str:
         return self.prior.alphabet
 
-    @property
-    def slow(self) -> bool:
-        """If so, guessers ask a belief for its `easy_letters` before they ask for its figures."""
-        return bool(getattr(self.scorer, "slow", False))
-
     def belief(self, board: Board) -> "RescoredBelief":
         board = asked = board.spelled(self.alphabet)
         if isinstance(self.prior, Model) and not self.prior.knows_category(board.category or ""):
@@ -172,6 +167,8 @@ class RescoredBelief(ShownBelief):
 
     def easy_letters(self) -> list[Letter]:
         """The prior's letters among which to choose without a slow scorer; none if it is needed."""
+        if not getattr(self.prior.scorer, "slow", False):
+            return []
         letters = list(map(Letter._make, self.base.letters()))
         if sure := [option for option in letters if option.hit >= SURE]:
             return sure

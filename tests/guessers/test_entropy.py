@@ -21,6 +21,17 @@ def test_the_two_objectives_on_paper():
     assert best == pytest.approx(("a", 0.875, 0.5436), abs=1e-4)
 
 
+def test_bits_are_not_chased_once_the_answer_is_known():
+    assert guesser({"ab": 10**6, "ac": 1, "ad": 1}, objective="bits").guess(Board("__")) == "a"
+
+
+def test_rounding_breaks_no_tie():
+    prior = lmsolve.Weighted({"a": 0.3, "b": 0.1 + 0.2, "c": 0.2})
+    for objective in "misses", "bits":
+        letters = EntropyGuesser(prior, objective).letters(Board("_"))
+        assert [option.letter for option in letters] == ["a", "b", "c"]
+
+
 def test_a_certain_letter_is_free():
     assert guesser(["qab", "qba", "qcc"]).guess(Board("___")) == "q"
 

@@ -78,7 +78,7 @@ def test_a_board_is_worked_out_once_whatever_the_lives():
 
 def test_the_memory_is_bounded_shared_by_threads_and_never_pickled(monkeypatch):
     monkeypatch.setattr(entropy, "CACHED_BELIEFS", 2)
-    monkeypatch.setattr(entropy, "CACHED_LETTERS", 3)
+    monkeypatch.setattr(entropy, "CACHED_GUESSES", 3)
     boards = [Board("___", category=str(i), missed="abcdefgh"[i % 8]) for i in range(20)] * 10
     expected = [EntropyGuesser(Own()).guess(board) for board in boards]
     guesser = EntropyGuesser(prior := Own())
