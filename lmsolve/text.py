@@ -57,9 +57,6 @@ def without_accents(text: str) -> str:
     return text.translate({ord(c): plain(c) for c in set(text) if is_letter(c)})
 
 
-fold = without_accents
-
-
 def without_finals(text: str) -> str:
     """Greek and Hebrew final forms as their plain letters."""
     return text if text.isascii() else text.translate(_FINALS)

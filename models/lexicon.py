@@ -13,7 +13,7 @@ from lmsolve.lm.smoothing import KneserNey
 from lmsolve.lm.symbols import FIRST, MARKERS, Codec, Floats
 from lmsolve.lm.vocabulary import Vocabulary
 from lmsolve.lm.words import Component
-from lmsolve.text import APOSTROPHE, fold, words
+from lmsolve.text import APOSTROPHE, without_accents, words
 from lmsolve.training.fitting import Phrases, component
 
 from . import sphinx, wordnet
@@ -52,7 +52,7 @@ class Lexicon:
     def of(cls, files: dict[str, bytes]) -> Self:
         spoken, trigram = sphinx.read(files["en-us.lm.bin"])
         lists = [
-            fold(files[f"american-english{size}"].decode()).split()
+            without_accents(files[f"american-english{size}"].decode()).split()
             for size in ("", "-large", "-huge")
         ]
         lower = [[word.lower() for word in each] for each in lists]

@@ -245,7 +245,9 @@ def _inline(value: object) -> str:
         return "; ".join(f"{name}: {_inline(item)}" for name, item in value.items())
     if isinstance(value, list):
         return ", ".join(map(_inline, value)) or "none"
-    return f"{value:.6g}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return "none" if value is None else str(value)
 
 
 def _finite(fields: Fields) -> Fields:
