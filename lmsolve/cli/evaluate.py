@@ -117,18 +117,17 @@ def evaluate(
         "rules.game": game,
         "rules.lives": lives and read_change(f"lives={lives}")[1],
     }
-    with printing_to_stderr():
-        results = lmsolve.evaluate(
-            sweep or {"guessers": {"dictionary": {}, "entropy": {}}},
-            {key: value for key, value in options.items() if value is not None}
-            | dict(map(read_change, change or [])),
-            guessers=guesser,
-            out=out,
-            workers=workers,
-            cluster=cluster,
-            progress=sys.stderr.isatty(),
-            force=force,
-        )
+    results = lmsolve.evaluate(
+        sweep or {"guessers": {"dictionary": {}, "entropy": {}}},
+        {key: value for key, value in options.items() if value is not None}
+        | dict(map(read_change, change or [])),
+        guessers=guesser,
+        out=out,
+        workers=workers,
+        cluster=cluster,
+        progress=sys.stderr.isatty(),
+        force=force,
+    )
     print(results.to_json() if as_json else results, flush=True)
     logging.getLogger("lmsolve").info("the report is %s", results.folder / REPORT)
     raise typer.Exit(any(row.failed for row in results.rows))

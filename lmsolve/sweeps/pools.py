@@ -26,9 +26,10 @@ RENEWAL = 5
 class Crew:
     """The workers that one computer runs for one pool, each started when it is first needed."""
 
-    def __init__(self, kind: type[Worker], threads: int) -> None:
+    def __init__(self, kind: type[Worker], threads: int | None) -> None:
         self._kind, self._threads = kind, threads
         self._idle: list[Worker] = []
+        self._retired: list[Worker] = []
         self._busy: set[Worker] = set()
         self._lock = Lock()
         self._dismissed = False
@@ -38,7 +39,7 @@ class Crew:
             if self._dismissed:
                 raise CancelledError
             while self._idle and not self._idle[-1].suits(job):
-                self._idle.pop().stop()
+                self._retire()
             worker = self._idle.pop() if self._idle else self._kind(self._threads)
             self._busy.add(worker)
         try:
@@ -54,8 +55,18 @@ class Crew:
     def dismiss(self) -> None:
         with self._lock:
             self._dismissed = True
-            for worker in (*self._idle, *self._busy):
+            for worker in self._busy:
                 worker.stop()
+            while self._idle:
+                self._retire()
+        for worker in self._retired:
+            worker.thread.join()
+
+    def _retire(self) -> None:
+        worker = self._idle.pop()
+        worker.retire()
+        if not worker.stopped:  # which may be a thread that hangs
+            self._retired.append(worker)
 
 
 class Pool:
@@ -64,7 +75,7 @@ class Pool:
     def __init__(self, size: int, kind: type[Worker] = ProcessWorker) -> None:
         self.size, self._kind = size, kind
         self._executor = ThreadPoolExecutor(size)
-        self._crew = Crew(kind, max(cores() // size, 1))
+        self._crew = Crew(kind, max(cores() // size, 1) if size > 1 else None)
 
     def __enter__(self) -> Self:
         return self

@@ -60,7 +60,7 @@ class Schedule:
         recipe = replaying.recipe(entrant.maker, ledger.guesser) | {
             "novelty": player.recipe.novelty,
             "modules": review["modules"],
-            "folder": os.path.relpath(self.sweep.folder, self.folder),
+            "folder": _relative(self.sweep.folder.resolve(), self.folder.resolve()),
         }
         letters: str = ledger.guesser["alphabet"] or ascii_lowercase
         return Played(
@@ -177,3 +177,8 @@ class Schedule:
     def _bar(self, name: str, total: int, left: int) -> "tqdm[Any]":
         done, hidden = total - left, not self.progress
         return tqdm(None, printable(name), total, initial=done, unit=" games", disable=hidden)
+
+
+def _relative(path: Path, start: Path) -> str:
+    """So that a sweep's folder can be moved with its results, if they are on one drive."""
+    return os.path.relpath(path, start) if path.drive == start.drive else str(path)

@@ -1,6 +1,7 @@
 """The inside of a worker's process: orders come in on stdin, and messages go out on stdout.
 
-An order is (job, task), where the job is None if it is the last one again. A message is
+An order is (job, task), where the job is None if it is the last one again; or else None, to
+end. A message is
 (kind, value): what the work tells, a "source" that it imported, or at last its "result" or "error".
 """
 
@@ -11,10 +12,9 @@ import signal
 import sys
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
 from queue import SimpleQueue
 from threading import Thread
-from typing import Any, BinaryIO, NoReturn
+from typing import Any, BinaryIO
 
 from lmsolve.errors import InputError
 from lmsolve.sweeps import sources
@@ -29,7 +29,7 @@ class Unsendable(InputError):
     """Work that cannot be copied to another process."""
 
 
-def main() -> NoReturn:
+def main() -> None:
     # The user's code gets neither pipe: it reads nothing, and what it prints goes to stderr.
     inward, outward = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -47,8 +47,7 @@ def main() -> NoReturn:
     packages: set[str] = set()
     sources.trace(packages, lambda source: send("source", source))
     work: Any = None
-    while True:
-        job, task = orders.get()
+    for job, task in iter(orders.get, None):
         try:
             if job:
                 work = None  # one model at a time
@@ -78,11 +77,13 @@ def described(error: BaseException) -> str:
 
 
 def _listen(inward: BinaryIO, orders: SimpleQueue[Any]) -> None:
-    """Queue the orders. The pipe closes when the sweep ends, however it ends, and so do we."""
-    with suppress(Exception):
-        while True:
-            orders.put(pickle.load(inward))
-    os._exit(0)
+    """Queue the orders. If the pipe closes before the last, the sweep has died, and so do we."""
+    try:
+        for order in iter(lambda: pickle.load(inward), None):
+            orders.put(order)
+    except Exception:
+        os._exit(1)
+    orders.put(None)
 
 
 def _unpacked(packed: bytes) -> Any:

@@ -52,10 +52,7 @@ def split(source: Path | str | list[Any], options: Secrets, seed: int) -> Split:
         if secret.text in seen:
             continue
         seen.add(secret.text)
-        if hashed:
-            played = held_out(secret.text, seed, options.test_share)
-        else:
-            played = day >= since
+        played = held_out(secret.text, seed, options.test_share) if hashed else day >= since
         if not played or known:
             training.append(secret)
         if played and wanted and day <= until:

@@ -26,6 +26,7 @@ from lmsolve.sweeps.sources import Source, is_users
 Work = Callable[[Any, Tell], Any]
 
 TICK = 0.05  # seconds between looks at a busy worker
+GRACE = 5  # seconds in which a process may close its files and end
 _BOOT = (
     "import json, sys; sys.path[:] = json.loads(sys.argv[1]);"
     "from lmsolve.sweeps.serving import main; main()"
@@ -103,16 +104,17 @@ def pack(work: object) -> bytes:
 class Worker:
     """Does one task at a time, on a thread of this process. One that hangs can only be left."""
 
-    def __init__(self, threads: int) -> None:
+    def __init__(self, threads: int | None) -> None:
         self.stopped = False
-        self._threads = threads  # that a numerical library should use
+        self._threads = threads  # the most that a numerical library should use
         self._job: Job | None = None
         self._heard = 0  # messages
         self._parts: list[Any] = []
         self._notes: list[Any] = []
         self._sources: set[Source] = set()
         self._orders: SimpleQueue[tuple[Job, Any, Future[Any]] | None] = SimpleQueue()
-        Thread(target=self._obey, daemon=True).start()
+        self.thread = Thread(target=self._obey, daemon=True)
+        self.thread.start()
 
     def suits(self, job: Job) -> bool:
         """Is it alive, and free of modules that are no concern of this job?"""
@@ -137,9 +139,13 @@ class Worker:
             return self._lost(f"Crash: the process {_ending(self._exit_status() or 0)}")
         return Outcome(future.result(), self._parts, [], frozenset(self._sources))
 
+    def retire(self) -> None:
+        """Let it end once it is idle."""
+        self._orders.put(None)
+
     def stop(self) -> None:
         self.stopped = True
-        self._orders.put(None)
+        self.retire()
         self._kill()
 
     def _lost(self, death: str) -> Outcome:
@@ -188,13 +194,15 @@ class ProcessWorker(Worker):
     """Its thread hands each task to a fresh Python process, which `serving` runs."""
 
     _process: subprocess.Popen[bytes] | None = None
+    _killed = False
 
     def _obey(self) -> None:
         super()._obey()
-        if self._process:
+        if process := self._process:
+            with suppress(OSError, subprocess.TimeoutExpired):
+                process.communicate(pickle.dumps(None), GRACE)
             self._kill()
-            with suppress(OSError), self._process:  # which closes its pipes and waits for it
-                pass
+            process.wait()
 
     def _do(self, job: Job, fresh: bool, task: Any) -> Any:
         process = self._process = self._process or self._start(job.folder)
@@ -215,11 +223,12 @@ class ProcessWorker(Worker):
         return value
 
     def _start(self, folder: str) -> subprocess.Popen[bytes]:
+        limits = dict.fromkeys(_THREAD_LIMITS, str(self._threads)) if self._threads else {}
         return subprocess.Popen(
             [sys.executable, "-P", "-c", _BOOT, json.dumps(search_path(folder))],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=dict.fromkeys(_THREAD_LIMITS, str(self._threads)) | dict(os.environ),
+            env=limits | dict(os.environ),
             start_new_session=True,  # Ctrl-C is ours to handle, and its children die with it
         )
 
@@ -227,7 +236,8 @@ class ProcessWorker(Worker):
         return self._process.poll() if self._process else None
 
     def _kill(self) -> None:
-        if self._process:
+        if self._process and not self._killed:  # later, its number may be another's
+            self._killed = True
             with suppress(OSError):
                 if sys.platform != "win32":
                     os.killpg(self._process.pid, signal.SIGKILL)

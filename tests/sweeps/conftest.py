@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import lmsolve
-from lmsolve.sweeps import report
+from lmsolve.sweeps import report, schedule
 
 OWN_GUESSERS = '''
 import os
@@ -62,9 +62,10 @@ def words(tmp_path, monkeypatch):
 
 @pytest.fixture
 def no_plots(request, monkeypatch):
-    """Plots take most of a small sweep's time, so only the tests of the report draw them."""
+    """Plots and worst games take most of a small sweep's time, so only some tests have them."""
     if request.path.name not in ("test_report.py", "test_shipped.py"):
         monkeypatch.setattr(report, "drawn", lambda *_: {})
+        monkeypatch.setattr(schedule, "WORST", 0)
 
 
 @pytest.fixture

@@ -59,6 +59,14 @@ class Chatty(Plain):
         print("thinking")
         return ["a", "a", "I would say e", None][-board.lives % 4]
 
+class Diarist(Plain):
+    def __init__(self):
+        self.order, self.diary = "abcdef", open(HERE / "diary", "a")
+
+    def guess(self, board):
+        self.diary.write(".")
+        return super().guess(board)
+
 class Unseeded(Plain):
     def guess(self, board):
         return random.choice(board.uncalled(self.order))
@@ -209,6 +217,11 @@ def test_illegal_guesses_may_cost_a_life_each(sweep, doomed, place, capfd):
     assert [row.failed for row in results.rows] == [0, 12]
     assert [move.kind for move in results.replay("bcdbcd", "chatty illegal=miss")] == game["kinds"]
     assert "thinking" not in capfd.readouterr().out
+
+
+def test_what_a_guesser_has_written_is_not_lost_when_its_worker_ends(sweep, doomed, place):
+    results = sweep({"diarist": "agents:Diarist"}, **place)
+    assert len(Path("diary").read_text()) == sum(game["guesses"] for game in results.games())
 
 
 def test_any_guesser_may_ask_for_repeats(sweep, doomed):

@@ -22,3 +22,15 @@ def test_no_boards_and_bad_boards(words):
     assert lmsolve.hit_probabilities(model, [], workers=1).shape == (0, 6)
     with pytest.raises(lmsolve.InputError, match="not a Board"):
         lmsolve.hit_probabilities(model, ["a__"], workers=1)
+
+
+def test_any_prior_gives_them_on_any_number_of_workers():
+    def never_tub(texts, category):
+        return [-float("inf") if "tub" in text else 0 for text in texts]
+
+    prior = lmsolve.Weighted({"hot dog": 3, "hot tub": 1, "hot mud": 4})
+    boards = [Board("hot ___", partial=True)] * 150
+    for each, expected in ((prior, 5 / 8), (lmsolve.Rescored(prior, never_tub, 0.0), 4 / 7)):
+        hits = lmsolve.hit_probabilities(each, boards, workers=1)
+        assert hits[:, prior.alphabet.index("u")] == pytest.approx([expected] * 150)
+    assert (lmsolve.hit_probabilities(each, boards, workers=2) == hits).all()

@@ -11,6 +11,7 @@ import pytest
 
 import lmsolve
 from lmsolve import EntropyGuesser, InputError, Rescored, Weighted
+from lmsolve.sweeps import schedule
 
 MINE = """
 import lmsolve
@@ -186,7 +187,8 @@ def test_a_game_of_ones_own_brings_its_settings_and_figures(sweep, mine):
 
 
 @pytest.mark.parametrize("game", ["hangman", "bonus", "tossup"])
-def test_a_game_is_replayed_with_its_model_when_its_data_is_gone(sweep, words, game):
+def test_a_game_is_replayed_with_its_model_when_its_data_is_gone(sweep, words, game, monkeypatch):
+    monkeypatch.setattr(schedule, "WORST", 1)
     Path("words.txt").write_text("\n".join([*words, "interlocks"]))
     model = lmsolve.train("words.txt", letter_order=2)
     rules = {"rules.game": game, "rules.lives": 1, "rules.consonants": 1, "rules.vowels": 0}

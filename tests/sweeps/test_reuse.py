@@ -10,7 +10,7 @@ import pytest
 
 import lmsolve
 from lmsolve import InputError
-from lmsolve.sweeps import keys, recipes, workers
+from lmsolve.sweeps import keys, recipes, schedule, workers
 
 PLAIN = {"use": "own:Plain"}
 MINE = """
@@ -145,6 +145,7 @@ def test_a_changed_model_plays_again(sweep, words):
 
 
 def test_a_finished_sweep_trains_and_loads_nothing(sweep, monkeypatch):
+    monkeypatch.setattr(schedule, "WORST", 1)
     guessers = {"own": PLAIN, "entropy": {"model": {"novelty": [0.1, 0.5]}}}
     changes = {"judge": {"letter_order": 3}, "secrets.games": 5}
     first = sweep(guessers, changes)
