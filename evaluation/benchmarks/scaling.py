@@ -30,7 +30,7 @@ SWEEP = ROOT / "evaluation/unseen.toml"
 WORDS = f"--secrets={ROOT}/corpora/scowl/american-english.gz", "--set=secrets.match=[a-z]+"
 SPEED_GAMES = 6000
 MEMORY_GAMES = 10_000
-AGENT_GAMES = 640
+AGENT_GAMES = 800
 PLAIN_GAMES = (1000, 20_000)
 GUESSERS = """
 import time

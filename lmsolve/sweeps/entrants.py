@@ -50,7 +50,7 @@ def enter(
     game = GameMaker(_resolved(rules.game), given | (rules.model_extra or {}))
     prior = prior_maker(player.recipe, sweep)
     maker = GuesserMaker(player.name, _resolved(player.use), player.arguments, game, prior)
-    host, key = _hosted(maker, player, hosts)
+    host, key = _host_guesser(maker, player, hosts)
     if (traits := store.fact(store.current(key), "traits")) is None:
         games = [p.rules.game for p in sweep.players if isinstance(p.rules.game, str)]
         games = [_resolved(name) for name in dict.fromkeys(games)]
@@ -69,7 +69,7 @@ def enter(
     if not (maker.ready_made or takes & {"model", "prior"}):
         own = prior.own if takes.intersection(FROM_PRIOR) else None
         maker = replace(maker, prior=PriorMaker(own))
-    host, key = _hosted(maker, player, hosts)
+    host, key = _host_guesser(maker, player, hosts)
     by_chance = "seed" in takes or "seed" in traits["rules"].keys() - game.given.keys()
     ours = rules.model_dump(include={"illegal", "timeout", "answers", "cache"})
     return Entrant(
@@ -94,14 +94,15 @@ def prior_maker(recipe: Recipe, sweep: Sweep) -> PriorMaker:
     return PriorMaker(own, scorer, rescoring)
 
 
-def hosted(name: str, prior: PriorMaker, game: GameMaker, hosts: Hosts) -> tuple[Host, str]:
+def host_prior(name: str, prior: PriorMaker, game: GameMaker, hosts: Hosts) -> tuple[Host, str]:
     """The host and the key of work with a prior on finished games."""
     names, rest = [prior.own, prior.scorer, game.game], [prior.rescoring, game.given]
     key = keys.key(keys.of_settings([names, rest], False), keys.scorer(prior.scorer))
     return hosts.host(name, names, rest), key
 
 
-def _hosted(maker: GuesserMaker, player: Player, hosts: Hosts) -> tuple[Host, str]:
+def _host_guesser(maker: GuesserMaker, player: Player, hosts: Hosts) -> tuple[Host, str]:
+    """The host and the key of its games."""
     prior = maker.prior
     names = [maker.use, prior.own, prior.scorer, maker.game.game]
     rest = [maker.arguments, prior.rescoring, maker.game.given]

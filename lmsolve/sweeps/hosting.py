@@ -1,4 +1,4 @@
-"""Where a piece of work can run, and under which key its results may be kept."""
+"""Where a piece of work runs: in the pool's processes, or on a thread of this one."""
 
 import logging
 import sys

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from lmsolve.sweeps.entrants import Entrant
+from lmsolve.sweeps.names import label
 from lmsolve.sweeps.played import Secret
 from lmsolve.sweeps.playing import Deal
 from lmsolve.sweeps.sources import Source
@@ -69,7 +70,9 @@ class Ledger:
         lives = None if rules.get("lives") == "unlimited" else rules.get("lives")
         same = {"player": player.name, "guesser": player.guesser} | player.settings
         same |= {"game": rules["game"], "lives": lives} | dict.fromkeys(self.figures)
-        unjudged = {} if judged else {"regret": None, "judged": None}
+        fixed = {} if judged else {"regret": None, "judged": None}
+        if "seed" in player.arguments:
+            fixed["seed"] = label(player.arguments["seed"])
         for outcome in self.store.games(self.key, self.total):
             i, own = outcome["number"] % len(self.secrets), outcome.pop("figures", {})
             about = {
@@ -77,4 +80,4 @@ class Ledger:
                 "unlisted": model["unlisted"][i],
                 "in_training": model["in_training"] and model["in_training"][i],
             }
-            yield same | self.dealt(outcome) | own | about | unjudged
+            yield same | self.dealt(outcome) | own | about | fixed

@@ -217,6 +217,8 @@ class _Attempt:
                     figures |= self._top_answers(record)
             except BaseException as error:
                 self.fail(error)
+        # Left in a cycle, a guesser would be collected with its files in any order, and unflushed.
+        self._guesser = self._turns = None
         moves = self._game.moves if self._game else []
         if self._error:
             figures = {"won": False, "error": self._error, "board": self.board and repr(self.board)}

@@ -93,6 +93,8 @@ def _stored(results: "Results", player: str, secret: str, seed: int | None) -> S
     seeds = []
     for game in results.games():
         if game["player"] == player and game["secret"] in typed:
+            if "number" in game:  # its "seed" may be one that the guesser alone was given
+                game["seed"] = results.seed + game["number"] // results.secrets
             if seed in (None, game["seed"]):
                 if game["error"]:
                     log.warning("the game failed after these moves, with %s", game["error"])

@@ -115,7 +115,7 @@ class Schedule:
         """Add each game's regret. Another judge needs no game played again."""
         store, game = self.store, ledger.entrant.maker.game
         prior = entrants.prior_maker(recipe, self.sweep)
-        host, settings = entrants.hosted("the judge", prior, game, self.hosts)
+        host, settings = entrants.host_prior("the judge", prior, game, self.hosts)
         judge = store.current(keys.key(settings, self.models.key(recipe)))
         if not (count := store.count_unseen(ledger.key, ledger.total, judge)):
             return
@@ -144,7 +144,7 @@ class Schedule:
         if derives:
             host, make = entrant.host, partial(maker.own_prior, entrant.seeds[0])
         else:
-            host, _ = entrants.hosted(player.guesser, maker.prior, maker.game, self.hosts)
+            host, _ = entrants.host_prior(player.guesser, maker.prior, maker.game, self.hosts)
             make = maker.prior.make
         timeout = None if host.trusted else player.rules.timeout
         job = host.job(

@@ -126,22 +126,22 @@ def test_stored_games_are_used_only_while_nothing_has_changed(sweep, words, star
 
 
 def test_a_changed_model_plays_again(sweep, words):
-    def moves(changes, out="kept"):
-        results = sweep({"entropy": {}}, {"secrets": {"file": words[:8]}} | changes, out=out)
-        return results["entropy"].model, [game["moves"] for game in results.games()]
-
     for half in (words[:30], words[30:]):
         Path("train.txt").write_text("\n".join(half))
-        lmsolve.train(half).save("base.npz")
-        for changes in (
-            {"model.train": "train.txt"},
-            {"model.train": "train.txt", "model.size": 9},
-            {"model.train": half},
-            {"model": "base.npz"},
-            {"model": lmsolve.train(half)},
-        ):
-            assert moves(changes) == moves(changes, "fresh")
-            shutil.rmtree("fresh")
+        model = lmsolve.train(half, letter_order=2)
+        model.save("base.npz")
+        guessers = {
+            "file": {"model": {"train": "train.txt", "letter_order": 2}},
+            "texts": {"model": {"train": half, "letter_order": 2}},
+            "saved": {"model": "base.npz"},
+            "object": {"model": model},
+        }
+        guessers = {name: table | {"use": "dictionary"} for name, table in guessers.items()}
+        results = sweep(guessers, {"secrets": words[:8], "model": {}}, out="kept")
+        assert {row.model for row in results.rows} == {model.fingerprint}
+        for game in results.games():
+            record = lmsolve.play(game["secret"], lmsolve.DictionaryGuesser(half), 3)
+            assert game["moves"] == [move.guess for move in record.moves]
 
 
 def test_a_finished_sweep_trains_and_loads_nothing(sweep, monkeypatch):

@@ -79,6 +79,11 @@ def test_repeats_rank_the_secrets_and_count_once_each(sweep):
     assert results["random"].figures["wins"].n == 60
 
 
+def test_a_guessers_own_seed_is_a_setting_like_any_other(sweep):
+    results = sweep({"random": {"seed": [7, 8]}}, {"secrets.games": 1})
+    assert [game["seed"] for game in results.games()] == [7, 8]
+
+
 def test_a_guesser_of_ones_own_learns_from_the_training_half_alone(sweep, words):
     changes = {"secrets.split": "hash", "model.novelty": 1, "model.size": [20, 10], "seed": 5}
     results = sweep({"own:Pupil": {}}, changes)
