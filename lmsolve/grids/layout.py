@@ -100,62 +100,48 @@ class Layout:
 
     def _likeliest(self, list_expected: bool) -> range:
         """Of the largest runs, the one that holds most of the words around it."""
-        runs = heapq.nlargest(_RUNS_TRIED, self._unlike_chance() or self.runs, key=self._area)
-        if len(self.lines[runs[0].start].cells) > LONGEST_WORD:
-            self._check_touching(runs[0])
-            return runs[0]
-        merit = {run: len(self._found(run, self._around(run))) for run in runs}
-        best = max(runs, key=merit.__getitem__)
-        for side, wordy in zip((0, -1), self._check_touching(best), strict=False):
-            self._check_edge(best, side, wordy, listless=list_expected and not merit[best])
-        for rival in runs:
-            if rival != best and merit[rival] == merit[best]:
-                prose = len(rival) > 1 and all(self.lines[i].spaced for i in best)
-                if prose or 2 * self._area(rival) > self._area(best):
-                    first, second = sorted(self.lines[run.start].number for run in (best, rival))
-                    raise InputError(
-                        f"the grid could start at line {first} or at line {second}: "
-                        "give the words with --words, in a file of their own"
-                    )
-        return best
-
-    def _unlike_chance(self) -> list[range]:
-        """A long word list has short runs of one length by chance."""
+        # A long word list has short runs of one length by chance.
         blocks = [len([*group]) for _, group in groupby(self.lines, lambda line: line.blank)]
         block = [size for size in blocks for _ in range(size)]
-        return [run for run in self.runs if 50 * len(run) > block[run.start]]
+        runs = [run for run in self.runs if 50 * len(run) > block[run.start]] or self.runs
+        runs = heapq.nlargest(_RUNS_TRIED, runs, key=self._area)
+        merit = {runs[0]: 1}  # no word is as wide as a wide grid
+        if len(self.lines[runs[0].start].cells) <= LONGEST_WORD:
+            merit = {run: len(self._found(run, self._around(run))) for run in runs}
+        best = max(merit, key=merit.__getitem__)
+        for side in (0, -1) if not self.lines[best.start].parted else ():
+            self._check_edge(best, side, listless=list_expected and not merit[best])
+        for rival in (run for run in merit if run != best and merit[run] == merit[best]):
+            prose = len(rival) > 1 and all(self.lines[i].spaced for i in best)
+            if prose or 2 * self._area(rival) > self._area(best):
+                first, second = sorted(self.lines[run.start].number for run in (best, rival))
+                raise InputError(
+                    f"the grid could start at line {first} or at line {second}: "
+                    "give the words with --words, in a file of their own"
+                )
+        return best
 
-    def _check_touching(self, run: range) -> list[bool]:
-        """Lines that touch the grid and look like it must be its words. Are any above, or below?"""
-        rows = self.lines[run.start : run.stop]
-        if rows[0].parted:
-            return []
-        above = _touching(rows[0], self.lines[: run.start][::-1])
-        if _may_be_title(above, rows) and not self._found(run, above):
-            above = []
-        wordy = []
-        for edge, lines in (
-            (rows[0], above),
-            (rows[-1], _touching(rows[-1], self.lines[run.stop :])),
-        ):
-            alike = [line for line in lines if line.case == edge.case and read_bank([line])]
-            for line in alike:
-                rowlike = line is lines[0] or len(line.cells) == len(edge.cells)
-                if rowlike and not self._found(run, [line]):
-                    raise InputError(ragged(line, edge) + _ADVICE)
-            wordy.append(bool(alike))
-        return wordy
-
-    def _check_edge(self, run: range, side: int, wordy: bool, listless: bool) -> None:
-        """The first or last row may be a word or title, if words touch it or it stands out."""
+    def _check_edge(self, run: range, side: int, listless: bool) -> None:
+        """The first or last row must be no word, and the lines that touch it no rows."""
         rows, edge = self.lines[run.start : run.stop], self.lines[run[side]]
-        rest = run[:-1] if side else run[1:]
+        beyond = self.lines[run.stop :] if side else self.lines[: run.start][::-1]
+        touching = list(takewhile(lambda line: line.could_join(edge), beyond[:_LINES_TRIED]))
+        if not side and _may_be_title(touching, rows) and not self._found(run, touching):
+            touching = []
+        alike = [line for line in touching if line.case == edge.case and read_bank([line])]
+        for line in alike:
+            rowlike = line is touching[0] or len(line.cells) == len(edge.cells)
+            if rowlike and not self._found(run, [line]):
+                raise InputError(ragged(line, edge) + _ADVICE)
+
+        rest, around = run[:-1] if side else run[1:], self._around(run)
+        if not rest or len(edge.cells) > LONGEST_WORD:
+            return
         unlike = (listless or not side) and _stands_out(edge, rows)
-        if rest and (wordy or unlike or (listless and rest[1:] and self._found(rest, [edge]))):
-            # It is a row all the same if some word needs it.
-            around = self._around(run)
-            if self._found(run, around) <= self._found(rest, around):
-                raise InputError(f"line {edge.number} could be a row or a word{_ADVICE}")
+        doubted = alike or unlike or (listless and rest[1:] and self._found(rest, [edge]))
+        # It is a row all the same if some word needs it.
+        if doubted and self._found(run, around) <= self._found(rest, around):
+            raise InputError(f"line {edge.number} could be a row or a word{_ADVICE}")
 
     def _looks_like_more(self, run: range, other: range) -> bool:
         """Whether a run with nothing touching it is set out like the grid, and is not its words."""
@@ -165,10 +151,6 @@ class Layout:
         ends = [self.lines[i] for i in (other.start - 1, other.stop) if 0 <= i < len(self.lines)]
         alone = lines[0].case == row.case and not any(line.lettered for line in ends)
         return row.parted or (alone and bool(read_bank(lines)) and not self._found(run, lines))
-
-
-def _touching(row: Line, beyond: list[Line]) -> list[Line]:
-    return list(takewhile(lambda line: line.could_join(row), beyond[:_LINES_TRIED]))
 
 
 def _may_be_title(above: list[Line], rows: list[Line]) -> bool:
