@@ -9,13 +9,13 @@ from typer import Argument, Option
 
 from lmsolve.cli.options import Force
 
-Form = StrEnum("Form", ["text", "csv", "markdown", "latex"])
+Form = StrEnum("Form", ["csv", "markdown", "latex"])
 PlotForm = StrEnum("PlotForm", ["svg", "pdf", "png"])
 
 
 def results(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Where a sweep left its results.")],
-    form: Annotated[Form, Option("--format", help="How to write the table.")] = Form.text,
+    form: Annotated[Form | None, Option("--format", help="Write one table in this form.")] = None,
     table: Annotated[
         str | None,
         Option(
@@ -43,12 +43,10 @@ def results(
     from lmsolve.sweeps.results import Results
 
     found = Results.load(folder)
-    if form == Form.text and not (table or figures or players):
-        text = f"{found}\n"
-    else:
-        text = getattr(found, f"to_{form}")(
-            table=table or "figures", figures=figures, players=players
-        )
+    text = f"{found}\n"
+    if form or table or figures or players:
+        export = getattr(found, f"to_{form or Form.markdown}")
+        text = export(table=table or "figures", figures=figures, players=players)
     if plots:
         pictures = report.drawn(found, plot_form, figures, players)
         for path in report.save(pictures, plots, plot_form, force):

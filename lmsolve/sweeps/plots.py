@@ -15,7 +15,7 @@ import numpy as np
 from lmsolve.errors import extra
 from lmsolve.sweeps.figures import figure
 from lmsolve.sweeps.stats import Estimate
-from lmsolve.sweeps.tables import Players, headline
+from lmsolve.sweeps.tables import Players, headline, swept
 from lmsolve.text import printable
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def available(players: Players) -> dict[str, Plot]:
     if any(each.wins_by_lives for each in players):
         found["lives"] = Plot("Wins against lives", _by_lives, ["wins"])
     found["length"] = Plot("Wins by length", _by_length, wins)
-    for setting in dict.fromkeys(key for each in players for key in each.settings):
+    for setting in swept(players):
         draw = partial(_by_setting, setting)
         found[f"by-{setting}"] = Plot(f"The effect of {setting}", draw, both)
     bits = {each.figures.get("bits_per_character") for each in players}

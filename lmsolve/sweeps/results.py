@@ -12,7 +12,7 @@ from lmsolve.display import shorten
 from lmsolve.errors import InputError, extra
 from lmsolve.files import StrPath
 from lmsolve.sweeps import plots, tables
-from lmsolve.sweeps.markup import as_csv, as_html
+from lmsolve.sweeps.markup import TextTable, as_csv, as_html
 from lmsolve.sweeps.stats import Bin, Estimate
 from lmsolve.sweeps.summary import PlayerSummary
 from lmsolve.text import printable
@@ -43,7 +43,8 @@ class Results:
     """What a sweep found, and what it takes to run it again. `results[name]` is a player's row.
 
     The `to_` methods give one `table`: "figures", "differences", or a breakdown such as "length".
-    `figures` and `players` choose its columns and rows, by name.
+    `figures` and `players` choose its columns and rows, by name. Text is returned, and is also
+    written to a `path` if one is given.
     """
 
     folder: Path
@@ -99,58 +100,21 @@ class Results:
 
         return replay(self, secret, player, seed)
 
-    def to_frame(
-        self, table: str = "figures", *, figures: Names = None, players: Names = None
-    ) -> "DataFrame":
+    def to_frame(self, table: str = "figures", **chosen: Names) -> "DataFrame":
         """A pandas data frame. The table "games" has a row for each game."""
-        return extra("pandas", "plots").DataFrame(self._records(table, figures, players))
+        return extra("pandas", "plots").DataFrame(self._records(table, **chosen))
 
-    def to_csv(
-        self,
-        path: StrPath | None = None,
-        *,
-        table: str = "figures",
-        figures: Names = None,
-        players: Names = None,
-    ) -> str:
-        """The columns of `to_frame` as CSV, which is also written to `path` if one is given."""
-        return _written(as_csv(self._records(table, figures, players)), path)
+    def to_csv(self, path: StrPath | None = None, **chosen: Any) -> str:
+        """The columns of `to_frame`. Takes `table`, `figures` and `players`."""
+        return _written(as_csv(self._records(**chosen)), path)
 
-    def to_text(
-        self,
-        path: StrPath | None = None,
-        *,
-        table: str = "figures",
-        figures: Names = None,
-        players: Names = None,
-    ) -> str:
-        """Aligned columns, which are also written to `path` if one is given."""
-        names = self._figures(figures) or tables.informative(self.rows)
-        return _written(tables.table(self._players(players), table, names).text() + "\n", path)
+    def to_markdown(self, path: StrPath | None = None, **chosen: Any) -> str:
+        """A Markdown table. Takes `table`, `figures` and `players`."""
+        return _written(self._table(paper=False, **chosen).markdown(), path)
 
-    def to_markdown(
-        self,
-        path: StrPath | None = None,
-        *,
-        table: str = "figures",
-        figures: Names = None,
-        players: Names = None,
-    ) -> str:
-        """A Markdown table, which is also written to `path` if one is given."""
-        names = self._figures(figures) or tables.informative(self.rows)
-        return _written(tables.table(self._players(players), table, names).markdown(), path)
-
-    def to_latex(
-        self,
-        path: StrPath | None = None,
-        *,
-        table: str = "figures",
-        figures: Names = None,
-        players: Names = None,
-    ) -> str:
-        """A booktabs `tabular` of the chief figures, also written to `path` if one is given."""
-        names = self._figures(figures) or tables.chief(self.rows)
-        return _written(tables.table(self._players(players), table, names, True).latex(), path)
+    def to_latex(self, path: StrPath | None = None, **chosen: Any) -> str:
+        """A booktabs `tabular` of the chief figures. Takes `table`, `figures` and `players`."""
+        return _written(self._table(paper=True, **chosen).latex(), path)
 
     def to_json(self) -> str:
         stored = {"format": FORMAT} | asdict(self)
@@ -178,7 +142,16 @@ class Results:
         chosen = tables.check_among(names or [], [row.player for row in self.rows], "player")
         return [self[name] for name in chosen] or self.rows
 
-    def _records(self, table: str, figures: Names, players: Names) -> list[dict[str, Any]]:
+    def _table(
+        self, paper: bool, table: str = "figures", figures: Names = None, players: Names = None
+    ) -> TextTable:
+        usual = tables.chief if paper else tables.informative
+        names = self._figures(figures) or usual(self.rows)
+        return tables.table(self._players(players), table, names, apart=paper)
+
+    def _records(
+        self, table: str = "figures", figures: Names = None, players: Names = None
+    ) -> list[dict[str, Any]]:
         rows = self._players(players)
         if table == "games":
             names = {row.player for row in rows}

@@ -60,17 +60,17 @@ def summarise(played: "list[Played]", records: BinaryIO) -> list[PlayerSummary]:
     wanted = {each.baseline for each in played}
     summaries, baselines = {}, {}
     for each in sorted(played, key=lambda p: (p.name not in wanted, bool(p.baseline))):
-        reading = _Reading(each)
+        summing = _Summing(each)
         for number, game in enumerate(each.games()):
-            reading.add(number, game)
+            summing.add(number, game)
             records.write(json.dumps(game, default=str).encode() + b"\n")
         if each.name in wanted:
-            baselines[each.name] = reading
-        summaries[each.name] = reading.summary(baselines.get(each.baseline or ""))
+            baselines[each.name] = summing
+        summaries[each.name] = summing.summary(baselines.get(each.baseline or ""))
     return [summaries[each.name] for each in played]
 
 
-class _Reading:
+class _Summing:
     """What is kept of one player's games as they are read."""
 
     def __init__(self, played: "Played") -> None:
@@ -84,7 +84,7 @@ class _Reading:
         if game["error"] is not None and len(self.failures) < FAILURES_KEPT:
             self.failures.append({key: game[key] for key in ("secret", "board", "error")})
 
-    def summary(self, baseline: "_Reading | None") -> PlayerSummary:
+    def summary(self, baseline: "_Summing | None") -> PlayerSummary:
         played, totals = self.played, self.totals
         figures = totals.figures() | self._model_figures()
         if not totals.failed and (error := totals.calibration.error()):
@@ -133,7 +133,7 @@ class _Reading:
             "perplexity": per_word.within(0, 1023).mapped(lambda bits: 2**bits),  # a float's range
         }
 
-    def _differences(self, baseline: "_Reading") -> dict[str, Estimate]:
+    def _differences(self, baseline: "_Summing") -> dict[str, Estimate]:
         found = self.totals.differences(baseline.totals)
         ours, theirs = self._bits(), baseline._bits()
         if ours and theirs and (gap := stats.difference(ours[0], theirs[0])):

@@ -121,29 +121,39 @@ def _lines(
 
 def table(players: Players, kind: str, names: Iterable[str], apart: bool = False) -> TextTable:
     """Figures to read. With `apart`, each swept setting has a column in place of players' names."""
-    lines, paired = list(_lines(players, kind)), kind == "differences"
+    lines = list(_lines(players, kind))
     names = [name for name in names if any(name in found for _, _, found in lines)]
-    settings = list(dict.fromkeys(key for each in players for key in each.settings if apart))
+    settings = swept(players) if apart else []
     rivals = {about.get("baseline") for _, about, _ in lines}
-    labels = [key for key in lines[0][1] if key != "baseline" or len(rivals) > 1]
-    failing = any(each.failed for each in players)
-    named = not settings or len({each.guesser for each in players}) > 1
-    header = [*["guesser" if settings else "player"] * named, *settings, *labels]
     rows = []
     for each, about, found in lines:
-        row: list[Cell] = [each.guesser if settings else each.player] * named
-        row += [str(each.settings.get(key, "")) for key in settings]
-        row += [str(about[key]) for key in labels]
+        labels = [(key, each.settings.get(key, "")) for key in settings]
+        if not settings:
+            labels = [("player", each.player)]
+        elif any(other.guesser != each.guesser for other in players):
+            labels = [("guesser", each.guesser), *labels]
+        labels += [(k, v) for k, v in about.items() if k != "baseline" or len(rivals) > 1]
+        columns: list[tuple[str, Cell]] = [(key, str(value)) for key, value in labels]
         for name in names:
-            row += [_cell_of(each, name, found, "+" * paired), *[_p(found.get(name))] * paired]
-        rows.append(row + [Number(f"{each.failed:,}")] * failing)
-    columns = [text for name in names for text in (figure(name).heading, *["p"] * paired)]
+            heading = figure(name).heading
+            if kind == "differences":
+                columns += [(heading, _cell_of(each, name, found, "+")), ("p", _p(found.get(name)))]
+            else:
+                columns += [(heading, _cell_of(each, name, found))]
+        if any(other.failed for other in players):
+            columns += [("games failed", Number(f"{each.failed:,}"))]
+        rows.append([shown for _, shown in columns])
     against = rivals.pop() if len(rivals) == 1 else "the baseline"
     title = {
         "figures": "Figures, with 95% intervals",
         "differences": f"Difference from {against}, paired on the same secrets",
     }.get(kind, f"Figures by {kind}")
-    return TextTable(title, header + columns + ["games failed"] * failing, rows, len(header))
+    return TextTable(title, [heading for heading, _ in columns], rows, len(labels))
+
+
+def swept(players: Players) -> list[str]:
+    """The settings that were swept."""
+    return list(dict.fromkeys(key for each in players for key in each.settings))
 
 
 def overview(players: Players) -> list[TextTable]:
@@ -163,7 +173,7 @@ def records(players: Players, kind: str, names: Iterable[str]) -> list[dict[str,
     lines, found = list(_lines(players, kind)), []
     names = [name for name in names if any(name in estimates for _, _, estimates in lines)]
     ends = ["low", "high", *["p"] * (kind == "differences")]
-    settings = dict.fromkeys(key for each in players for key in each.settings)
+    settings = swept(players)
     for each, about, estimates in lines:
         who = {"player": each.player, "guesser": each.guesser}
         facts = about | {"games": each.games, "failed": each.failed}

@@ -7,11 +7,15 @@ from lmsolve import Results
 STORED = Path(__file__).parents[1] / "sweeps" / "format-1"
 
 
-@pytest.mark.parametrize("form", ["text", "csv", "markdown", "latex"])
+@pytest.mark.parametrize("form", ["csv", "markdown", "latex"])
 def test_the_command_prints_what_python_gives(command, form):
     status, out, _ = command("results", str(STORED), "--format", form, "--figure", "misses")
     assert (status, out) == (0, getattr(Results.load(STORED), f"to_{form}")(figures=["misses"]))
     assert "misses" in out and "wins" not in out
+
+
+def test_by_default_it_prints_what_the_sweep_printed(command):
+    assert command("results", str(STORED))[1] == f"{Results.load(STORED)}\n"
 
 
 def test_games_are_a_table_too(command):
