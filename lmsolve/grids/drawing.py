@@ -23,7 +23,7 @@ class Ring(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Figure:
+class Picture:
     rows: list[list[str]]  # "" is a hole
     rings: Sequence[Ring] = ()
 

@@ -172,7 +172,7 @@ class Grid:
 
     def _repr_html_(self) -> str | None:
         small = max(self.height, self.width) <= drawing.MAX_SHOWN
-        return drawing.Figure(self.shown()).svg() if small else None
+        return drawing.Picture(self.shown()).svg() if small else None
 
     def shown(self) -> list[list[str]]:
         """The cells as they were typed, with "" for a hole."""

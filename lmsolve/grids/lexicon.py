@@ -17,7 +17,7 @@ from lmsolve.text import APOSTROPHE
 _SAMPLED_WORDS = 5000  # the likeliest words of a model, which settle its letter frequencies
 
 
-class Lexicon(NamedTuple):
+class RankedWords(NamedTuple):
     words: list[str]  # the likeliest first
     probabilities: Floats
     lengths: Ints
@@ -29,14 +29,14 @@ def model_of(language: Language) -> Model:
 
 
 @lru_cache(maxsize=1)
-def lexicon(model: Model, shortest: int) -> Lexicon:
+def lexicon(model: Model, shortest: int) -> RankedWords:
     """The listed words that have `shortest` letters or more, and no apostrophe."""
     prior, lengths = model.words.prior()[FIRST:], model.vocabulary.lengths()
     words = list(model.vocabulary)
     plain = np.array([APOSTROPHE not in word for word in words], bool)
     usable = np.flatnonzero(plain & (lengths >= shortest) & (prior > 0))
     usable = usable[np.argsort(-prior[usable], kind="stable")]
-    return Lexicon([words[i] for i in usable.tolist()], prior[usable], lengths[usable])
+    return RankedWords([words[i] for i in usable.tolist()], prior[usable], lengths[usable])
 
 
 @lru_cache(maxsize=1)

@@ -69,14 +69,14 @@ class Matches(Sequence[Match]):
             total=len(self),
         )
         small = max(self.grid.height, self.grid.width) <= drawing.MAX_SHOWN
-        picture = display.Html(shown.figure().svg() if small else "")
+        picture = display.Html(shown.picture().svg() if small else "")
         layout = "display: flex; flex-wrap: wrap; gap: 1em; align-items: flex-start"
         return display.tag("div", picture, table, style=layout)
 
-    def figure(self) -> drawing.Figure:
+    def picture(self) -> drawing.Picture:
         """The grid with a ring round each match."""
         rings = zip(self.ids.tolist(), self, strict=True)
-        return drawing.Figure(
+        return drawing.Picture(
             self.grid.shown(), [drawing.Ring(match.word, match.cells, i) for i, match in rings]
         )
 

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from lmsolve import files
 from lmsolve.display import shorten
 from lmsolve.errors import InputError
-from lmsolve.grids.drawing import CELL, FONT, Figure, colour, label
+from lmsolve.grids.drawing import CELL, FONT, Picture, colour, label
 from lmsolve.grids.matches import Matches
 
 MAX_CELLS = 250_000
@@ -40,15 +40,15 @@ li {{ break-inside: avoid; text-align: start; padding-inline: 1em 0 }}
 
 def svg(matches: Matches, title: str = "") -> str:
     """The grid with every match ringed, above the list of words."""
-    figure, title = _figure(matches), shorten(title, 80)
+    picture, title = _picture(matches), shorten(title, 80)
     labels = [
         shorten(word, 40) + ("" if count else " (missing)")
         for word, count in zip(matches.words, matches.counts, strict=True)
     ]
     column = 9 * max(map(cell_len, labels), default=0) + 16
-    inner = max(figure.size[0], column, 12 * cell_len(title))
+    inner = max(picture.size[0], column, 12 * cell_len(title))
     per_line, top = inner // column, CELL * (3 if title else 1) // 2
-    foot = top + figure.size[1] + _LINE + 8
+    foot = top + picture.size[1] + _LINE + 8
     width, height = inner + CELL, foot + math.ceil(len(labels) / per_line) * _LINE
     bank = (
         f'<text x="{CELL // 2 + 8 + i % per_line * column}" y="{foot + i // per_line * _LINE}" '
@@ -61,7 +61,7 @@ def svg(matches: Matches, title: str = "") -> str:
             f'viewBox="0 0 {width} {height}" font-family="{FONT}">',
             f'<rect width="{width}" height="{height}" fill="white"/>',
             f'<text x="{CELL // 2 + 8}" y="{CELL}" font-size="18">{label(title, 80)}</text>',
-            figure.svg(CELL // 2, top),
+            picture.svg(CELL // 2, top),
             '<g font-size="13">',
             *bank,
             "</g></svg>\n",
@@ -74,7 +74,7 @@ def handout(key: Matches, title: str = "", note: str | None = None) -> str:
 
     The `note` stands under the title. By default it says which ways the words run.
     """
-    solved, title = _figure(key), title or "Word search"
+    solved, title = _picture(key), title or "Word search"
     note = _directions(key) if note is None else note
     language = f' lang="{key.grid.language.code}"' * bool(key.grid.language.code)
     return "\n".join(
@@ -82,18 +82,18 @@ def handout(key: Matches, title: str = "", note: str | None = None) -> str:
             f'<!doctype html>\n<html{language}>\n<meta charset="utf-8">\n{_GENERATOR}',
             '<meta name="viewport" content="width=device-width, initial-scale=1">',
             f"<title>{label(title, 100)}</title>\n<style>{_STYLE}</style>",
-            _page(title, note, Figure(solved.rows), key.words),
+            _page(title, note, Picture(solved.rows), key.words),
             _page(title, "Answer key", solved, key.words),
             "</html>\n",
         ]
     )
 
 
-def _figure(matches: Matches) -> Figure:
+def _picture(matches: Matches) -> Picture:
     grid = matches.grid
     if grid.height * grid.width > MAX_CELLS or max(len(matches), len(matches.words)) > MAX_RINGS:
         raise InputError(f"a picture may have {MAX_CELLS:,} cells and {MAX_RINGS:,} words or rings")
-    return matches.figure()
+    return matches.picture()
 
 
 def _directions(key: Matches) -> str:
@@ -104,10 +104,10 @@ def _directions(key: Matches) -> str:
     return f"Words {ways}{wraps}" if used - {""} else ""
 
 
-def _page(title: str, note: str, figure: Figure, words: Iterable[str]) -> str:
+def _page(title: str, note: str, picture: Picture, words: Iterable[str]) -> str:
     """The list takes the largest type that leaves the grid room."""
     words, title, note = [shorten(word, 120) for word in words], shorten(title, 100), note[:400]
-    rows, columns = len(figure.rows), len(figure.rows[0])
+    rows, columns = len(picture.rows), len(picture.rows[0])
     room = _HEIGHT - 10 * _lines(title, 7.5, _WIDTH) - 5 * _lines(note, 3.6, _WIDTH) - 9
     largest = min(_LARGEST_CELL, _WIDTH / columns, room / rows)
     for size in _TYPE_SIZES:
@@ -116,17 +116,17 @@ def _page(title: str, note: str, figure: Figure, words: Iterable[str]) -> str:
             break
     if cell < min(0.7 * largest, _SMALLEST_CELL):
         # The list runs on to another page, and the key goes without it.
-        cell, size, words = largest, _TYPE_SIZES[3], [] if figure.rings else words
+        cell, size, words = largest, _TYPE_SIZES[3], [] if picture.rings else words
     count, width, _ = _columns(words, size)
     items = (
-        f'<li style="color: {colour(i) if figure.rings else "inherit"}">{label(word, 120)}</li>'
+        f'<li style="color: {colour(i) if picture.rings else "inherit"}">{label(word, 120)}</li>'
         for i, word in enumerate(words)
     )
     style = f"font-size: {size}mm; columns: {count}; max-width: {width:.0f}mm"
     return "\n".join(
         [
             f'<section><h1 dir="auto">{label(title, 100)}</h1><p dir="auto">{label(note, 400)}</p>',
-            f'<div style="max-width: {cell * columns:.1f}mm; margin: auto">{figure.svg()}</div>',
+            f'<div style="max-width: {cell * columns:.1f}mm; margin: auto">{picture.svg()}</div>',
             f'<ul dir="auto" style="{style}">',
             *items,
             "</ul></section>",
