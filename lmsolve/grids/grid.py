@@ -137,7 +137,7 @@ class Grid:
         diagonal = math.lcm(height, width) if self.wrap else min(height, width)
         return np.array([width, height, diagonal, diagonal] * 2)
 
-    def encode(self, words: Sequence[str]) -> "Spellings":
+    def encode(self, words: Sequence[str]) -> "CodedWords":
         """The words in this grid's codes. Letters that it lacks share one code past the last."""
         absent, codes = len(self.alphabet), self._codes | {"\n": 0}
         text = "\n".join([*words, ""])
@@ -159,7 +159,7 @@ class Grid:
         if len(ends) > len(words):
             return self.encode([word.replace("\n", "") for word in words])
         lengths = np.diff(ends, prepend=-1) - 1
-        return Spellings(letters, ends - lengths, lengths)
+        return CodedWords(letters, ends - lengths, lengths)
 
     def __len__(self) -> int:
         return self.height
@@ -200,7 +200,7 @@ def _coded(text: str, code: Callable[[str], int]) -> Codes:
 
 
 @dataclass(frozen=True)
-class Spellings:
+class CodedWords:
     """Words as codes, end to end with a 0 after each."""
 
     letters: Codes

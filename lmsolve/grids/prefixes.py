@@ -12,7 +12,7 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from lmsolve.grids.grid import MARGIN, Codes, Grid, Indices, Spellings
+from lmsolve.grids.grid import MARGIN, CodedWords, Codes, Grid, Indices
 from lmsolve.grids.paths import Paths
 
 _MAX_KEYS = 2**20
@@ -20,7 +20,7 @@ _BLOCK = 2**17  # cells at a time, so that the temporaries stay near the cache
 
 
 class PrefixFilter:
-    def __init__(self, grid: Grid, words: Spellings, chosen: Indices, paths: Paths) -> None:
+    def __init__(self, grid: Grid, words: CodedWords, chosen: Indices, paths: Paths) -> None:
         self.grid, self.headings = grid, list(paths.turns)
         self.base = min(len(grid.alphabet), 32)  # the letters of a large alphabet share digits
         keys = min(_MAX_KEYS, 16 * grid.height * grid.width)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmsolve.errors import InputError
-from lmsolve.grids.grid import MARGIN, Grid, Indices, Rows, Spellings, as_grid
+from lmsolve.grids.grid import MARGIN, CodedWords, Grid, Indices, Rows, as_grid
 from lmsolve.grids.matches import Match, Matches, runs
 from lmsolve.grids.paths import Paths, distinct_headings, parse_paths
 from lmsolve.grids.prefixes import PrefixFilter
@@ -64,7 +64,7 @@ def _in_order(found: list[Found]) -> tuple[Indices, Indices, Indices]:
 
 
 class _Walk:
-    def __init__(self, grid: Grid, words: Spellings) -> None:
+    def __init__(self, grid: Grid, words: CodedWords) -> None:
         if words.lengths.max(initial=0) > MAX_LETTERS:
             raise InputError(f"a word may have {MAX_LETTERS:,} letters")
         self.grid, self.words, self.palindromes = grid, words, words.palindromes()
