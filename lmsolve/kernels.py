@@ -26,7 +26,7 @@ def kernel(function: Function) -> Function:
         return np.errstate(all="ignore")(function)
     compiled = numba.njit(function, nogil=True, **_OPTIONS)
     try:
-        compiled._cache = _Cache(function)
+        compiled._cache = _KernelCache(function)
     except RuntimeError:
         _notice("no folder can be written, so kernels compile on every run; set NUMBA_CACHE_DIR")
     return cast(Function, compiled)
@@ -37,7 +37,7 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(function, forceinline=True, _nrt=False, **_OPTIONS))
 
 
-class _Cache(caching.FunctionCache):  # type: ignore[misc]
+class _KernelCache(caching.FunctionCache):  # type: ignore[misc]
     """numba's cache, in which a damaged file is as good as none."""
 
     def load_overload(self, *arguments: Any) -> Any:

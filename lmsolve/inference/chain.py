@@ -10,9 +10,9 @@ import numpy as np
 from lmsolve.inference import links, passes
 from lmsolve.inference.cells import Cells
 from lmsolve.inference.graph import ARC, LARGE, Records
+from lmsolve.inference.indexing import ModelIndex
 from lmsolve.inference.kinds import Kinds, absences, kinds
 from lmsolve.inference.layers import Layer, layer
-from lmsolve.inference.lexicon import Lexicon
 from lmsolve.inference.slot import Options, Slot
 from lmsolve.lm.symbols import END, START, Floats
 from lmsolve.lm.words import Mixture
@@ -40,12 +40,12 @@ class Chain:
     marginals: for each slot, the probability of each of its candidates
     """
 
-    def __init__(self, lexicon: Lexicon, words: Sequence[Cells], category: str | None) -> None:
-        self.mixture = mixture = lexicon.words.mixture(category)
-        kept = lexicon.cache.get
+    def __init__(self, index: ModelIndex, words: Sequence[Cells], category: str | None) -> None:
+        self.mixture = mixture = index.words.mixture(category)
+        kept = index.cache.get
         names: list[Cells | int] = [START, *words, END]
         keys = [(name, id(mixture)) for name in names]
-        stages = [kept(key, partial(_stage, lexicon, mixture, key[0])) for key in keys]
+        stages = [kept(key, partial(_stage, index, mixture, key[0])) for key in keys]
         self.stages: list[Stage] = stages[1:-1]
         self.slots = [stage.slot for stage in self.stages]
         layers = [stage.layer for stage in stages]
@@ -122,10 +122,10 @@ class Chain:
         return passes.finish(steps[last], values, self.backward[last])
 
 
-def _stage(lexicon: Lexicon, mixture: Mixture, name: Cells | int) -> Stage:
+def _stage(index: ModelIndex, mixture: Mixture, name: Cells | int) -> Stage:
     """The stage for some cells, or for the marker START or END."""
-    slot = lexicon.slot(name) if isinstance(name, Cells) else lexicon.marker(name)
-    words = kinds(slot.ids, slot.factors, lexicon.shelf(len(slot.cells.shown)).likeness)
+    slot = index.slot(name) if isinstance(name, Cells) else index.marker(name)
+    words = kinds(slot.ids, slot.factors, index.shelf(len(slot.cells.shown)).likeness)
     own, absent = layer(mixture, words.ids, words.factors), _NO_FACTOR
     if len(slot.blanks):
         absent = absences(words, slot.spellings, slot.blanks, slot.cells.allowed, slot.rest)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmsolve.inference.cells import Cells
-from lmsolve.inference.lexicon import Lexicon
+from lmsolve.inference.indexing import ModelIndex
 from lmsolve.inference.slot import Options, Slot
 from lmsolve.kernels import kernel
 from lmsolve.lm.symbols import UNKNOWN, Floats, Ints
@@ -23,9 +23,9 @@ class _Alone(NamedTuple):
 class Independent:
     """What `Chain` would give, with nothing to work out but each slot by itself."""
 
-    def __init__(self, lexicon: Lexicon, words: Sequence[Cells]) -> None:
+    def __init__(self, index: ModelIndex, words: Sequence[Cells]) -> None:
         self._each: list[_Alone] = [
-            lexicon.cache.get(cells, partial(_alone, lexicon, cells)) for cells in words
+            index.cache.get(cells, partial(_alone, index, cells)) for cells in words
         ]
         self.slots = [each.slot for each in self._each]
         self.marginals = [each.marginal for each in self._each]
@@ -43,10 +43,10 @@ class Independent:
         return reduce(np.multiply, [p[words.candidates] * words.parts for p, words in each])
 
 
-def _alone(lexicon: Lexicon, cells: Cells) -> _Alone:
-    slot = lexicon.slot(cells)
-    shelf = lexicon.shelf(len(cells.shown))
-    marginal = _marginal(slot.ids, slot.factors, shelf.first, shelf.prior, lexicon.goes_on)
+def _alone(index: ModelIndex, cells: Cells) -> _Alone:
+    slot = index.slot(cells)
+    shelf = index.shelf(len(cells.shown))
+    marginal = _marginal(slot.ids, slot.factors, shelf.first, shelf.prior, index.goes_on)
     return _Alone(slot, marginal, slot.worth(marginal), slot.nbytes + marginal.nbytes)
 
 

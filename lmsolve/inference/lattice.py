@@ -43,7 +43,7 @@ class Trie(NamedTuple):
     order: int
 
 
-class Layer(NamedTuple):
+class LetterLayer(NamedTuple):
     states: Records  # the empty history first, and each state after its suffix
     arcs: Records  # the terms of the sum, in the order of their tails
 
@@ -98,7 +98,7 @@ def _weigh(totals: Floats) -> int:
 
 
 @kernel
-def _unroll(trie: Trie, shown: Codes, allowed: Flags) -> tuple[list[Layer], list[Floats]]:
+def _unroll(trie: Trie, shown: Codes, allowed: Flags) -> tuple[list[LetterLayer], list[Floats]]:
     """A layer before each cell, before the word's end and after it; and `backward` for each."""
     length, places = len(shown), np.empty(len(trie.nodes), PLACE)
     wanted = np.zeros((length + 2, len(allowed)), np.bool_)
@@ -109,7 +109,7 @@ def _unroll(trie: Trie, shown: Codes, allowed: Flags) -> tuple[list[Layer], list
     states = np.zeros(2, STATE)
     _enter(states[0], trie.nodes[0], END, 0, 1.0)
     _enter(states[1], trie.nodes[1 + START], START, 0, 1.0)
-    layers, run = [Layer(states, np.empty(0, ARC))] * (length + 2), 0
+    layers, run = [LetterLayer(states, np.empty(0, ARC))] * (length + 2), 0
     for cell in range(length + 2):
         run = run + 1 if cell + 1 < length and shown[cell] == shown[cell + 1] == END else 0
         if run > trie.order:  # deep in a row of blanks, each layer is like the one before
@@ -121,7 +121,7 @@ def _unroll(trie: Trie, shown: Codes, allowed: Flags) -> tuple[list[Layer], list
             room += min(int(np.int64(state["last"] - state["first"])), most)
         arcs, following = np.empty(3 * room, ARC), np.empty(room, STATE)
         count, found = _expand(trie, states, now, then, places, arcs, following)
-        layers[cell], states = Layer(states, arcs[:count]), following[:found]
+        layers[cell], states = LetterLayer(states, arcs[:count]), following[:found]
     backward = [np.ones(len(layers[-1].states))] * (length + 2)
     for cell in range(length, -1, -1):
         backward[cell] = np.zeros(len(layers[cell].states))
@@ -188,7 +188,7 @@ def _arc(arc: Any, tail: int, head: int, weight: float, wanted: bool) -> bool:
 
 
 @inlined
-def _backward(layer: Layer, onward: Floats, backward: Floats) -> None:
+def _backward(layer: LetterLayer, onward: Floats, backward: Floats) -> None:
     states, arcs = layer
     for arc in arcs:
         backward[arc["tail"]] += arc["weight"] * onward[arc["head"]]
@@ -197,7 +197,7 @@ def _backward(layer: Layer, onward: Floats, backward: Floats) -> None:
 
 
 @inlined
-def _forward(layer: Layer, forward: Floats, onward: Floats) -> None:
+def _forward(layer: LetterLayer, forward: Floats, onward: Floats) -> None:
     """The same sums the other way: the probability of reaching each state of the next layer."""
     states, arcs = layer
     for i in range(len(states) - 1, 0, -1):
@@ -234,7 +234,12 @@ def _summary(trie: Trie, shown: Codes, allowed: Flags) -> Floats:
 
 @kernel
 def _showing(
-    layers: list[Layer], backward: list[Floats], shown: Codes, column: Indices, last: int, real: Any
+    layers: list[LetterLayer],
+    backward: list[Floats],
+    shown: Codes,
+    column: Indices,
+    last: int,
+    real: Any,
 ) -> Floats:
     """`backward` again from the `last` blank, with a column for each letter that must show.
 
@@ -278,7 +283,7 @@ def _back_off(states: Records, rows: Floats, real: Any) -> None:
 
 
 @kernel
-def _rows(layer: Layer, following: Records, starts: Ints, size: int) -> tuple[Floats, Ints]:
+def _rows(layer: LetterLayer, following: Records, starts: Ints, size: int) -> tuple[Floats, Ints]:
     """For some states and every code, the probability of reading it, and the state that follows."""
     states, arcs = layer
     step, to = np.zeros((len(starts), size)), np.zeros((len(starts), size), np.int32)

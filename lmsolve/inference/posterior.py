@@ -16,7 +16,7 @@ from lmsolve.inference import phrases
 from lmsolve.inference.cells import cells_of
 from lmsolve.inference.chain import Chain
 from lmsolve.inference.independent import Independent
-from lmsolve.inference.lexicon import Lexicon
+from lmsolve.inference.indexing import ModelIndex
 from lmsolve.inference.ranking import heaviest
 from lmsolve.inference.reveals import less, settle, summary
 from lmsolve.inference.slot import Options
@@ -58,7 +58,7 @@ class Posterior(ShownBelief):
         self._codes = list(map(model.codec.code, self._uncalled))
         self._words = cells_of(self.board, model.codec, self._codes)
         self._open = [i for i, cells in enumerate(self._words) if END in cells.shown]
-        self._lexicon = Lexicon.of(model, width)
+        self._index = ModelIndex.of(model, width)
         self._summed: _Sums | None = None
 
     @property
@@ -73,7 +73,7 @@ class Posterior(ShownBelief):
         """Every letter not yet called, in the alphabet's order."""
         mixture, rejected = self.model.words.mixture(self.board.category), self.board.rejected
         key = *self._words, id(mixture), rejected and (self.board.pattern, rejected)
-        hits, bits = self._lexicon.letters.get(key, self._weigh).take(self._codes, 1).tolist()
+        hits, bits = self._index.letters.get(key, self._weigh).take(self._codes, 1).tolist()
         rows = zip(self._uncalled, hits, bits, strict=True)
         return list(map(tuple.__new__, repeat(Letter), rows))  # thrice as quick as calling Letter
 
@@ -132,9 +132,9 @@ class Posterior(ShownBelief):
     def _sum(self) -> _Sums:
         joint: Chain | Independent
         if self.model.words.context_free:
-            joint = Independent(self._lexicon, self._words)
+            joint = Independent(self._index, self._words)
         else:
-            joint = Chain(self._lexicon, self._words, self.board.category)
+            joint = Chain(self._index, self._words, self.board.category)
         possible = all(slot.possible for slot in joint.slots)
         if possible and self.board.rejected and (wrong := self._locate(self.board.rejected, joint)):
             mass = joint.probabilities(wrong)

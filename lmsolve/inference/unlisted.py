@@ -15,7 +15,7 @@ from lmsolve.lm.vocabulary import as_strings
 TINY = 1e-290  # a mass below this has begun to underflow
 
 
-class Spellings(NamedTuple):
+class WeightedWords(NamedTuple):
     """Spellings of one length in alphabetical order, with a weight each."""
 
     codes: Codes
@@ -30,7 +30,12 @@ class Unlisted:
     """
 
     def __init__(
-        self, lattice: Lattice, scale: float, cells: Cells, listed: Spellings, *named: Spellings
+        self,
+        lattice: Lattice,
+        scale: float,
+        cells: Cells,
+        listed: WeightedWords,
+        *named: WeightedWords,
     ) -> None:
         self._lattice, self._scale, self._cells = lattice, scale, cells
         self._listed, self._named = listed.codes, [each for each in named if len(each.codes)]
@@ -54,13 +59,13 @@ class Unlisted:
         parts: Floats = mass / (self.mass or np.inf)
         return parts
 
-    def likeliest(self, beam: int, floor: float) -> tuple[Spellings, float]:
+    def likeliest(self, beam: int, floor: float) -> tuple[WeightedWords, float]:
         """Likely spellings with their parts, and a part that none of the others is above.
 
         It looks at about `beam` from each source, and at none that is sure to be under `floor`.
         """
         if self._ceiling <= floor:
-            return Spellings(self._listed[:0], np.empty(0)), self._ceiling
+            return WeightedWords(self._listed[:0], np.empty(0)), self._ceiling
         least = floor * self.mass / (1 + len(self._named))
         found, bound = [np.empty((0, len(self._cells.shown)), np.uint8)], 0.0
         if self._scale:
@@ -76,4 +81,4 @@ class Unlisted:
         codes = codes[np.unique(as_strings(codes), return_index=True)[1]]
         parts = self.parts(codes)
         self._ceiling = min(self._ceiling, parts.max(initial=bound / self.mass))
-        return Spellings(codes, parts), bound / self.mass
+        return WeightedWords(codes, parts), bound / self.mass

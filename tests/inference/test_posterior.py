@@ -14,7 +14,7 @@ import pytest
 
 import lmsolve
 from lmsolve import Board, Posterior
-from lmsolve.inference import chain, lexicon, phrases
+from lmsolve.inference import chain, indexing, phrases
 from lmsolve.lm.spelling import Derived
 from lmsolve.lm.vocabulary import Vocabulary
 
@@ -199,10 +199,10 @@ def test_threads_share_a_guesser_and_its_cache_is_bounded(language, monkeypatch)
     model = lmsolve.train(texts, kind="phrases")
     guesser, asked = lmsolve.EntropyGuesser(model), list(boards(texts, 9, count=40))
     alone = list(map(pickle.loads(pickle.dumps(guesser)).letters, asked))
-    monkeypatch.setattr(lexicon, "CACHED_BYTES", 50_000)
+    monkeypatch.setattr(indexing, "CACHED_BYTES", 50_000)
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(guesser.letters, asked * 3)) == alone * 3
-    assert 0 < lexicon.Lexicon.of(model).cache.held <= 50_000
+    assert 0 < indexing.ModelIndex.of(model).cache.held <= 50_000
 
 
 def test_an_unknown_category_is_the_whole_model(english):

@@ -13,7 +13,7 @@ from lmsolve.inference.lattice import Lattice, spelled
 from lmsolve.inference.listed import Listed, WordIndex
 from lmsolve.inference.ranking import heaviest
 from lmsolve.inference.slot import Slot
-from lmsolve.inference.unlisted import Spellings, Unlisted
+from lmsolve.inference.unlisted import Unlisted, WeightedWords
 from lmsolve.lm.letters import LetterModel
 from lmsolve.lm.model import Model
 from lmsolve.lm.ngram import NGram
@@ -53,7 +53,7 @@ class Shelf:
         return likeness(self._words.mixture(), self._ids)
 
 
-class Lexicon:
+class ModelIndex:
     """Threads may share it. It does not hold the model itself, so it goes when the model does."""
 
     def __init__(self, model: Model, width: int | None) -> None:
@@ -66,9 +66,9 @@ class Lexicon:
         self._shelves: dict[int, Shelf] = {}
 
     @staticmethod
-    def of(model: Model, width: int | None = None) -> "Lexicon":
-        by_width = _LEXICONS.get(model) or _LEXICONS.setdefault(model, Cache(_WIDTHS))
-        return by_width.get(width, lambda: Lexicon(model, width))
+    def of(model: Model, width: int | None = None) -> "ModelIndex":
+        by_width = _INDEXES.get(model) or _INDEXES.setdefault(model, Cache(_WIDTHS))
+        return by_width.get(width, lambda: ModelIndex(model, width))
 
     def shelf(self, length: int) -> Shelf:
         if length not in self._shelves:
@@ -85,7 +85,7 @@ class Lexicon:
             return Slot(cells, words, 1 - self._novelty, unlisted)
         if len(words.ids):
             return Slot(cells, words, 1 - self._novelty)
-        anything = Unlisted(self._lattice, 1.0, cells, Spellings(words.spellings, np.empty(0)))
+        anything = Unlisted(self._lattice, 1.0, cells, WeightedWords(words.spellings, np.empty(0)))
         return Slot(cells, words, 1.0, anything, possible=False)
 
     def marker(self, word: int) -> Slot:
@@ -93,7 +93,7 @@ class Lexicon:
         cells = Cells(b"", bytes(self._listed.vocabulary.codec.size))
         return Slot(cells, Listed(np.array([word], np.int32), np.empty((1, 0), np.uint8)), 1.0)
 
-    def _choose(self, fitting: Listed) -> tuple[Listed, list[Spellings]]:
+    def _choose(self, fitting: Listed) -> tuple[Listed, list[WeightedWords]]:
         """The words that are candidates, and those past the width with their mass."""
         (ids, spellings), width = fitting, self._width
         if self._novelty == 1:
@@ -103,23 +103,25 @@ class Lexicon:
         shelf, kept = self.shelf(spellings.shape[1]), np.zeros(len(ids), bool)
         mass = (1 - self._novelty) * shelf.prior[ids - shelf.first] / self.goes_on
         kept[heaviest(mass, width, floor=-1)[0]] = True
-        return Listed(ids[kept], spellings[kept]), [Spellings(spellings[~kept], mass[~kept])]
+        return Listed(ids[kept], spellings[kept]), [WeightedWords(spellings[~kept], mass[~kept])]
 
-    def _unlisted(self, cells: Cells, fitting: Listed, named: list[Spellings]) -> Unlisted | None:
+    def _unlisted(
+        self, cells: Cells, fitting: Listed, named: list[WeightedWords]
+    ) -> Unlisted | None:
         """All that is no candidate: the unlisted spellings, and the `named` ones."""
         ids, spellings = fitting
         if not self._novelty or (len(ids) and END not in cells.shown):
             if not named:
                 return None
             return Unlisted(
-                self._lattice, 0.0, cells, Spellings(spellings[:0], np.empty(0)), *named
+                self._lattice, 0.0, cells, WeightedWords(spellings[:0], np.empty(0)), *named
             )
         if len(self._derived.vocabulary):
             derived, codes = self._derived.fitting(cells)
             mass = self._novelty * self._spelling.derived.probability[derived]
-            named = [*named, Spellings(codes, mass)]
+            named = [*named, WeightedWords(codes, mass)]
         shelf, scale = self.shelf(len(cells.shown)), self._novelty * self._spelling.letter_weight
-        listed = Spellings(spellings, shelf.spelled[ids - shelf.first])
+        listed = WeightedWords(spellings, shelf.spelled[ids - shelf.first])
         return Unlisted(self._lattice, scale, cells, listed, *named)
 
     @cached_property
@@ -143,4 +145,4 @@ def _weigh(entry: Any) -> int:
     return int(entry.nbytes) + _OVERHEAD
 
 
-_LEXICONS: WeakKeyDictionary[Model, Cache[Lexicon]] = WeakKeyDictionary()
+_INDEXES: WeakKeyDictionary[Model, Cache[ModelIndex]] = WeakKeyDictionary()

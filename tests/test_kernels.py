@@ -1,0 +1,52 @@
+"""Compiling, as a user's environment can upset it."""
+
+import os
+import subprocess
+import sys
+
+SCRIPT = """
+from lmsolve.kernels import kernel
+
+@kernel
+def double(x):
+    return 2 * x
+
+print(double(21))
+"""
+
+PLAY = """
+import lmsolve
+
+phrases = ["a cab", "a bad cab", "dab a cab", "a bad dab", "bad cad"] * 2
+model = lmsolve.train(phrases, kind="phrases", letter_order=3, novelty=0.2)
+guesser, board = lmsolve.EntropyGuesser(model), lmsolve.Board("_ __d ___", rejected=("a bad dab",))
+print([round(x.hit, 9) for x in guesser.letters(board)], guesser.pick(board, 1, 1))
+print([(text, round(p, 9)) for text, p in guesser.answers(board, 40)[:3]])
+known = lmsolve.PlanningGuesser(lmsolve.train(["cat", "cot", "cut", "dog", "hat"], novelty=0))
+print(round(known.win_rate(lmsolve.Board("___", lives=2)), 9))
+print([match.cells for match in lmsolve.search(["cat", "xox"], ["cat"])])
+"""
+
+
+def run(path, **variables):
+    command = [sys.executable, "-W", "error::RuntimeWarning", str(path)]
+    done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_a_damaged_cache_is_compiled_anew(tmp_path):
+    (script := tmp_path / "script.py").write_text(SCRIPT)
+    cache = tmp_path / "cache"
+    assert run(script, NUMBA_CACHE_DIR=str(cache)) == "42\n"
+    for suffix, damage in ("nbi", b""), ("nbc", b"\x80\x05 not a pickle"):
+        (file,) = cache.rglob(f"*.{suffix}")
+        file.write_bytes(damage)
+        assert run(script, NUMBA_CACHE_DIR=str(cache)) == "42\n"
+        assert file.read_bytes() != damage
+
+
+def test_kernels_give_the_same_uncompiled(tmp_path, capsys):
+    (script := tmp_path / "script.py").write_text(PLAY)
+    exec(PLAY, {})
+    assert run(script, NUMBA_DISABLE_JIT="1") == capsys.readouterr().out
