@@ -21,10 +21,10 @@ import headline
 
 import lmsolve
 from lmsolve.files import replacing
-from lmsolve.sweeps import plots, tables
-from lmsolve.sweeps.figures import HEADINGS
-from lmsolve.sweeps.markup import TextTable
 from lmsolve.sweeps.plan import read_change
+from lmsolve.sweeps.reporting import plots, tables
+from lmsolve.sweeps.reporting.figures import HEADINGS
+from lmsolve.sweeps.reporting.markup import TextTable
 
 HERE = Path(__file__).parent
 REGION = re.compile(r"(<!-- ([\w-]+): (.*?) -->\n)(?s:.*?)(<!-- end -->)")

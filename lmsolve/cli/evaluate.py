@@ -97,7 +97,7 @@ def evaluate(
     """
     import lmsolve
     from lmsolve.sweeps.plan import read_change
-    from lmsolve.sweeps.results import REPORT
+    from lmsolve.sweeps.reporting.results import REPORT
 
     def located(name: str) -> str:
         """A sweep file's own paths count from its folder, and those of options from here."""

@@ -39,8 +39,8 @@ def results(
     force: Force = False,
 ) -> None:
     """Print a finished sweep's figures as text, CSV, Markdown or LaTeX, and save its plots."""
-    from lmsolve.sweeps import report
-    from lmsolve.sweeps.results import Results
+    from lmsolve.sweeps.reporting import report
+    from lmsolve.sweeps.reporting.results import Results
 
     found = Results.load(folder)
     text = f"{found}\n"

@@ -21,7 +21,7 @@ from lmsolve.sweeps.sources import Source
 from lmsolve.sweeps.workers import search_path
 
 if TYPE_CHECKING:
-    from lmsolve.sweeps.results import Results
+    from lmsolve.sweeps.reporting.results import Results
 
 log = logging.getLogger("lmsolve")
 

@@ -8,16 +8,25 @@ from typing import Any
 import lmsolve
 from lmsolve import corpus, files
 from lmsolve.errors import InputError
-from lmsolve.sweeps import keys, recipes, report
+from lmsolve.sweeps import keys, recipes
 from lmsolve.sweeps.entrants import enter
 from lmsolve.sweeps.hosting import open_hosts
 from lmsolve.sweeps.models import Models
 from lmsolve.sweeps.plan import Settings, Sweep, read_sweep
-from lmsolve.sweeps.results import GAMES, PLOTS, PROGRESS, REPORT, RESULTS, Results, digest_of
+from lmsolve.sweeps.reporting import report
+from lmsolve.sweeps.reporting.results import (
+    GAMES,
+    PLOTS,
+    PROGRESS,
+    REPORT,
+    RESULTS,
+    Results,
+    digest_of,
+)
+from lmsolve.sweeps.reporting.summary import summarise
 from lmsolve.sweeps.schedule import Schedule
 from lmsolve.sweeps.splits import split
 from lmsolve.sweeps.store import PROGRESS_FILE, open_store
-from lmsolve.sweeps.summary import summarise
 from lmsolve.sweeps.workers import search_path
 
 MAX_GAMES = 10**8  # for one player

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import lmsolve
-from lmsolve.sweeps import report
+from lmsolve.sweeps.reporting import report
 
 
 @pytest.fixture

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 import lmsolve
-from lmsolve.sweeps import report, schedule
+from lmsolve.sweeps import schedule
+from lmsolve.sweeps.reporting import report
 
 OWN_GUESSERS = '''
 import os

@@ -10,9 +10,10 @@ import numpy as np
 import pytest
 
 import lmsolve
-from lmsolve.sweeps import run, tables
-from lmsolve.sweeps.figures import HEADINGS
+from lmsolve.sweeps import run
 from lmsolve.sweeps.plan import read_sweep
+from lmsolve.sweeps.reporting import tables
+from lmsolve.sweeps.reporting.figures import HEADINGS
 
 ROOT = Path(__file__).parents[2]
 EVALUATION = ROOT / "evaluation"

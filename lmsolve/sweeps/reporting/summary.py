@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
-from lmsolve.sweeps import groups, stats
-from lmsolve.sweeps.figures import Outcome, Totals
-from lmsolve.sweeps.stats import Bin, Estimate, Floats
+from lmsolve.sweeps.reporting import groups, stats
+from lmsolve.sweeps.reporting.figures import Outcome, Totals
+from lmsolve.sweeps.reporting.stats import Bin, Estimate, Floats
 
 if TYPE_CHECKING:
     from lmsolve.sweeps.played import Played

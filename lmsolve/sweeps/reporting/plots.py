@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from lmsolve.errors import extra
-from lmsolve.sweeps.figures import figure
-from lmsolve.sweeps.stats import Estimate
-from lmsolve.sweeps.tables import Players, headline, swept
+from lmsolve.sweeps.reporting.figures import figure
+from lmsolve.sweeps.reporting.stats import Estimate
+from lmsolve.sweeps.reporting.tables import Players, headline, swept
 from lmsolve.text import printable
 
 if TYPE_CHECKING:

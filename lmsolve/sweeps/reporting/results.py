@@ -11,10 +11,10 @@ from lmsolve import files
 from lmsolve.display import shorten
 from lmsolve.errors import InputError, extra
 from lmsolve.files import StrPath
-from lmsolve.sweeps import plots, tables
-from lmsolve.sweeps.markup import TextTable, as_csv, as_html
-from lmsolve.sweeps.stats import Bin, Estimate
-from lmsolve.sweeps.summary import PlayerSummary
+from lmsolve.sweeps.reporting import plots, tables
+from lmsolve.sweeps.reporting.markup import TextTable, as_csv, as_html
+from lmsolve.sweeps.reporting.stats import Bin, Estimate
+from lmsolve.sweeps.reporting.summary import PlayerSummary
 from lmsolve.text import printable
 
 if TYPE_CHECKING:
