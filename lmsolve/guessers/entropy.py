@@ -101,13 +101,13 @@ class EntropyGuesser:
         return bonus.pick(board, self.alphabet, letters, answers, consonants, vowels)
 
     def _choice(self, board: Board) -> str | None:
-        def work() -> str | None:
-            reading = self._reading(board)
-            easy = getattr(reading.belief, "easy_letters", None)  # they spare a slow scorer
-            letters = (easy and self.objective == "misses" and easy()) or reading.letters()
-            return self._best(letters, board.lives) if letters else None
+        return self._guesses.get((_evidence(board), board.lives), lambda: self._decide(board))
 
-        return self._guesses.get((_evidence(board), board.lives == 1), work)
+    def _decide(self, board: Board) -> str | None:
+        reading = self._reading(board)
+        easy = getattr(reading.belief, "easy_letters", None)  # they spare a slow scorer
+        letters = (easy and self.objective == "misses" and easy()) or reading.letters()
+        return self._best(letters, board.lives) if letters else None
 
     def _best(self, letters: Sequence[Letter], lives: int | None) -> str:
         """The letter of most merit. A tie goes to the likelier, and then to the earlier."""

@@ -20,7 +20,7 @@ PHRASES = 300  # that are planned over, where several words are open
 WORDS = MAX_ANSWERS  # that are planned over, where one word is
 COVERED = 0.99  # the part of the belief that the answers planned over must hold
 LONG_SHOT = 1e-3  # past that part, answers this much less likely than the first are left out
-CACHED_PLANS = 2**15  # games open alike, and openings are the longest searches
+CACHED_PLANS = 64  # so that `guess` and `win_rate` share a search
 
 
 class Plan(NamedTuple):
@@ -56,9 +56,13 @@ class PlanningGuesser(EntropyGuesser):
             raise InputError("this board is beyond the planner's reach")
         return plan.wins
 
-    def _choice(self, board: Board) -> str | None:
-        plan = self._plan(board)
-        return (plan and plan.letter) or super()._choice(board)
+    def _decide(self, board: Board) -> str | None:
+        # A letter that cannot miss can do no harm, and most late boards have one.
+        free = self.objective == "misses" and any(
+            h == 1 for _, h, _ in self._reading(board).letters()
+        )
+        plan = None if free else self._plan(board)
+        return (plan and plan.letter) or super()._decide(board)
 
     def _plan(self, board: Board) -> Plan | None:
         return self._plans.get(board, lambda: self._search(board.spelled(self.alphabet)))
