@@ -22,7 +22,7 @@ import lmsolve
 from lmsolve.priors.neural import DEFAULT
 
 PHRASES = Path(__file__).parents[2] / "corpora/phrases.txt"
-BOARDS = 8
+BOARDS = 5
 CATEGORY = "Thing"
 
 

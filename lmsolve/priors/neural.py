@@ -50,55 +50,68 @@ class NeuralScorer:
     ) -> None:
         if dtype not in DTYPES:
             raise InputError(f"dtype is one of {', '.join(DTYPES)}, not {dtype!r}")
-        extra("torch", "neural"), extra("transformers", "neural")
         self.name = DEFAULT if name is None else str(name)
         self.prompt, self.device, self.dtype = prompt, device, dtype
-        folder = _folder(self.name, download=name is not None)
-        if Path(self.name).expanduser().is_dir():
-            self.name = str(folder)  # for workers, which may start elsewhere
-        saved = max(file.stat().st_mtime_ns for file in folder.glob("*.safetensors"))
-        self._model = _load(folder, saved, device, dtype)
+        self._may_download = name is not None
+        if self.name and (folder := Path(self.name).expanduser()).is_dir():
+            self.name = str(folder.absolute())  # for workers, which may start elsewhere
+        self._model = self._open()
 
     def __repr__(self) -> str:
         return f"NeuralScorer({self.name!r})"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.name, self.prompt, self.device, self.dtype)
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "_model"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._model = self._open()
 
     def __call__(self, texts: Iterable[str], category: str | None = None) -> list[float]:
         texts = [texts] if isinstance(texts, str) else texts
         prompt = self.prompt.replace("{category}", category or NO_CATEGORY)
         return self._model.scores(prompt, [f"{text}\n" for text in texts])
 
+    def _open(self) -> "CausalModel":
+        extra("torch", "neural"), extra("transformers", "neural")
+        folder = Path(self.name)
+        if not (folder.is_absolute() and folder.is_dir()):
+            folder = _downloaded(self.name) or self._download()
+        if not (weights := list(folder.glob("*.safetensors"))):
+            raise InputError(f"{self.name} has no .safetensors weights, as save_pretrained writes")
+        saved = max(file.stat().st_mtime_ns for file in weights)
+        return _load(folder, saved, self.device, self.dtype)
 
-def _folder(name: str, download: bool) -> Path:
-    """Where the model's files are. The hub is asked only for what is not here already."""
+    def _download(self) -> Path:
+        if not self._may_download:
+            raise InputError(f"to download the default model, name it: {self!r}")
+        logging.getLogger("lmsolve").info("looking for %s on the Hugging Face hub", self.name)
+        try:
+            return _snapshot(self.name, local=False)
+        except Exception as error:  # the hub's client has errors of many families
+            raise InputError(
+                f"{self.name} is no folder, and cannot be had from the hub: check the name and the "
+                f"connection, or give a saved model's folder ({type(error).__name__})"
+            ) from error
+
+
+def _downloaded(name: str) -> Path | None:
+    """The model's folder in the hub's cache, if its weights and its tokenizer are both there."""
+    try:
+        folder = _snapshot(name, local=True)
+    except (OSError, ValueError):
+        return None
+    return folder if any(folder.glob("*.safetensors")) and any(folder.glob("tokenizer*")) else None
+
+
+def _snapshot(name: str, local: bool) -> Path:
     from huggingface_hub import snapshot_download
 
-    def find(local: bool) -> Path:
-        files: dict[str, Any] = {"allow_patterns": _FILES, "ignore_patterns": "*/*"}
-        return Path(snapshot_download(name, local_files_only=local, **files))
-
-    folder: Path | None = Path(name).expanduser().absolute()
-    if not (name and folder and folder.is_dir()):
-        try:
-            folder = find(local=True)
-        except (OSError, ValueError):
-            folder = None
-        if not (folder and any(folder.glob("*.safetensors"))):
-            if not download:
-                raise InputError(f"to download the default model, name it: NeuralScorer({name!r})")
-            logging.getLogger("lmsolve").info("looking for %s on the Hugging Face hub", name)
-            try:
-                folder = find(local=False)
-            except Exception as error:  # the hub's client has errors of many families
-                raise InputError(
-                    f"{name} is no folder, and cannot be had from the hub: check the name and the "
-                    f"connection, or give a saved model's folder ({type(error).__name__})"
-                ) from error
-    if not (folder and any(folder.glob("*.safetensors"))):
-        raise InputError(f"{name} has no .safetensors weights: save them with save_pretrained")
-    return folder
+    return Path(
+        snapshot_download(
+            name, local_files_only=local, allow_patterns=_FILES, ignore_patterns="*/*"
+        )
+    )
 
 
 @lru_cache(maxsize=2)

@@ -71,11 +71,11 @@ class WeightedBelief(ShownBelief):
         bits: dict[str, float] = defaultdict(float)
         for word in word_blanks(self.board):
             absent: dict[str, float] = defaultdict(lambda: 1.0)
-            for (letter, _), p in reveals(self.probabilities, word).items():
-                bits[letter] += surprise(p)
+            for (letter, _), p in _reveals(self.probabilities, word).items():
+                bits[letter] += _surprise(p)
                 absent[letter] -= p
             for letter, p in absent.items():
-                bits[letter] += surprise(p)
+                bits[letter] += _surprise(p)
 
         uncalled = self.board.uncalled(self.alphabet)
         return [Letter(c, self._chance(holding[c]), bits[c]) for c in uncalled]
@@ -108,7 +108,7 @@ class WeightedBelief(ShownBelief):
         return [i for i, square in enumerate(self.board.pattern) if square == BLANK]
 
 
-def reveals(probabilities: Mapping[str, float], word: list[int]) -> dict[Reveal, float]:
+def _reveals(probabilities: Mapping[str, float], word: list[int]) -> dict[Reveal, float]:
     """The probability of each way in which some letter could show in these blanks."""
     found: dict[Reveal, float] = defaultdict(float)
     for text, p in probabilities.items():
@@ -118,7 +118,7 @@ def reveals(probabilities: Mapping[str, float], word: list[int]) -> dict[Reveal,
     return found
 
 
-def surprise(p: float) -> float:
+def _surprise(p: float) -> float:
     """One outcome's share of an entropy, in bits."""
     return -p * log2(p) if 0 < p < 1 else 0.0
 
