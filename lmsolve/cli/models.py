@@ -34,7 +34,7 @@ arpa = typer.Typer(help="Move n-grams to and from KenLM and SRILM.", no_args_is_
 log = logging.getLogger("lmsolve")
 
 
-class Step(StrEnum):
+class Unit(StrEnum):
     word = "word"
     letter = "letter"
 
@@ -100,7 +100,7 @@ def score(
         list[str] | None,
         Option("--model", "-m", metavar="MODEL", help=f"{MODELS} Repeat it to compare."),
     ] = None,
-    by: Annotated[Step | None, Option(help="Show each word's or each letter's part.")] = None,
+    by: Annotated[Unit | None, Option(help="Show each word's or each letter's part.")] = None,
     category: Annotated[str | None, Option(help="The texts' category.")] = None,
     novelty: Novelty = None,
     as_csv: Annotated[bool, Option("--csv", help="Write CSV, in the input's order.")] = False,
@@ -148,7 +148,7 @@ def score(
 
 
 def _surprisals(
-    model: "Model", texts: list[str], category: str | None, by: Step | None
+    model: "Model", texts: list[str], category: str | None, by: Unit | None
 ) -> Iterator[Fields]:
     """A row for each text, or for each of its words or letters and its end."""
     if by is None:
@@ -156,13 +156,13 @@ def _surprisals(
         for text, score, listed in zip(texts, scores, model.listed(texts), strict=True):
             yield {"text": text, "surprisal": 0 - score, "listed": listed}
         return
-    steps = model.word_scores if by == Step.word else model.letter_scores
+    steps = model.word_scores if by == Unit.word else model.letter_scores
     for text in texts:
         for position, (step, score) in enumerate(steps(text, category), 1):
             yield {"text": text, "position": position, by.value: step, "surprisal": 0 - score}
 
 
-def _ranked(rows: list[Fields], by: Step | None) -> Iterator[str]:
+def _ranked(rows: list[Fields], by: Unit | None) -> Iterator[str]:
     """The likeliest text first, each above its steps if it has any."""
     from lmsolve.text import printable
 
