@@ -1,28 +1,16 @@
 """Many games by many players: a sweep file in; records, figures and a report out.
 
-`run` drives the rest. A sweep is planned:
+`run` drives the rest, in this order:
 
-settings, plan, names    what its file may hold; the players that it makes; names and labels
-splits                   the secrets and the training data
-recipes, models          how a model is made; which need to be
-entrants, keys           each player examined; digests of all that its games depend on
-store, ledger            what is kept for the next run; one player's part of it
+settings, plan, names    what the file may hold; the players that it makes; names and labels
+splits, models           the secrets and the training data; the models, made only when needed
+entrants, keys, store    each player examined; all that its games depend on; what is kept
+schedule, dealing        what each player has left to do; tasks out, and games back
+workers/                 processes on this computer or a cluster, which may hang or crash
+makers                   how a worker makes its own guesser, prior and games
+playing, reviewing       what it does with them: play, and judge what was played
+played                   each player's games, as they are handed to
+reporting/               figures, tables, plots and the report
 
-It is played:
-
-schedule, dealing        what each player has left to do; tasks out, games back
-hosting, pools           where work may run; this computer's workers, or a dask cluster's
-workers, serving         one worker, watched from outside; its process, from inside
-makers, sources          how a worker makes a guesser; which of the user's modules it ran
-playing, reviewing       its games; their regrets, and the worst of them move by move
-
-And what was `played` is summed up and shown:
-
-summary, figures         a player's row; how each figure is read off the games
-stats, groups            intervals and tests; secrets by length or category
-results, replaying       what is stored; one stored game again
-tables, markup           what the tables hold; as text, Markdown, LaTeX, HTML or CSV
-plots, report            the pictures; the page
-
-`batch` uses the same workers for `hit_probabilities`.
+`replaying` shows one stored game again. `batch` uses the workers for `hit_probabilities`.
 """

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 from typing import Any
 
-from lmsolve.sweeps.playing import Deal, Playing, unfinished
-from lmsolve.sweeps.pools import Pool
-from lmsolve.sweeps.sources import Source
-from lmsolve.sweeps.workers import Job, Outcome
+from lmsolve.sweeps.makers import GuesserMaker
+from lmsolve.sweeps.playing import Deal, unfinished
+from lmsolve.sweeps.workers.imports import Import
+from lmsolve.sweeps.workers.pools import Pool
+from lmsolve.sweeps.workers.worker import Job, Outcome
 
 Task = tuple[int, list[Deal]]
 
@@ -21,16 +22,9 @@ BATCH = 64  # games side by side, for a guesser with `guess_many`
 log = logging.getLogger("lmsolve")
 
 
-def meet(pool: Pool, job: Job, seed: int, games: int) -> dict[str, Any]:
-    """Have the workers make their guessers, and learn what only a guesser can show."""
-    empty: Task = (seed, [])
-    outcomes = pool.map(job, [empty] * min(pool.size, games))
-    return dict([outcome.needed(_cannot_make(job)) for _, outcome in outcomes].pop())
-
-
 def play(
-    pool: Pool, job: Job, deals: Iterable[Deal], games: int, batches: bool
-) -> Iterator[tuple[list[dict[str, Any]], frozenset[Source]]]:
+    pool: Pool, job: Job, maker: GuesserMaker, deals: Iterable[Deal], games: int, batches: bool
+) -> Iterator[tuple[list[dict[str, Any]], frozenset[Import]]]:
     """The outcomes of so many games, a task at a time, and the modules that played them."""
     if batches:
         size = most = min(math.ceil(games / pool.size), BATCH)
@@ -48,23 +42,24 @@ def play(
         for task, outcome in pool.map(job, tasks):
             finished = outcome.parts
             if outcome.death:
-                failed, more = _recover(job, task, outcome)
+                failed, more = _recover(maker, task, outcome)
                 finished, again = finished + failed, again + more
             elif not batches:
                 fitting = TASK_MS * len(finished) / (1 + sum(game["wall_ms"] for game in finished))
                 size = math.ceil(min(fitting, 4 * len(finished), most))
-            yield finished, outcome.sources
+            yield finished, outcome.imports
         tasks = again
 
 
-def _recover(job: Job, task: Task, outcome: Outcome) -> tuple[list[dict[str, Any]], list[Task]]:
+def _recover(
+    maker: GuesserMaker, task: Task, outcome: Outcome
+) -> tuple[list[dict[str, Any]], list[Task]]:
     """The game that lost its worker, and the tasks that are left.
 
     If the notes do not show which game it was, each is played again by itself.
     """
-    assert isinstance(job.work, Playing) and outcome.death
     if not (outcome.parts or outcome.notes):
-        outcome.needed(_cannot_make(job))
+        outcome.needed(f"cannot make {maker.name}")
     (seed, deals), done = task, {game["number"] for game in outcome.parts}
     left = [deal for deal in deals if deal.number not in done]
     begun = {note[0] for note in outcome.notes if note}
@@ -73,10 +68,5 @@ def _recover(job: Job, task: Task, outcome: Outcome) -> tuple[list[dict[str, Any
         return [], [(seed, [deal]) for deal in left]
     lost = begun or {deal.number for deal in left}
     rest = [deal for deal in left if deal.number not in lost]
-    failed = [unfinished(n, outcome.notes, job.work.maker.game, outcome.death) for n in lost]
+    failed = [unfinished(n, outcome.notes, maker.game, str(outcome.death)) for n in lost]
     return failed, [(seed, rest)] * bool(rest)
-
-
-def _cannot_make(job: Job) -> str:
-    assert isinstance(job.work, Playing)
-    return f"cannot make {job.work.maker.name}"

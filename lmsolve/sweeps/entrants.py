@@ -8,13 +8,13 @@ from typing import Any
 from lmsolve.guessers.registry import FROM_PRIOR
 from lmsolve.lm.model import Model
 from lmsolve.sweeps import keys, makers
-from lmsolve.sweeps.hosting import Host, Hosts
 from lmsolve.sweeps.makers import GameMaker, GuesserMaker, PriorMaker
 from lmsolve.sweeps.names import is_plain, label, package
 from lmsolve.sweeps.plan import Player, Sweep
-from lmsolve.sweeps.played import Secret
 from lmsolve.sweeps.settings import Recipe
+from lmsolve.sweeps.splits import Secret
 from lmsolve.sweeps.store import Store
+from lmsolve.sweeps.workers.hosting import Host, Hosts
 
 TRIALS = 20  # secrets on which a game's settings are tried
 
@@ -58,9 +58,9 @@ def enter(
         work = partial(makers.examine, maker, f"guessers.{player.guesser}", games, trials)
         outcome = host.near.run(host.job(work))
         traits = outcome.needed(f"cannot make {player.name}")
-        store.add_sources(key, outcome.sources)
+        store.extend(key, "imports", outcome.imports)
         store.set_fact(key, "traits", traits)
-    sources = [(source.module, source.sha256) for source in store.sources(key)]
+    modules = store.modules(key)
 
     takes, repeats = set(traits["takes"]).difference(player.arguments), player.repeats
     if "repeats" in takes and repeats:  # the guesser has a use of its own for the word
@@ -76,7 +76,7 @@ def enter(
         player=player,
         maker=maker,
         host=host,
-        key=keys.key(key, sources, rules.answers, rules.cache, player.settings.get("timeout")),
+        key=keys.key(key, modules, rules.answers, rules.cache, player.settings.get("timeout")),
         takes=takes | {"training"}.intersection(traits["prior_takes"]),
         seeds=range(sweep.seed, sweep.seed + (repeats or (sweep.repeats if by_chance else 1))),
         rules={"game": label(rules.game), **traits["rules"], **ours},

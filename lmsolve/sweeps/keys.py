@@ -9,8 +9,8 @@ import cloudpickle
 
 from lmsolve import files
 from lmsolve.sweeps.names import is_plain
-from lmsolve.sweeps.sources import PACKAGE
-from lmsolve.sweeps.workers import pack
+from lmsolve.sweeps.workers.imports import PACKAGE
+from lmsolve.sweeps.workers.worker import pack
 
 ONCE = "once "
 

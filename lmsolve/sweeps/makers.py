@@ -12,7 +12,7 @@ from lmsolve.errors import InputError
 from lmsolve.games import Game, Record, table
 from lmsolve.guessers import registry
 from lmsolve.sweeps.names import check_names, label, package
-from lmsolve.sweeps.serving import described
+from lmsolve.sweeps.workers.serving import described
 
 HANDED = (*registry.FROM_PRIOR, "training", "seed")
 

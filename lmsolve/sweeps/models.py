@@ -1,5 +1,6 @@
 """A sweep's models: each is known by its inputs, and is made only when something needs it."""
 
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,14 +9,20 @@ from typing import Any
 
 from lmsolve import corpus, loading
 from lmsolve.corpus import Corpus
+from lmsolve.errors import InputError
 from lmsolve.lm.model import Model
-from lmsolve.sweeps import keys, recipes
-from lmsolve.sweeps.makers import PriorMaker
+from lmsolve.sweeps import keys
+from lmsolve.sweeps.makers import PriorMaker, beneath
 from lmsolve.sweeps.plan import Sweep
-from lmsolve.sweeps.recipes import Knowledge
 from lmsolve.sweeps.settings import Recipe
-from lmsolve.sweeps.splits import Split
+from lmsolve.sweeps.splits import Split, digest
 from lmsolve.sweeps.store import Store
+from lmsolve.training import train
+
+Learnt = tuple[Model, Corpus | None]  # with what this sweep trained it on
+
+READING = tuple(corpus.Reading.__annotations__)
+LEARNING = ("letter_order", "word_order", "smoothing", "k", "novelty", "derive", "weight")
 
 
 def kept_model(folder: Path, fingerprint: str) -> Path:
@@ -30,55 +37,53 @@ class Models:
         self._training_key, self._test_key = keys.key(split.training), keys.key(split.test)
         self._digests: dict[object, object] = {}  # so that each input is read once
         self._facts: dict[str, dict[str, Any]] = {}
-        self._held: dict[str, tuple[str, Knowledge]] = {}  # a player's model, and the judge's
+        self._held: dict[str, tuple[str, Learnt]] = {}  # a player's model, and the judge's
 
     def key(self, recipe: Recipe) -> str:
-        sweep, base = self._sweep, recipes.base(recipe, self._sweep)
-        if not recipes.trains(recipe, sweep):
-            novelty = None if recipes.ready_model(recipe) else recipe.novelty
-            return keys.key(keys.IMPORTED_CODE, self._base(base), novelty)
-        return keys.key(
-            keys.IMPORTED_CODE,
-            base and self._base(base),
-            list(map(self._corpus, recipe.train)) if recipe.train else self._training_key,
-            recipe.given(*recipes.READING, *recipes.LEARNING),
-            (recipe.size, sweep.seed, sweep.secrets.encoding, sweep.secrets.language),
-        )
+        sweep, (base, trains) = self._sweep, _start(recipe, self._sweep)
+        causes: list[object] = [recipe.given(*READING, *LEARNING)]
+        causes += [base is beneath(recipe.prior)] * isinstance(
+            base, Model
+        )  # so it keeps its novelty
+        if trains:
+            causes += map(self._corpus, recipe.train) if recipe.train else [self._training_key]
+            causes += [recipe.size, sweep.seed, sweep.secrets.encoding, sweep.secrets.language]
+        return keys.key(keys.IMPORTED_CODE, (base or not trains) and self._base(base), *causes)
 
     def facts(self, recipe: Recipe) -> dict[str, Any]:
-        """`Knowledge.facts`. The model is kept beside the results, unless it is the shipped one."""
+        """All that the results need of a model. A copy is kept, unless it is the shipped one."""
         key = keys.key(self.key(recipe), self._test_key)
         if key not in self._facts:
             if (facts := self._store.fact(key, "model")) is None:
-                facts = self._knowledge(recipe, "player").facts(self._split.test)
+                facts = _facts(*self._learnt(recipe), [secret.text for secret in self._split.test])
                 self._store.set_fact(key, "model", facts)
+            base, trains = _start(recipe, self._sweep)
             path = kept_model(self._folder, facts["model"])
-            if not (path.exists() or recipes.is_english(recipe, self._sweep)):
+            if not path.exists() and (trains or self._base(base) != self._base(None)):
                 path.parent.mkdir(exist_ok=True)
-                self._knowledge(recipe, "player").model.save(path)
+                self._learnt(recipe)[0].save(path)
             self._facts[key] = facts
         return self._facts[key]
 
     def filled(self, prior: PriorMaker, recipe: Recipe, role: str, texts: bool) -> PriorMaker:
         """With its model and, if `texts` are wanted, those that the model was trained on."""
-        knowledge = self._knowledge(recipe, role)
-        training = knowledge.training.texts() if texts and knowledge.training else []
-        return replace(prior, model=knowledge.model, training=training)
+        model, training = self._learnt(recipe, role)
+        return replace(prior, model=model, training=training.texts() if texts and training else [])
 
-    def _knowledge(self, recipe: Recipe, role: str) -> Knowledge:
+    def _learnt(self, recipe: Recipe, role: str = "player") -> Learnt:
         key = self.key(recipe)
         if key not in dict(self._held.values()):
             self._held.pop(role, None)
-            self._held[role] = key, recipes.learn(recipe, self._sweep, self._split, self._progress)
+            self._held[role] = key, _learn(recipe, self._sweep, self._split, self._progress)
         return dict(self._held.values())[key]
 
     def _base(self, name: Model | str | None) -> object:
         if isinstance(name, Model):
             return name.fingerprint
         path = loading.model_file(name, self._sweep.folder)
-        if ("model", path) not in self._digests:
-            self._digests["model", path] = keys.file_digest(path) if path.exists() else keys.once()
-        return self._digests["model", path]
+        if path not in self._digests:  # a language's file is missing if its cache is read-only
+            self._digests[path] = keys.file_digest(path) if path.exists() else keys.once()
+        return self._digests[path]
 
     def _corpus(self, source: Any) -> object:
         if isinstance(source, Corpus):
@@ -96,3 +101,80 @@ class Models:
             return [(Path(path).suffixes, keys.file_digest(path)) for path in paths]
         listed = dict(source) if isinstance(source, Mapping) else list(source)
         return keys.of_settings(listed, vouched=True)
+
+
+def check(recipe: Recipe, sweep: Sweep, prefix: str) -> None:
+    """Refuse what can be refused before a model is trained."""
+    if recipe.train and sweep.secrets.split != "none":
+        raise InputError("give secrets.train or secrets.split, not both")
+    if not isinstance(recipe.base, str | Model | None):
+        raise InputError(f"{prefix}base is a model or its name; any other prior is {prefix}prior")
+    if not (recipe.rescore is None or isinstance(recipe.rescore, str) or callable(recipe.rescore)):
+        raise InputError(f"{prefix}rescore is a scorer or its name, not {recipe.rescore!r:.40}")
+    if isinstance(name := _start(recipe, sweep)[0], str):
+        loading.model_file(name, sweep.folder)
+    if not recipe.train and sweep.secrets.split == "none":
+        idle = recipe.given(*READING, *LEARNING).keys() - {"novelty", "language"}
+        if idle := idle | ({"size"} if recipe.size not in (0, "all") else set()):
+            raise InputError(
+                f"{prefix}{min(idle)} needs secrets.split or secrets.train to learn from"
+            )
+
+
+def _start(recipe: Recipe, sweep: Sweep) -> tuple[Model | str | None, bool]:
+    """The model or name to start from, and whether there is training. A given prior gets none."""
+    if isinstance(given := beneath(recipe.prior), Model):
+        return given, False
+    trains = recipe.size != 0 and (bool(recipe.train) or sweep.secrets.split != "none")
+    base = recipe.base or (None if trains else recipe.language or sweep.secrets.language)
+    return os.path.expanduser(base) if isinstance(base, str) else base, trains
+
+
+def _learn(recipe: Recipe, sweep: Sweep, split: Split, progress: bool) -> Learnt:
+    """Train on the training data, on top of the base if there is one. With no data, the base."""
+    base, trains = _start(recipe, sweep)
+    if isinstance(base, str) or not (base or trains):
+        base = loading.load(base, sweep.folder)
+    if trains or base is None:
+        training = _training(recipe, sweep, split, base)
+        return train(training, base=base, progress=progress, **recipe.given(*LEARNING)), training
+    if recipe.novelty is None or base is beneath(recipe.prior):
+        return base, None
+    return base.replace(novelty=recipe.novelty), None
+
+
+def _training(recipe: Recipe, sweep: Sweep, split: Split, base: Model | None) -> Corpus:
+    language = recipe.language or sweep.secrets.language or (base and base.language)
+    reading: Any = {"language": language} if language else {}
+    if recipe.train:
+        reading |= {"encoding": sweep.secrets.encoding} | recipe.given(*READING)
+        try:
+            whole = corpus.read(*map(sweep.source, recipe.train), **reading)
+        except InputError as error:
+            if "column" not in str(error):
+                raise
+            hint = "for training data, set model.column or model.weight_column"
+            raise InputError(f"{error} ({hint})") from error
+    else:
+        records = [
+            {"phrase": secret.text, "category": secret.category} for secret in split.training
+        ]
+        whole = corpus.read(records, **reading | recipe.given("kind", "letters", "fold_accents"))
+    if recipe.size == "all" or recipe.size >= len(whole.weights):
+        return whole
+    # By hash, so that each size holds the smaller ones.
+    digests = [digest(record, sweep.seed) for record in whole.texts()]
+    return whole.subset(sorted(range(len(digests)), key=digests.__getitem__)[: recipe.size])
+
+
+def _facts(model: Model, training: Corpus | None, secrets: list[str]) -> dict[str, Any]:
+    spelled = [" ".join(words) for words in model.split(secrets)] if training else []
+    seen = set(spelled).intersection(training.texts() if training else ())
+    return {
+        "model": model.fingerprint,
+        "alphabet": model.alphabet,
+        "training": len(training.weights) if training else 0,
+        "sources": {s.name: s.sha256 for s in training.sources} if training else {},
+        "in_training": [secret in seen for secret in spelled] or None,
+        "unlisted": [not listed for listed in model.listed(secrets)],
+    }

@@ -1,25 +1,86 @@
-"""What a finished sweep holds for each player: all that its figures and report are made from."""
+"""One player's games: in the store while they are played, and as a finished sweep holds them."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
-from lmsolve.text import is_letter
+import numpy as np
+
+from lmsolve.sweeps.entrants import Entrant
+from lmsolve.sweeps.names import label
+from lmsolve.sweeps.playing import Deal
+from lmsolve.sweeps.splits import Secret
+from lmsolve.sweeps.store import Store
+from lmsolve.sweeps.workers.imports import Import
 
 
-class Secret(NamedTuple):
-    text: str
-    category: str | None = None
+@dataclass
+class Ledger:
+    """Game n is secret `n % len(secrets)`, in repeat `n // len(secrets)`."""
+
+    entrant: Entrant
+    secrets: list[Secret]
+    store: Store
+    key: str
 
     @property
-    def length(self) -> int:
-        """Its letters."""
-        return len(self.text) if self.text.isalpha() else sum(map(is_letter, self.text))
+    def total(self) -> int:
+        return len(self.secrets) * len(self.entrant.seeds)
+
+    @property
+    def guesser(self) -> dict[str, Any]:
+        """What `Playing` found out about it."""
+        return dict(self.store.fact(self.key, "guesser"))
+
+    @property
+    def figures(self) -> list[str]:
+        """The names of the game's own."""
+        return list(self.store.fact(self.key, "figures") or ())
+
+    def deal(self, number: int) -> Deal:
+        repeat, i = divmod(number, len(self.secrets))
+        return Deal(number, *self.secrets[i], self.entrant.seeds[repeat])
+
+    def left(self) -> tuple[int, Iterator[Deal]]:
+        """How many games are still to be played, and which."""
+        left = np.ones(self.total, bool)
+        finished = self.store.finished(self.key, self.total, self.entrant.player.rules.timeout)
+        left[np.fromiter(finished, int)] = False
+        return int(left.sum()), (self.deal(int(number)) for number in np.flatnonzero(left))
+
+    def add(self, outcomes: list[dict[str, Any]], imports: frozenset[Import]) -> None:
+        """The games go in last, so that a kill never leaves one without what it depends on."""
+        self.store.extend(self.key, "imports", imports)
+        self.store.extend(self.key, "figures", {n for o in outcomes for n in o.get("figures", ())})
+        self.store.add(self.key, outcomes)
+
+    def dealt(self, outcome: dict[str, Any]) -> dict[str, Any]:
+        """An outcome with its seed, secret and category."""
+        _, secret, category, seed = self.deal(outcome["number"])
+        return {"seed": seed, "secret": secret, "category": category} | outcome
+
+    def lines(self, model: dict[str, Any], judged: bool) -> Iterator[dict[str, Any]]:
+        """Those of games.jsonl, given the facts of the player's model."""
+        player, rules = self.entrant.player, self.entrant.rules
+        lives = None if rules.get("lives") == "unlimited" else rules.get("lives")
+        same = {"player": player.name, "guesser": player.guesser} | player.settings
+        same |= {"game": rules["game"], "lives": lives} | dict.fromkeys(self.figures)
+        fixed = {} if judged else {"regret": None, "judged": None}
+        if "seed" in player.arguments:
+            fixed["seed"] = label(player.arguments["seed"])
+        for outcome in self.store.games(self.key, self.total):
+            i, own = outcome["number"] % len(self.secrets), outcome.pop("figures", {})
+            about = {
+                "length": self.secrets[i].length,
+                "unlisted": model["unlisted"][i],
+                "in_training": model["in_training"] and model["in_training"][i],
+            }
+            yield same | self.dealt(outcome) | own | about | fixed
 
 
 @dataclass(frozen=True)
 class Played:
-    """One player's games: every secret once for each repeat, numbered in that order."""
+    """All that a player's figures and its part of the report are made from."""
 
     name: str
     guesser: str

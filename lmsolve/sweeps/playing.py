@@ -11,7 +11,7 @@ from lmsolve.board import Board
 from lmsolve.games import IllegalGuess, Move, Record
 from lmsolve.languages import language_of
 from lmsolve.sweeps.makers import GameMaker, GuesserMaker, PriorMaker
-from lmsolve.sweeps.serving import Tell, described, idle
+from lmsolve.sweeps.workers.serving import Tell, described, idle
 
 Note = Callable[[Any], None] | None
 

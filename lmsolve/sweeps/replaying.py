@@ -12,13 +12,13 @@ from lmsolve.errors import InputError
 from lmsolve.guessers.registry import parameters
 from lmsolve.judging import Review
 from lmsolve.lm.model import Model
-from lmsolve.sweeps.hosting import importing_from
 from lmsolve.sweeps.makers import GameMaker, GuesserMaker, PriorMaker, find
 from lmsolve.sweeps.models import kept_model
 from lmsolve.sweeps.names import address, check_names, is_plain, label
 from lmsolve.sweeps.reviewing import Reviewing, Stored
-from lmsolve.sweeps.sources import Source
-from lmsolve.sweeps.workers import search_path
+from lmsolve.sweeps.workers.hosting import importing_from
+from lmsolve.sweeps.workers.imports import Import
+from lmsolve.sweeps.workers.worker import search_path
 
 if TYPE_CHECKING:
     from lmsolve.sweeps.reporting.results import Results
@@ -51,11 +51,12 @@ def replay(results: "Results", secret: str, player: str | None, seed: int | None
         raise InputError(f"name a player with --player: {', '.join(names)}")
     check_names([player := player or names[0]], names, "player")
     row, stored = results[player], _stored(results, player, secret, seed)
-    kept = row.recipe or {"game": row.rules["game"], "rules": row.rules, **row.settings}
+    rules = dict(row.rules)  # which are all that version 0.1 stored of a recipe
+    kept = row.recipe or {**row.settings, "game": rules.pop("game"), "rules": rules}
     model = _model(results.folder, row.model, kept.get("novelty"))
     folder = str(results.folder / kept.get("folder", ""))
     for module, sha256 in kept.get("modules", {}).items():
-        if not Source(module, "", sha256).is_current(search_path(folder)):
+        if not Import(module, "", sha256).is_current(search_path(folder)):
             log.warning("%s has changed or moved since the game was played", module)
     with importing_from(folder):
         kept = {"alphabet": model.alphabet, "language": "", **kept, **dict(_objects(kept))}

@@ -11,8 +11,8 @@ from lmsolve.errors import InputError
 from lmsolve.games import Record
 from lmsolve.languages import Alphabet
 from lmsolve.sweeps.makers import GameMaker, beneath, blaming
-from lmsolve.sweeps.played import Secret
-from lmsolve.sweeps.serving import Tell
+from lmsolve.sweeps.splits import Secret
+from lmsolve.sweeps.workers.serving import Tell
 
 Stored = dict[str, Any]  # a line of games.jsonl
 

@@ -8,10 +8,8 @@ from typing import Any
 import lmsolve
 from lmsolve import corpus, files
 from lmsolve.errors import InputError
-from lmsolve.sweeps import keys, recipes
+from lmsolve.sweeps import keys, models
 from lmsolve.sweeps.entrants import enter
-from lmsolve.sweeps.hosting import open_hosts
-from lmsolve.sweeps.models import Models
 from lmsolve.sweeps.plan import Settings, Sweep, read_sweep
 from lmsolve.sweeps.reporting import report
 from lmsolve.sweeps.reporting.results import (
@@ -27,7 +25,8 @@ from lmsolve.sweeps.reporting.summary import summarise
 from lmsolve.sweeps.schedule import Schedule
 from lmsolve.sweeps.splits import split
 from lmsolve.sweeps.store import PROGRESS_FILE, open_store
-from lmsolve.sweeps.workers import search_path
+from lmsolve.sweeps.workers.hosting import open_hosts
+from lmsolve.sweeps.workers.worker import search_path
 
 MAX_GAMES = 10**8  # for one player
 OUTPUTS = {
@@ -76,8 +75,8 @@ def evaluate(
             entrants = [enter(player, plan, halves.test, hosts, store) for player in plan.players]
             if plan.repeats > 1 and all(len(entrant.seeds) == 1 for entrant in entrants):
                 log.warning("no player takes a seed: to repeat one, give `repeats` in its table")
-            models = Models(plan, halves, folder, store, progress)
-            schedule = Schedule(plan, halves.test, folder, models, hosts, store, progress)
+            shelf = models.Models(plan, halves, folder, store, progress)
+            schedule = Schedule(plan, halves.test, folder, shelf, hosts, store, progress)
             played = [schedule.complete(entrant) for entrant in entrants]
             with files.replacing(folder / GAMES) as records:
                 rows = summarise(played, records)
@@ -101,9 +100,9 @@ def evaluate(
 def check(plan: Sweep) -> None:
     """Refuse a model that could not be made, before anything is read."""
     for player in plan.players:
-        recipes.check(player.recipe, plan, "model.")
+        models.check(player.recipe, plan, "model.")
     if plan.judge:
-        recipes.check(plan.judge, plan, "judge.")
+        models.check(plan.judge, plan, "judge.")
 
 
 def _claim(folder: Path, inputs: list[Path], force: bool) -> None:

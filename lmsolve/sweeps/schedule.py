@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
@@ -15,16 +15,16 @@ from tqdm import tqdm
 from lmsolve.errors import InputError
 from lmsolve.sweeps import dealing, entrants, keys, replaying
 from lmsolve.sweeps.entrants import Entrant
-from lmsolve.sweeps.hosting import Hosts
-from lmsolve.sweeps.ledger import Ledger
 from lmsolve.sweeps.makers import GuesserMaker
 from lmsolve.sweeps.models import Models
 from lmsolve.sweeps.plan import Sweep
-from lmsolve.sweeps.played import Played, Secret
+from lmsolve.sweeps.played import Ledger, Played
 from lmsolve.sweeps.playing import Playing
 from lmsolve.sweeps.reviewing import Reviewing
 from lmsolve.sweeps.settings import Recipe
+from lmsolve.sweeps.splits import Secret
 from lmsolve.sweeps.store import Store
+from lmsolve.sweeps.workers.hosting import Hosts
 from lmsolve.text import printable
 
 WORST = 3  # games that the report shows for each player
@@ -56,7 +56,7 @@ class Schedule:
             self._judge(ledger, self.sweep.judge)
         review = self._review(ledger)
         self.inputs |= {f"train/{name}": sha for name, sha in model["sources"].items()}
-        self.inputs |= {source.module: source.sha256 for source in self.store.sources(key)}
+        self.inputs |= self.store.modules(key)
         recipe = replaying.recipe(entrant.maker, ledger.guesser) | {
             "novelty": player.recipe.novelty,
             "modules": review["modules"],
@@ -104,11 +104,16 @@ class Schedule:
             maker, "seed" in entrant.takes, rules.answers, rules.cache, timed, host.trusted, warm
         )
         job = host.job(work, rules.timeout)
-        guesser = dealing.meet(host.pool, job, entrant.seeds[0], count)
+        # An empty task has a worker make its guesser, and say what only the guesser can show.
+        empty: list[dealing.Task] = [(entrant.seeds[0], [])] * min(host.pool.size, count)
+        for _, outcome in host.pool.map(job, empty):
+            guesser = outcome.needed(f"cannot make {maker.name}")
         self.store.set_fact(ledger.key, "guesser", guesser)
         with self._bar(entrant.player.name, ledger.total, count) as bar:
-            for games, sources in dealing.play(host.pool, job, deals, count, guesser["batches"]):
-                ledger.add(games, sources)
+            for games, imports in dealing.play(
+                host.pool, job, maker, deals, count, guesser["batches"]
+            ):
+                ledger.add(games, imports)
                 bar.update(len(games))
 
     def _judge(self, ledger: Ledger, recipe: Recipe) -> None:
@@ -117,17 +122,19 @@ class Schedule:
         prior = entrants.prior_maker(recipe, self.sweep)
         host, settings = entrants.host_prior("the judge", prior, game, self.hosts)
         judge = store.current(keys.key(settings, self.models.key(recipe)))
-        if not (count := store.count_unseen(ledger.key, ledger.total, judge)):
+        games = map(ledger.dealt, store.games(ledger.key, ledger.total, unseen_by=judge))
+        chunks = iter(lambda: list(islice(games, JUDGED_AT_ONCE)), [])
+        if not (first := next(chunks, None)):
             return
         prior = self.models.filled(prior, recipe, "judge", texts=prior.own is not None)
         job = host.job(Reviewing(prior.make, game, ledger.guesser))
-        games = map(ledger.dealt, store.games(ledger.key, ledger.total, unseen_by=judge))
-        tasks = (("regrets", c) for c in iter(lambda: list(islice(games, JUDGED_AT_ONCE)), []))
-        with self._bar(f"judging {ledger.entrant.player.name}", ledger.total, count) as bar:
+        tasks = (("regrets", chunk) for chunk in chain([first], chunks))
+        left = ledger.total - first[0]["number"]
+        with self._bar(f"judging {ledger.entrant.player.name}", ledger.total, left) as bar:
             for (_, judged), outcome in host.pool.map(job, tasks):
                 for each, regrets in zip(judged, outcome.needed("the judge failed"), strict=True):
                     each |= {"regret": round(sum(regrets), 9), "judged": len(regrets)}
-                store.add_sources(judge, outcome.sources)
+                store.extend(judge, "imports", outcome.imports)
                 store.add(ledger.key, judged, judge)
                 bar.update(len(judged))
 
@@ -155,7 +162,7 @@ class Schedule:
             """A prior that failed in its games may fail here, which must not cost the results."""
             try:
                 outcome = host.near.run(job, (method, argument))
-                store.add_sources(key, outcome.sources)
+                store.extend(key, "imports", outcome.imports)
                 return outcome.needed("its worker was lost")
             except InputError as error:
                 log.info("the model of %s gave no %s: %s", player.name, method, error)
@@ -169,7 +176,7 @@ class Schedule:
                 for game in worst
                 if (moves := asked("moves", game))
             ],
-            "modules": {source.module: source.sha256 for source in store.sources(key)},
+            "modules": store.modules(key),
         }
         store.set_fact(key, "review", review)
         return review

@@ -13,7 +13,7 @@ from lmsolve.lm.ngram import MAX_ORDER
 from lmsolve.lm.words import MAX_WORD_ORDER
 from lmsolve.sweeps.names import check_names
 
-S = TypeVar("S", bound="Section")
+S = TypeVar("S", bound="Schema")
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Year = Annotated[int, Field(ge=1, le=9999)]
@@ -32,11 +32,11 @@ _IN_WORDS = {
 }
 
 
-class Section(BaseModel):
+class Schema(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True, defer_build=True)
 
 
-class Top(Section):
+class Top(Schema):
     """The keys outside any table, and the tables as they were given."""
 
     title: str = ""
@@ -50,7 +50,7 @@ class Top(Section):
     guessers: dict[str, dict[str, Any]] = {}
 
 
-class Secrets(Section):
+class Secrets(Schema):
     """[secrets]: what is played, and which part is learnt from."""
 
     file: str | list[Any] = ""
@@ -86,7 +86,7 @@ class Secrets(Section):
         return self
 
 
-class Rules(Section):
+class Rules(Schema):
     """[rules]. Any other key is a setting of the game, which `makers.examine` checks."""
 
     model_config = ConfigDict(extra="allow")
@@ -99,7 +99,7 @@ class Rules(Section):
     cache: bool = False
 
 
-class Recipe(Section):
+class Recipe(Schema):
     """[model]. None leaves the choice to `train`."""
 
     base: Any = None
@@ -132,7 +132,7 @@ class Recipe(Section):
         return {key: value for key in keys if (value := getattr(self, key)) is not None}
 
 
-class Entry(Section):
+class Entry(Schema):
     """[guessers.NAME]. Any other key is an argument of the guesser."""
 
     model_config = ConfigDict(extra="allow")
@@ -143,7 +143,7 @@ class Entry(Section):
 
 
 def checked(kind: type[S], table: Mapping[str, Any], prefix: str) -> S:
-    """A table as a section, or its first fault in one line."""
+    """A table as its schema, or its first fault in one line."""
     for key, value in table.items():
         if isinstance(value, str) and "\0" in value:
             raise InputError(f"{prefix}{key} holds a null character")

@@ -8,17 +8,26 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lmsolve import corpus, languages
 from lmsolve.board import MAX_WORD, Board
 from lmsolve.errors import InputError
 from lmsolve.sweeps.names import check_names
-from lmsolve.sweeps.played import Secret
 from lmsolve.sweeps.settings import Secrets
 from lmsolve.text import is_letter
 
 DRAWS = 2000  # secrets of several words, unless `games` says otherwise
+
+
+class Secret(NamedTuple):
+    text: str
+    category: str | None = None
+
+    @property
+    def length(self) -> int:
+        """Its letters."""
+        return len(self.text) if self.text.isalpha() else sum(map(is_letter, self.text))
 
 
 @dataclass(frozen=True)

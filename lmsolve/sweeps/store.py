@@ -10,13 +10,12 @@ from typing import Any
 
 from lmsolve.errors import InputError
 from lmsolve.files import Kind
-from lmsolve.sweeps.sources import Source
+from lmsolve.sweeps.workers.imports import Import
 
 _TABLES = {
     # `slowest` is null if the game failed, and `judge` is the key of the judge that has seen it.
     "outcomes": "key, number, slowest, judge, game, UNIQUE (key, number)",
     "facts": "key, name, value, UNIQUE (key, name)",
-    "sources": "key, module, path, sha256, UNIQUE (key, module, sha256)",
 }
 PROGRESS_FILE = Kind(
     "a sweep's store", rb"\ASQLite format 3.*CREATE TABLE (games|outcomes) \(key\b"
@@ -68,10 +67,6 @@ class Store:
         )
         return [json.loads(row[0]) for row in self._database.execute(query, [key, total, count])]
 
-    def count_unseen(self, key: str, total: int, judge: str) -> int:
-        query = "SELECT count(*) FROM outcomes WHERE key = ? AND number < ? AND judge IS NOT ?"
-        return int(self._database.execute(query, [key, total, judge]).fetchone()[0])
-
     def fact(self, key: str, name: str) -> Any:
         query = "SELECT value FROM facts WHERE key = ? AND name = ?"
         found = self._database.execute(query, [key, name]).fetchone()
@@ -82,18 +77,20 @@ class Store:
             row = [key, name, json.dumps(value)]
             self._database.execute("REPLACE INTO facts VALUES (?, ?, ?)", row)
 
-    def add_sources(self, key: str, sources: Iterable[Source]) -> None:
-        with self._database:
-            rows = [(key, *source) for source in sources]
-            self._database.executemany("INSERT OR IGNORE INTO sources VALUES (?, ?, ?, ?)", rows)
+    def extend(self, key: str, name: str, items: Iterable[Any]) -> None:
+        """Add to a fact that is a set."""
+        known = {json.dumps(item) for item in self.fact(key, name) or ()}
+        if new := set(map(json.dumps, items)) - known:
+            self.set_fact(key, name, list(map(json.loads, sorted(known | new))))
 
-    def sources(self, key: str) -> list[Source]:
-        query = "SELECT module, path, sha256 FROM sources WHERE key = ? ORDER BY module"
-        return [Source(*row) for row in self._database.execute(query, [key])]
+    def modules(self, key: str) -> dict[str, str]:
+        """The SHA-256 of each of the user's modules that the fact "imports" holds."""
+        return {module: sha256 for module, _, sha256 in self.fact(key, "imports") or ()}
 
     def current(self, key: str) -> str:
         """The key, under which nothing is left if a module that it depends on has been edited."""
-        if not all(source.is_current(self._search) for source in self.sources(key)):
+        imports = (Import(*each) for each in self.fact(key, "imports") or ())
+        if not all(each.is_current(self._search) for each in imports):
             self.forget(key)
         return key
 

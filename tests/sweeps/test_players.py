@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -171,6 +172,18 @@ def test_regret_is_that_of_the_chosen_judge(sweep, words, model):
             assert figures["regret"].value == pytest.approx(fmean(regrets))
         else:
             assert "regret" not in figures
+
+
+def test_results_in_format_1_replay_once_their_model_is_there(words):
+    old = lmsolve.Results.load(shutil.copytree(Path(__file__).parent / "format-1", "old"))
+    game, model = next(old.games()), lmsolve.train(words)
+    with pytest.raises(InputError, match="run the sweep again"):
+        old.replay(game["secret"], game["player"])
+    old = replace(old, rows=[replace(row, model=model.fingerprint) for row in old.rows])
+    Path("old/models").mkdir()
+    model.save(f"old/models/{model.fingerprint[:16]}.npz")
+    (game,) = (g for g in old.games() if (g["player"], g["secret"]) == (old.rows[1].player, "ad"))
+    assert [row.guess for row in old.replay("ad", game["player"])] == game["moves"]
 
 
 def test_a_game_of_ones_own_brings_its_settings_and_figures(sweep, mine):

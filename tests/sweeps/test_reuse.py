@@ -10,7 +10,8 @@ import pytest
 
 import lmsolve
 from lmsolve import InputError
-from lmsolve.sweeps import keys, recipes, schedule, workers
+from lmsolve.sweeps import keys, models, schedule
+from lmsolve.sweeps.workers.worker import Worker
 
 PLAIN = {"use": "own:Plain"}
 MINE = """
@@ -149,8 +150,8 @@ def test_a_finished_sweep_trains_and_loads_nothing(sweep, monkeypatch):
     guessers = {"own": PLAIN, "entropy": {"model": {"novelty": [0.1, 0.5]}}}
     changes = {"judge": {"letter_order": 3}, "secrets.games": 5}
     first = sweep(guessers, changes)
-    monkeypatch.setattr(recipes, "learn", None)
-    monkeypatch.setattr(workers.Worker, "run", None)
+    monkeypatch.setattr(models, "_learn", None)
+    monkeypatch.setattr(Worker, "run", None)
     assert sweep(guessers, changes) == first == lmsolve.Results.load(first.folder)
 
 

@@ -20,8 +20,8 @@ from typing import IO, Any, NamedTuple, cast
 import cloudpickle
 
 from lmsolve.errors import InputError
-from lmsolve.sweeps.serving import Tell, Unsendable, as_input_error, described
-from lmsolve.sweeps.sources import Source, is_users
+from lmsolve.sweeps.workers.imports import Import, is_users
+from lmsolve.sweeps.workers.serving import Tell, Unsendable, as_input_error, described
 
 Work = Callable[[Any, Tell], Any]
 
@@ -29,7 +29,7 @@ TICK = 0.05  # seconds between looks at a busy worker
 GRACE = 5  # seconds in which a process may close its files and end
 _BOOT = (
     "import json, sys; sys.path[:] = json.loads(sys.argv[1]);"
-    "from lmsolve.sweeps.serving import main; main()"
+    "from lmsolve.sweeps.workers.serving import main; main()"
 )
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _packing = Lock()
@@ -65,7 +65,7 @@ class Outcome(NamedTuple):
     result: Any
     parts: list[Any]
     notes: list[Any]  # since the last part
-    sources: frozenset[Source] = frozenset()  # the user's modules that the worker has run
+    imports: frozenset[Import] = frozenset()  # the user's modules that the worker has run
     death: str | None = None
 
     def needed(self, what: str) -> Any:
@@ -111,7 +111,7 @@ class Worker:
         self._heard = 0  # messages
         self._parts: list[Any] = []
         self._notes: list[Any] = []
-        self._sources: set[Source] = set()
+        self._imports: set[Import] = set()
         self._orders: SimpleQueue[tuple[Job, Any, Future[Any]] | None] = SimpleQueue()
         self.thread = Thread(target=self._obey, daemon=True)
         self.thread.start()
@@ -120,7 +120,7 @@ class Worker:
         """Is it alive, and free of modules that are no concern of this job?"""
         if self.stopped or self._exit_status() is not None:
             return False
-        return not (self._job and self._sources) or self._job.packages == job.packages
+        return not (self._job and self._imports) or self._job.packages == job.packages
 
     def run(self, job: Job, task: Any) -> Outcome:
         future: Future[Any] = Future()
@@ -137,7 +137,7 @@ class Worker:
                 self._kill()
         if isinstance(future.exception(), EOFError):
             return self._lost(f"Crash: the process {_ending(self._exit_status() or 0)}")
-        return Outcome(future.result(), self._parts, [], frozenset(self._sources))
+        return Outcome(future.result(), self._parts, [], frozenset(self._imports))
 
     def retire(self) -> None:
         """Let it end once it is idle."""
@@ -151,7 +151,7 @@ class Worker:
     def _lost(self, death: str) -> Outcome:
         self.stop()
         return Outcome(
-            None, self._parts.copy(), self._notes.copy(), frozenset(self._sources), death
+            None, self._parts.copy(), self._notes.copy(), frozenset(self._imports), death
         )
 
     def _obey(self) -> None:
@@ -173,8 +173,8 @@ class Worker:
     def _hear(self, kind: str, value: Any) -> None:
         if self.stopped:
             raise CancelledError
-        if kind == "source":
-            self._sources.add(value)
+        if kind == "import":
+            self._imports.add(value)
             return
         self._heard += 1
         if kind == "note":

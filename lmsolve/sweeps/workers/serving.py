@@ -2,7 +2,7 @@
 
 An order is (job, task), where the job is None if it is the last one again; or else None, to
 end. A message is
-(kind, value): what the work tells, a "source" that it imported, or at last its "result" or "error".
+(kind, value): what the work tells, an "import" that it made, or at last its "result" or "error".
 """
 
 import ctypes
@@ -12,12 +12,13 @@ import signal
 import sys
 import traceback
 from collections.abc import Callable
+from functools import partial
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any, BinaryIO
 
 from lmsolve.errors import InputError
-from lmsolve.sweeps import sources
+from lmsolve.sweeps.workers import imports
 
 # Work may tell a finished "part" of its task, or a "note" on how the part in hand stands.
 Tell = Callable[[str, Any], None]
@@ -45,7 +46,7 @@ def main() -> None:
     orders: SimpleQueue[Any] = SimpleQueue()
     Thread(target=_listen, args=(inward, orders), daemon=True).start()
     packages: set[str] = set()
-    sources.trace(packages, lambda source: send("source", source))
+    imports.trace(packages, partial(send, "import"))
     work: Any = None
     for job, task in iter(orders.get, None):
         try:

@@ -9,12 +9,13 @@ import uuid
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
+from functools import partial
 from itertools import chain, islice
 from threading import Lock, Thread
 from typing import Any, Self, TypeVar
 
 from lmsolve.errors import InputError, extra
-from lmsolve.sweeps.workers import Job, Outcome, ProcessWorker, Worker
+from lmsolve.sweeps.workers.worker import Job, Outcome, ProcessWorker, Worker
 
 Task = TypeVar("Task")
 
@@ -155,7 +156,8 @@ class Cluster(Pool):
             self.size = max(sum(self._client.nthreads().values()), 1)
 
     def _submit(self, job: Job, task: Any) -> Future[Outcome | None]:
-        return self._executor.submit(_Lease.run, self._id, job.id, _Opaque(task))
+        # In a partial, since dask would search bare arguments for keys and calls of its own.
+        return self._executor.submit(partial(_Lease.run, self._id, job.id, task))
 
     def _outcome(self, future: Future[Outcome | None]) -> Outcome | None:
         try:
@@ -164,13 +166,6 @@ class Cluster(Pool):
             return None
         except self._dask.KilledWorker:
             return Outcome(None, [], [None], death="Crash: it kept ending its dask worker")
-
-
-class _Opaque:
-    """Dask would search a bare task for keys and calls of its own."""
-
-    def __init__(self, task: Any) -> None:
-        self.task = task
 
 
 class _Lease:
@@ -192,12 +187,12 @@ class _Lease:
         return lease.job.id if lease.job else None
 
     @staticmethod
-    def run(pool: str, job: str, wrapped: _Opaque) -> Outcome | None:
+    def run(pool: str, job: str, task: Any) -> Outcome | None:
         lease = _Lease.held.get(pool)
         if not (lease and lease.job and lease.job.id == job):
             return None
         try:
-            return lease.crew.run(lease.job, wrapped.task)
+            return lease.crew.run(lease.job, task)
         except CancelledError:
             return None
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import CodeType
 from typing import NamedTuple
 
-PACKAGE = Path(__file__).parents[1]
+PACKAGE = Path(__file__).parents[2]
 _LIBRARIES = tuple(
     os.path.join(folder, "")
     for folder in (
@@ -22,7 +22,7 @@ _LIBRARIES = tuple(
 )
 
 
-class Source(NamedTuple):
+class Import(NamedTuple):
     module: str
     path: str
     sha256: str
@@ -41,7 +41,7 @@ def is_users(path: object) -> bool:
     return isinstance(path, str) and not os.path.abspath(path).startswith(_LIBRARIES)
 
 
-def trace(packages: Container[str], report: Callable[[Source], None]) -> None:
+def trace(packages: Container[str], report: Callable[[Import], None]) -> None:
     """From now on, report each import of a user's module, or of one in the installed `packages`.
 
     They are compiled from the very bytes that are hashed. Python's own cache of compiled code
@@ -53,7 +53,7 @@ def trace(packages: Container[str], report: Callable[[Source], None]) -> None:
         if not (is_users(loader.path) or module.partition(".")[0] in packages):
             return cached(loader, module)
         code = loader.get_data(loader.path)
-        report(Source(module, os.path.abspath(loader.path), hashlib.sha256(code).hexdigest()))
+        report(Import(module, os.path.abspath(loader.path), hashlib.sha256(code).hexdigest()))
         return loader.source_to_code(code, loader.path)
 
     SourceFileLoader.get_code = get_code  # type: ignore[assignment, method-assign]
