@@ -133,7 +133,7 @@ def _start(recipe: Recipe, sweep: Sweep) -> tuple[Model | str | None, bool]:
 def _learn(recipe: Recipe, sweep: Sweep, split: Split, progress: bool) -> Learnt:
     """Train on the training data, on top of the base if there is one. With no data, the base."""
     base, trains = _start(recipe, sweep)
-    if isinstance(base, str) or not (base or trains):
+    if isinstance(base, str) or (base is None and not trains):
         base = loading.load(base, sweep.folder)
     if trains or base is None:
         training = _training(recipe, sweep, split, base)
