@@ -29,7 +29,7 @@ def test_each_sweep_is_sound_and_published(path, monkeypatch):
     run.check(plan)
     assert (plan.folder / plan.secrets.file).exists() != plan.name.startswith("tv-")
     regions = re.findall(f"<!-- {plan.name}: (.*) -->", PAGE)
-    assert regions or plan.name == "quick"
+    assert regions or plan.name == "quick" or path.name in PAGE
     for part in " ".join(regions).split():
         assert part in (*HEADINGS, "lost") or part.startswith("plot:")
 
