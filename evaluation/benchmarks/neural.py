@@ -12,6 +12,7 @@ import sys
 import time
 from collections import Counter
 from copy import deepcopy
+from inspect import signature
 from math import log
 from pathlib import Path
 
@@ -38,6 +39,7 @@ def candidates():
 def padded(network, tokenizer, prompt, share):
     """Makes the usual scorer, with a row for each text. If `share`, the prompt is run once."""
     context = [tokenizer.bos_token_id, *tokenizer.encode(prompt, add_special_tokens=False)]
+    keyword = "cache" if "cache" in signature(network.forward).parameters else "past_key_values"
     skipped = len(context) - 1 if share else 0
     if share:
         ids = torch.tensor([context[:-1]], device=network.device)
@@ -50,7 +52,7 @@ def padded(network, tokenizer, prompt, share):
         ids = torch.tensor(batch, device=network.device)
         if share:
             (past := deepcopy(cache)).batch_repeat_interleave(len(rows))
-        logits = network(ids[:, :-1], past_key_values=past, logits_to_keep=width).logits
+        logits = network(ids[:, :-1], logits_to_keep=width, **{keyword: past}).logits
         steps = logits.log_softmax(-1).gather(2, ids[:, -width:, None])[..., 0].tolist()
         return [sum(scores[: len(row)]) / log(2) for row, scores in zip(rows, steps, strict=True)]
 
