@@ -88,7 +88,7 @@ def search(
     if puzzle == "-" and sys.stdin.isatty():
         print("Paste the puzzle, then press Ctrl-D (on Windows, Ctrl-Z).", file=sys.stderr)
     if preset:
-        presets.run(preset, puzzle, words, filtered, encoding, sys.stdout)
+        presets.run(preset, puzzle, words, filtered, encoding, force, sys.stdout)
         return
     loaded = _load(model)
     own = loaded.language if loaded and loaded.language.letters else None

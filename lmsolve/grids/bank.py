@@ -19,6 +19,8 @@ _BARE_KEY = re.compile(r"(?i)\W*+(?:answers?|solutions?|key)\W*+")
 _KEY_LINE = re.compile(r"\.\.|\w\s.*\d")
 _NOTE = re.compile(r"(?i)\W*words (?:can|may|go|run|are)\b|\W*\d+ words\W*$|.*\(\d+, ?\d+\)|#+ ")
 _PREAMBLE = 50  # lines that may come before a bank
+_BY_CHANCE = 3  # letters: a grid may well hold a word this short that was never planted
+_LAST_OF_SERIES = re.compile(r"(?<=,)([^,]{0,99}) and ([^,]{1,99})\.\s*$")  # "cat, dog and hen."
 _BULLETS = "•◦▪■□☐●○·"
 # Wide gaps, bullets, and numbers as in `1. cat 2) dog`.
 _GAP = re.compile(rf"\s\s+|[\t,;|{_BULLETS}]|(?<!\S)(?:[-*+–—]\s|\[[ x]?\]|\(?\d+[.):](?!\d))")
@@ -77,8 +79,9 @@ def without_prose(lines: list[Line], found: Finder) -> list[Line]:
         if (runs_on or SENTENCE.search(line.text[-200:])) and not _BULLET.match(line.text):
             prose.append(line)
     whole = {line.number: _entries(line.text) for line in prose}
-    held = found(entry for entries in whole.values() for entry in entries if len(entry) > 3)
-    dropped = {n for n, entries in whole.items() if entries and held.isdisjoint(entries)}
+    held = found(entry for entries in whole.values() for entry in entries)
+    planted = {entry for entry in held if len(entry) > _BY_CHANCE}
+    dropped = {n for n, each in whole.items() if planted.isdisjoint(each) and set(each) - held}
     if dropped:
         log.info("line %d reads as a sentence, so it is not searched for", min(dropped))
     return [line for line in lines if line.number not in dropped]
@@ -117,6 +120,6 @@ def _entries(text: str) -> list[str]:
     if _NOTE.match(text[:200]):
         return []
     if heading := _HEADING.match(text[:200]):
-        text = text[heading.end() :]
+        text = _LAST_OF_SERIES.sub(r"\1, \2", text[heading.end() :])
     entries = (part.strip().strip('"') for field in fields(text) for part in _GAP.split(field))
     return [" ".join(entry.split()) for entry in entries if bare(entry)]

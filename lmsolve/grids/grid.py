@@ -31,6 +31,7 @@ MARGIN = 9  # rows of holes above and below, as far as the prefix filter looks
 _BLOCK = 2**20
 _ASCII_PUNCTUATION = bytes(c for c in range(128) if not chr(c).isalnum() and chr(c) != "\n")
 _NO_SYMBOL = regex.compile(r"[^\p{L}\p{M}\p{N}\n]+")
+_KOREAN_LETTER = regex.compile(r"\p{Block=Hangul_Compatibility_Jamo}")
 _TILES = 0xF0000  # private-use characters from here on stand for cells of several characters
 
 
@@ -78,6 +79,8 @@ class Grid:
             if len(row) != self.width:
                 raise InputError(f"row {number} has {len(row)} cells, but row 1 has {self.width}")
         check_size(self.height, self.width)
+        if not language and _KOREAN_LETTER.search("".join(self.rows[0])):
+            language = "ko"  # or no word, as people write it in syllables, would ever be found
         turkish = "".join(c for c in "İı" if any(c in row for row in self.rows))
         self.wrap, self.language = wrap, languages.choose(language, text=turkish)
         self.pitch = self.width + 1

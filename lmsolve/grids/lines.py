@@ -16,6 +16,10 @@ from lmsolve.grids.grid import HOLE, bare, split_cells
 _BARS = re.compile("[│┃║¦]")
 # The rules of a table, a Markdown fence, and the line that tells Excel the delimiter.
 _DECORATION = re.compile(r"(?=.*[-=─━═+]{2})[-=+|:\s\u2500-\u257f]+|```\w*|sep=.")
+# A Markdown table must have a header, so one that holds a grid has an empty one.
+_EMPTY_HEADER = re.compile(r"^\|[| ]++(?=\n\n?\| ?:?-)", re.M)
+# A row as a program prints it: ['C', 'A', 'T'],
+_PRINTED_ROW = re.compile(r"""[ \[]*\[((?:(['"]).{0,2}?\2,? *+)++)\]+,? *""")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _SPACES = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
 _LABEL = re.compile(r"(\d{1,7})[.:)]?")
@@ -73,14 +77,17 @@ class Line(NamedTuple):
 
     def could_join(self, row: "Line") -> bool:
         """Whether this might be one more such row, mistyped. A bullet or a list of words is not."""
-        marred = self.text.strip()[:1].isalnum() and not re.search(r"[\s,;|]", self.text.strip())
+        text = self.text.strip()
+        begins_well = text[:1].isalnum() or len(text) == len(row.cells)
+        marred = begins_well and not re.search(r"[\s,;|]", text)
         same_labels = bool(self.labels[0]) == bool(row.labels[0])
         return same_labels and self.wraps is None and (self.lettered or (marred and not self.cells))
 
 
 def split_lines(text: str) -> list[Line]:
     """The lines that hold more than borders, and the blank ones that part them."""
-    texts = _BARS.sub("|", _SPACES.sub(" ", _INVISIBLE.sub("", text))).split("\n")
+    text = _BARS.sub("|", _SPACES.sub(" ", _INVISIBLE.sub("", text)))
+    texts = (_EMPTY_HEADER.sub("--", text) if "|" in text else text).split("\n")
     filled = [bool(line.strip()) for line in texts]
     # In a double-spaced file, it takes two blank lines to make a gap.
     single_spaced = sum(filled) < 4 or any(a and b for a, b in pairwise(filled))
@@ -172,6 +179,8 @@ def _read(number: int, text: str) -> Line:
         return Line(number, text, text)
     if SIZES.fullmatch(text):
         return Line(number, text)
+    if printed := _PRINTED_ROW.fullmatch(text):
+        text = ",".join(printed[1].split(printed[2])[1::2])
     parts = fields(_TIGHT_LABEL.sub(r"\g<0> ", text))
     tokens = [token for part in parts for token in part.split() or [""]]
     before = after = ""

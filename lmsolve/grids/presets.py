@@ -1,6 +1,7 @@
 """Two course exercises, whose files and output are fixed to the byte."""
 
 import logging
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
@@ -24,6 +25,7 @@ def run(
     words: str | None,
     filtered: str | None,
     encoding: str | None,
+    force: bool,
     out: TextIO,
 ) -> None:
     """Solve the files as the course's own program does."""
@@ -32,6 +34,8 @@ def run(
     text = files.read_text(grid, encoding, MAX_BYTES)
     if words:
         report, dotted = co1401(text, files.read_text(words, encoding, MAX_BYTES))
+        if filtered:
+            files.protect(filtered, kind=_filtered_kind(text), force=force)
         out.write(report)
         _save_filtered(dotted, grid, filtered)
     else:
@@ -88,6 +92,13 @@ def co1401(grid_text: str, words_text: str) -> tuple[str, str]:
     return "".join(report), "\n".join(filtered) + "\n"
 
 
+def _filtered_kind(grid_text: str) -> files.Kind:
+    """A filtered copy of a grid begins as the grid does, but for its full stops."""
+    opening = "\n".join(grid_text.split())[:200]
+    cells = "".join(rf"(?:{re.escape(cell)}|\.)" for cell in opening)
+    return files.Kind("this grid, filtered", rf"\A{cells}".encode())
+
+
 def _save_filtered(filtered: str, grid: str, named: str | None) -> None:
     """Write a filtered grid where it is `named`, or else beside the grid's file."""
     if grid == "-" and not named:
@@ -98,4 +109,4 @@ def _save_filtered(filtered: str, grid: str, named: str | None) -> None:
         with files.replacing(path) as file:
             file.write(filtered.encode())
     elif path.read_bytes() != filtered.encode():
-        log.warning("%s holds something else and was left alone: --filtered replaces it", path)
+        log.warning("%s holds something else and was left alone: use --filtered", path)

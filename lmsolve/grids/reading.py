@@ -1,6 +1,7 @@
 """Puzzles as people keep them: a grid, and perhaps its words and a title, in one file or two."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -21,6 +22,7 @@ from lmsolve.languages import Language
 
 MAX_BYTES = 2**28
 MAX_LINES = 1_000_000
+_JSON = re.compile(r"""\s*(\{|\[[\s[]*+"(?!.*\]\s*\n\s*\[))""")  # not rows printed one by one
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,7 @@ def parse_puzzle(
     So does `wrap`, for what the text says of wrapping.
     """
     given = _lines(words) if words else []
-    if text.lstrip().startswith(("{", '["', "[[", "[\n")):
+    if _JSON.match(text):
         puzzle = _from_json(text, wrap, language)
         held = partial(_held, puzzle.grid, paths)
         return (
@@ -125,8 +127,11 @@ def parse_puzzle(
     run = Layout(lines, given, finder).locate(list_expected=not winds(paths))
     above, rows, below = lines[: run.start], lines[run.start : run.stop], lines[run.stop :]
     check_cells(rows)
-    stated, below = _split_wrap(below, lambda words: finder(rows)(words))
-    grid = Grid(even_rows(rows), wrap=stated if wrap is None else wrap, language=language)
+    if statement := _wrap_line(above, below, lambda words: finder(rows)(words)):
+        above, below = ([line for line in part if line != statement] for part in (above, below))
+    if wrap is None:
+        wrap = bool(statement and statement.wraps)
+    grid = Grid(even_rows(rows), wrap=wrap, language=language)
     found = partial(_held, grid, paths)
     listed = read_bank(without_prose(below, found) if words is None else given, found)
     above = [line for line in above if not SIZES.fullmatch(line.text)]
@@ -139,13 +144,15 @@ def _held(grid: Grid, paths: str, words: Iterable[str]) -> set[str]:
     return set(short).difference(search(grid, short, f"all,{paths}").missing) if short else set()
 
 
-def _split_wrap(below: list[Line], found: Finder) -> tuple[bool, list[Line]]:
-    """Whether a line below the grid says that it wraps, and the other lines."""
-    for i, line in enumerate(below):
-        # Away from the grid, WRAP is a word like any other if the grid spells it.
-        if line.wraps is not None and not (i and line.wraps and found(["wrap"])):
-            return line.wraps, below[:i] + below[i + 1 :]
-    return False, below
+def _wrap_line(above: list[Line], below: list[Line], found: Finder) -> Line | None:
+    """The line that says whether the grid wraps.
+
+    Unless it comes right below the grid, WRAP is a word like any other if the grid spells it.
+    """
+    for line in (line for line in (*below, *above) if line.wraps is not None):
+        if not line.wraps or [line] == below[:1] or not found(["wrap"]):
+            return line
+    return None
 
 
 def _from_json(text: str, wrap: bool | None, language: str | Language | None) -> Puzzle:

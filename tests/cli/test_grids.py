@@ -184,7 +184,12 @@ def test_co1401_and_its_filtered_grid(run):
     assert filtered.read_bytes() == b"Z...q\n...yk\nZ.zaz\n"
     filtered.write_text("mine")
     assert "left alone" in run(command)[2] and filtered.read_text() == "mine"
-    assert run(f"{command} --filtered {filtered}")[2] == "" and filtered.read_text() != "mine"
+    assert "--force" in run(f"{command} --filtered {filtered}")[2]
+    assert filtered.read_text() == "mine"
+    assert run(f"{command} --filtered {filtered} --force") == (0, report, "")
+    filtered.write_text("Zgodq\n...yk\nZnzaz\n")  # by other words
+    assert run(f"{command} --filtered {filtered}") == (0, report, "")
+    assert filtered.read_bytes() == b"Z...q\n...yk\nZ.zaz\n"
     one_row = run("search --preset co1401 --words words.txt", "xdogx\n\n")
     assert one_row[1].startswith('"dog", Found, location 1\n')
 

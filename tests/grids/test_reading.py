@@ -34,6 +34,10 @@ GRIDS = {
     "boxed": "┌────────┐\n" + each(lambda _, row: f"│{row}│") + "\n└────────┘",
     "markdown": "| |1|2|3|4|5|6|7|8|\n" + "|-" * 9 + "|\n"
     + each(lambda n, row: f"|{n}|{'|'.join(row)}|"),
+    "markdown with no header": "|   " * 8 + "|\n" + "|---" * 8 + "|\n"
+    + each(lambda _, row: f"| {' | '.join(row)} |"),
+    "printed rows": each(lambda _, row: str(list(row))),
+    "printed array": "[" + each(lambda _, row: str(list(row)).replace(",", "")) + "]",
     "sized": "5 8\n" + "\n".join(ROWS),
     "sized and spaced": "5x8\n" + each(lambda _, row: " ".join(row)),
 }  # fmt: skip
@@ -52,6 +56,7 @@ BANKS = {
     "counted": "6\n" + "\n".join(WORDS),
     "heading": "Word Bank\n" + "\n".join(WORDS),
     "header": "WORDS\n" + "\n".join(WORDS),
+    "sentence": "Find these words: " + ", ".join(WORDS[:-1]) + " and yak.",
     "inline heading": "Find these words: " + ", ".join(WORDS),
 }
 KEYS = [
@@ -120,7 +125,9 @@ def test_titles_keys_and_words_that_touch_the_grid(grid):
         ("Qu I T\nA B E\n\nquite", ["QUIT", "ABE"], ["quite"]),
         ("tiger\nhorse\nabcde\ntha", ["TIGER", "HORSE", "ABCDE"], ["tha"]),
         ('{"grid": ["CAT", ["O", "", "Y"]], "words": ["cat"]}', ["CAT", "O.Y"], ["cat"]),
-        ('["C A T", "O X Y"]', ["CAT", "OXY"], []),
+        ('[ "C A T", "O X Y" ]', ["CAT", "OXY"], []),
+        ('["C", "A", "T"]\n["O", "", "Y"]\n\ncat', ["CAT", "O.Y"], ["cat"]),
+        ("C A T\nO X Y\n\nWords: cat, oxy, and tac.", ["CAT", "OXY"], ["cat", "oxy", "tac"]),
         ("<b>\nA B\nC D\n\n<b>\n=1+1a", ["AB", "CD"], ["<b>", "=1+1a"]),
     ],
 )
@@ -141,6 +148,7 @@ def test_holes_and_small_grids(text, rows, words):
         ("A,B,C,remarks\nD,E,F,checked", "line 1 has 'remarks'"),
         ("OWL SAT\nAND HOOTED\nKINGFISHER\n\nking", "line 1 has 7 cells"),
         ("OWL SAT\nAND HOOT\nKINGFISHER\n\nking", "line 2 has 8 cells"),
+        ("CATS\nOXOQ\nWEDA\n-BI-\n\ncow", "line 4 is no row"),
         ("abcde\nfg?ij\nklmno\npqrst\n\nklm", "line 2 is no row"),
         ("tiger\nhorse\nabcde\nmouse\ntha", "line 4 could be a row or a word"),
         ("tha\nmouse\ntiger\nhorse\nabcde\nfghij", "line 2 could be a row or a word"),
@@ -171,6 +179,11 @@ def test_what_is_wrong_or_in_doubt_is_named(text, message):
         parse_puzzle(text)
 
 
+def test_a_grid_of_korean_letters_holds_syllables():
+    puzzle = parse_puzzle("ㅅ ㅏ ㄹ ㅏ ㅁ\nㄱ ㄴ ㄷ ㅗ ㅜ\n\n사람")
+    assert [match.word for match in search(puzzle.grid, puzzle.words)] == ["사람"]
+
+
 def test_a_long_list_holds_no_grid():
     words = random.Random(1).choices(["tiger", "elephant", "ox"], k=3000)
     assert contents("TIGERQ\nHORSEK\n\n" + "\n".join(words)) == (["TIGERQ", "HORSEK"], words)
@@ -199,6 +212,7 @@ def test_sentences_are_not_words(grid):
         ("3 3\nWLO\nXYZ\nJKM\nNO_WRAP\n2\nOWL\nXYZ", False, ["OWL", "XYZ"]),
         ("WLQO\nXYZA\nJKMB\nWRAP\n\nOWL", True, ["OWL"]),
         ("W L O\nX Y Z\n\nOWL\n\nWRAP", True, ["OWL"]),
+        ("WRAP\n\nW L O\nX Y Z\n\nOWL", True, ["OWL"]),
         ("W R A P\nG I F T\nWRAP\nGIFT", True, ["GIFT"]),
         ("W R A P\nG I F T\n\nWRAP\nGIFT", False, ["WRAP", "GIFT"]),
         ('{"grid": ["WLO"], "words": ["owl"], "wrap": true}', True, ["owl"]),
