@@ -75,7 +75,7 @@ def search(
 ) -> None:
     """Solve a word search, with or without a list of its words."""
     from lmsolve import files
-    from lmsolve.grids import pages, presets, reading, report, solving
+    from lmsolve.grids import grid, pages, presets, reading, report, solving
 
     if filtered and preset != Preset.co1401:
         raise InputError("--filtered goes with --preset co1401")
@@ -91,13 +91,12 @@ def search(
         presets.run(preset, puzzle, words, filtered, encoding, force, sys.stdout)
         return
     loaded = _load(model)
-    own = loaded.language if loaded and loaded.language.letters else None
     read = reading.read_puzzle(
         puzzle,
         words,
         paths=paths,
         wrap=wrap,
-        language=language or own,
+        language=language or grid.language_of(loaded),
         encoding=encoding,
         column=column,
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from lmsolve import display, languages
 from lmsolve.errors import InputError
-from lmsolve.grids.grid import Grid, Rows, as_grid
+from lmsolve.grids.grid import Grid, Rows, as_grid, language_of
 from lmsolve.grids.lexicon import lexicon, model_of
 from lmsolve.grids.matches import Matches
 from lmsolve.grids.paths import parse_paths, winds
@@ -73,7 +73,7 @@ def _prepare(
     grid: Grid | Rows, model: Model | None, shortest: int, wrap: bool, most: int
 ) -> tuple[Grid, Model]:
     """The grid in the model's language, or the model of the grid's."""
-    grid = as_grid(grid, wrap, model.language if model and model.language.letters else None)
+    grid = as_grid(grid, wrap, language_of(model))
     if grid.height * grid.width > most:
         raise InputError(f"with no list a grid may have {most:,} cells: give one with --words")
     model = model or model_of(grid.language)

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from lmsolve import languages
 from lmsolve.errors import InputError
 from lmsolve.grids.filler import frequencies, obscenities
-from lmsolve.grids.grid import HOLE, Grid, Indices, bare, check_size, split_cells
+from lmsolve.grids.grid import HOLE, Grid, Indices, bare, check_size, language_of, split_cells
 from lmsolve.grids.matches import Matches
-from lmsolve.grids.paths import Paths, parse_paths
+from lmsolve.grids.paths import Paths, opposite, parse_paths
 from lmsolve.grids.searching import search
 from lmsolve.languages import Language
 
@@ -24,8 +24,9 @@ if TYPE_CHECKING:
 MAX_CELLS = 25_000_000
 MAX_WORDS = 20_000
 MAX_LETTERS = 100  # in a word
-_ATTEMPTS = 30  # fresh starts for a grid of up to `_SMALL` cells; a larger one gets three
-_SMALL = 10_000
+_SMALL = 10_000  # cells
+_ATTEMPTS_IF_SMALL, _ATTEMPTS_IF_LARGE = 30, 3  # fresh starts
+_TRIES = (200, 5000)  # random paths for a word: the few nearly always do, and are quick
 _MOVES = 20  # rounds of moving words that spell something together
 _PATIENCE = 12  # rounds of drawing filler again that may bring no gain
 _HOLE, _FREE = -1, -2
@@ -85,7 +86,7 @@ def generate(
     )
     # A word inside a longer one is hidden with it: planted again, it would occur twice.
     planted = _outermost(list(typed), names)
-    for attempt in range(_ATTEMPTS if height * width <= _SMALL else 3):
+    for attempt in range(_ATTEMPTS_IF_SMALL if height * width <= _SMALL else _ATTEMPTS_IF_LARGE):
         if trouble := draft.plant(planted, crossing=1 + attempt) or draft.fill(hidden):
             continue
         key = search(draft.grid(), typed.values(), names)
@@ -99,8 +100,7 @@ def generate(
 
 
 def _language(named: str | Language | None, model: "Model | None", text: str) -> Language:
-    own = model.language if model and model.language.letters else None
-    language = languages.choose(named or own, text=text)
+    language = languages.choose(named or language_of(model), text=text)
     return replace(language, dotless=True) if "ı" in text else language  # it has no other capital
 
 
@@ -109,7 +109,7 @@ def _outermost(words: list[str], paths: str) -> list[Sequence[str]]:
     spelled = [split_cells(word) for word in words]
     width = max(map(len, spelled))
     turns = {heading for kind in parse_paths(paths)[1:] for heading in kind.turns}
-    reversible = all(heading ^ 4 in turns for heading in turns)
+    reversible = all(opposite(heading) in turns for heading in turns)
     found = search([[*word, *HOLE * (width - len(word))] for word in spelled], words, "E,W")
     hosts: dict[int, list[int]] = {}
     for word, match in zip(found.ids.tolist(), found, strict=True):
@@ -219,7 +219,7 @@ class _Draft:
     def _place(self, word: Indices, crossing: float) -> Indices | None:
         """A random path that the word fits. Each shared letter adds `crossing` to its log odds."""
         kinds = [kind for kind in self.kinds if len(word) in kind.lengths]
-        for tries in (200, 5000) if kinds else ():
+        for tries in _TRIES if kinds else ():
             paths = self._wander(kinds[self.rng.integers(len(kinds))], len(word), tries)
             there = self.cells.take(paths, mode="clip")
             fits = ((there == word) | (there == _FREE)).all(axis=1)

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 import regex
@@ -18,6 +18,9 @@ from lmsolve.grids.paths import STEPS
 from lmsolve.languages import NO_LANGUAGE, Language
 from lmsolve.text import without_finals
 
+if TYPE_CHECKING:
+    from lmsolve.lm.model import Model
+
 T = TypeVar("T", bound=np.generic)
 Cell = tuple[int, int]
 Rows = Iterable[Sequence[str]] | str
@@ -28,7 +31,7 @@ HOLE = "."
 MAX_SIDE = 1_000_000
 MAX_CELLS = 150_000_000
 MARGIN = 9  # rows of holes above and below, as far as the prefix filter looks
-_BLOCK = 2**20
+_BLOCK = 2**20  # cells encoded at one time
 _ASCII_PUNCTUATION = bytes(c for c in range(128) if not chr(c).isalnum() and chr(c) != "\n")
 _NO_SYMBOL = regex.compile(r"[^\p{L}\p{M}\p{N}\n]+")
 _KOREAN_LETTER = regex.compile(r"\p{Block=Hangul_Compatibility_Jamo}")
@@ -42,6 +45,11 @@ def bare(text: str, language: Language = NO_LANGUAGE, keep: str = "") -> str:
     """
     text = language.fold(text, keep) if language.letters or keep else language.lower(text)
     return without_finals(text if text.isalnum() else _NO_SYMBOL.sub("", text))
+
+
+def language_of(model: "Model | None") -> Language | None:
+    """The language that a model sets for a grid, if it has an alphabet of its own."""
+    return model.language if model and model.language.letters else None
 
 
 def split_cells(row: str) -> Sequence[str]:

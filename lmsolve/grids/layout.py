@@ -15,7 +15,8 @@ from lmsolve.grids.grid import bare
 from lmsolve.grids.lines import SIZES, Line, ragged, rows_of
 
 LONGEST_WORD = 100  # that counts as a sign of the layout
-_RUNS_TRIED, _LINES_TRIED = 12, 500
+_RUNS_TRIED, _LINES_TRIED = 12, 500  # which bound the searches that a long file costs
+_LEAST_SHARE = 1 / 50  # of its block of lines: a long word list has short runs by chance
 _ADVICE = "; part any words or title from the rows by a blank line, or give the words with --words"
 
 
@@ -100,11 +101,10 @@ class Layout:
 
     def _likeliest(self, list_expected: bool) -> range:
         """Of the largest runs, the one that holds most of the words around it."""
-        # A long word list has short runs of one length by chance.
         blocks = [len([*group]) for _, group in groupby(self.lines, lambda line: line.blank)]
         block = [size for size in blocks for _ in range(size)]
-        runs = [run for run in self.runs if 50 * len(run) > block[run.start]] or self.runs
-        runs = heapq.nlargest(_RUNS_TRIED, runs, key=self._area)
+        runs = [run for run in self.runs if len(run) > _LEAST_SHARE * block[run.start]]
+        runs = heapq.nlargest(_RUNS_TRIED, runs or self.runs, key=self._area)
         merit = {runs[0]: 1}  # no word is as wide as a wide grid
         if len(self.lines[runs[0].start].cells) <= LONGEST_WORD:
             merit = {run: len(self._found(run, self._around(run))) for run in runs}

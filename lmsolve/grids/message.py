@@ -14,7 +14,8 @@ from lmsolve.text import APOSTROPHE, is_letter
 
 MAX_LETTERS = 1000
 _LONGEST_WORD = 20
-_BEAM = 12
+_BEAM = 12  # splits kept of each prefix
+_ENDS = 5  # prefixes whose splits the whole model judges, besides the longest
 _PSEUDOCOUNT = 6  # added to the count of every letter
 _GIVE_UP = 40  # bits below the best reading so far
 _CONVINCING = 6.0  # bits better than filler
@@ -64,7 +65,7 @@ class Segmenter:
             if max(gains[-_LONGEST_WORD // 2 :]) < max(gains) - _GIVE_UP:
                 break
 
-        ends = {*heapq.nlargest(5, range(len(gains)), gains.__getitem__), len(gains) - 1} - {0}
+        ends = {*heapq.nlargest(_ENDS, range(len(gains)), gains.__getitem__), len(gains) - 1} - {0}
         readings = [(end, text.strip()) for end in sorted(ends) for _, text in beams[end]]
         scores = self.model.scores(text for _, text in readings).tolist()
         best = "", _CONVINCING

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from lmsolve.errors import InputError
 
-# A heading is an index into these. The first four go on in reading order; add 4 to turn round.
+# A heading is an index into these. The first four go on in reading order, and the rest go back.
 COMPASS = ("E", "S", "SE", "SW", "W", "N", "NW", "NE")
 STEPS = np.array([(0, 1), (1, 0), (1, 1), (1, -1), (0, -1), (-1, 0), (-1, -1), (-1, 1)])
 E, S, SE, SW, W, N, NW, NE = range(8)
@@ -41,12 +41,16 @@ class Paths:
         return self.lengths.stop >= other.lengths.stop and not (other.follows > self.follows).any()
 
 
+def opposite(heading: int) -> int:
+    return (heading + 4) % 8
+
+
 def straight(*headings: int) -> Paths:
     return Paths({heading: (heading,) for heading in headings})
 
 
 def snaking(*headings: int) -> Paths:
-    return Paths({a: tuple(b for b in headings if b != a ^ 4) for a in headings})
+    return Paths({a: tuple(b for b in headings if b != opposite(a)) for a in headings})
 
 
 ONE_CELL = Paths({E: (E,)}, lengths=range(1, 2))

@@ -34,9 +34,13 @@ _SETTERS = np.add.outer([0, -0.4, -0.8, -1.2], [0, -2])
 # Words leave fewer places for each other. This would be 1 if no two ever crossed.
 _CROWDING = 0.3
 _PSEUDOCOUNT = 500  # cells of the usual filler that are counted with the grid's own
-_HOPELESS = -10  # log2 odds
+_EVEN = 0.01  # of filler that is like the language, so that it rules out no letter
+_HOPELESS = -10  # log2 odds below which a match is not weighed further
+_CELLS_PER_WORD = 500  # a larger grid expects more words, so a match is hopeless only lower down
 _REPORTED = -2.2  # log2 odds, or 18%: a false find is soon struck out, and a missed one is lost
 _DOUBTED = 40  # finds that are tried as part of the message instead
+_DOUBTED_TOGETHER = 4  # of those that run east, the first few are tried in every combination
+_DENSITY_ROUNDS = 30
 
 Odds = dict[int, float]  # log2, of some matches by their index
 
@@ -89,7 +93,7 @@ class Judge:
         counts, shares = Counter(self._leftover(kept)), letter_shares(self.model)
         alphabet = set(self.letters.values())
         even = {c: 1 / max(len(alphabet), len(self.model.alphabet)) for c in alphabet}
-        natural = {c: 0.99 * shares.get(c, 0) + 0.01 * even[c] for c in alphabet}
+        natural = {c: (1 - _EVEN) * shares.get(c, 0) + _EVEN * even[c] for c in alphabet}
         usual = max(even, natural, key=lambda p: sum(n * math.log(p[c]) for c, n in counts.items()))
         total = counts.total() + _PSEUDOCOUNT
         return {c: math.log2(total / (counts[c] + _PSEUDOCOUNT * usual[c])) for c in alphabet}
@@ -107,8 +111,7 @@ class Judge:
 
         # Odds only fall, so a match that still has the odds it was queued with is the best.
         queue = sorted((-odds(i), i) for i in range(len(self.cells)))
-        # A larger grid expects more words, so each one's odds start lower.
-        floor, taken = _HOPELESS - math.log2(1 + len(self.letters) / 500), Odds()
+        floor, taken = _HOPELESS - math.log2(1 + len(self.letters) / _CELLS_PER_WORD), Odds()
         while queue and -queue[0][0] > floor:
             queued, i = heapq.heappop(queue)
             if odds(i) < -queued:
@@ -128,8 +131,8 @@ class Judge:
 
         # A message's own words pass for finds that run east, and it may take a few to show it.
         finds = sorted(kept, key=lambda i: min(self.cells[i]))[:_DOUBTED]
-        east = [i for i in finds if self.eastward[i]][:4]
-        trials = (without({*some}) for n in range(5) for some in combinations(east, n))
+        east = [i for i in finds if self.eastward[i]][:_DOUBTED_TOGETHER]
+        trials = (without({*some}) for n in range(len(east) + 1) for some in combinations(east, n))
         best = max(trials, key=itemgetter(0))  # of equals, the one that doubts least
         for i in finds if best[1] else ():
             best = max(best, without({*best[2], i}), key=itemgetter(0))
@@ -145,9 +148,10 @@ def _fit_density(candidates: Odds) -> tuple[float, Odds]:
     """
     odds = np.array(list(candidates.values()))
     expected = float(len(odds) + 1)
-    for _ in range(30):
+    for _ in range(_DENSITY_ROUNDS):
+        probabilities = np.exp2(-np.logaddexp2(0, -odds - math.log2(expected)))
         # Half a word more keeps n above zero in a grid that shows none.
-        expected = 0.5 + np.exp2(-np.logaddexp2(0, -odds - math.log2(expected))).sum()
+        expected = 0.5 + probabilities.sum()
     odds += math.log2(expected)
     evidence = np.logaddexp2(0, odds).sum() - expected / math.log(2)
     return evidence, dict(zip(candidates, odds.tolist(), strict=True))

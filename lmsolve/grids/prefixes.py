@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmsolve.grids.grid import MARGIN, CodedWords, Codes, Grid, Indices
-from lmsolve.grids.paths import Paths
+from lmsolve.grids.paths import Paths, opposite
 
 _MAX_KEYS = 2**20
 _BLOCK = 2**17  # cells at a time, so that the temporaries stay near the cache
@@ -85,7 +85,7 @@ class PrefixFilter:
             passed = np.flatnonzero(masks != 0)
             masks = masks[passed]
             yield first + passed[masks & 0xF > 0], axis
-            yield first + passed[masks > 0xF] + (size - 1) * stride, axis + 4
+            yield first + passed[masks > 0xF] + (size - 1) * stride, opposite(axis)
 
 
 def _bit(letters: Codes) -> NDArray[np.uint8]:

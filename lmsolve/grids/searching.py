@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from lmsolve.errors import InputError
 from lmsolve.grids.grid import MARGIN, CodedWords, Grid, Indices, Rows, as_grid
 from lmsolve.grids.matches import Match, Matches, runs
-from lmsolve.grids.paths import Paths, distinct_headings, parse_paths
+from lmsolve.grids.paths import Paths, distinct_headings, opposite, parse_paths
 from lmsolve.grids.prefixes import PrefixFilter
 from lmsolve.languages import Language
 
@@ -23,7 +23,10 @@ _MAX_WORK = 200_000_000  # letters read by all paths together, beyond `_WORK_PER
 _WORK_PER_CELL = 100
 _MAX_TRAILS = 2**25  # steps remembered by the winding paths that are followed at one time
 _BAND = 2**20  # cells whose straight paths are followed at one time
-_MAX_TABLE = 2**22
+_WINDING_BAND = _BAND // 64  # fewer, as winding paths branch
+_MAX_TABLE = 2**22  # keys that are numbered by a table; more are sorted
+# The nearest match is a hint for puzzles of human size, as it searches for every misspelling.
+_HINTED_CELLS, _HINTED_WORDS, _HINTED_LENGTHS, _HINTED_LETTERS = 250_000, 100, range(3, 51), 300
 
 # Some matches: a key for each (word << 32 | start << 3 | first heading), and its trail.
 Found = tuple[Indices, Indices]
@@ -80,7 +83,7 @@ class _Walk:
         if not len(ids):
             return
         prefixes = PrefixFilter(grid, self.words, ids, paths)
-        for at, heading in prefixes.batches(_BAND // 64 if paths.winds else _BAND):
+        for at, heading in prefixes.batches(_WINDING_BAND if paths.winds else _BAND):
             yield from self._follow(paths, ids, at, heading)
 
     def _follow(self, paths: Paths, ids: Indices, at: Indices, heading: Indices) -> Iterator[Found]:
@@ -149,7 +152,7 @@ class _Walk:
         for heading in trail.T:
             starts = self.grid.step(starts, heading, -1 if paths.winds else 1 - n)
         keys = ids << 32 | starts << 3 | trail[:, 0]
-        two_way = np.array([self.distinct[heading ^ 4] in paths.turns for heading in range(8)])
+        two_way = np.array([self.distinct[opposite(h)] in paths.turns for h in range(8)])
         again = np.flatnonzero(self.palindromes[ids] & (ends < starts))
         again = again[two_way[trail[again]].all(axis=1)]
         self._spend(matches=-len(again))
@@ -178,24 +181,20 @@ def _meet(word_keys: Indices, path_keys: Indices, size: int) -> tuple[Indices, I
 
 
 def nearest(matches: Matches, paths: str | Iterable[str] = "all") -> dict[str, Match]:
-    """For each missing word, the first place where the grid spells it with one letter wrong.
-
-    This is a hint for puzzles of human size: it looks at the first 100 missing words, in a grid of
-    up to 250,000 cells.
-    """
+    """For each missing word, the first place where the grid spells it with one letter wrong."""
     grid = matches.grid
-    if grid.height * grid.width > 250_000:
+    if grid.height * grid.width > _HINTED_CELLS:
         return {}
-    words = matches.missing[:100]
+    words = matches.missing[:_HINTED_WORDS]
     spellings, letters = grid.encode(words), [*grid.alphabet, ""]  # "" for one it lacks
     spelled = {word: [letters[code] for code in spellings[i]] for i, word in enumerate(words)}
     variants = [
         (word, "".join([*cells[:i], letter, *cells[i + 1 :]]))
         for word, cells in spelled.items()
-        if 3 <= len(cells) <= 50
+        if len(cells) in _HINTED_LENGTHS
         for i in range(len(cells))
         if "" not in cells[:i] + cells[i + 1 :]
-        for letter in grid.alphabet[1:300]
+        for letter in grid.alphabet[1:_HINTED_LETTERS]
     ]
     try:
         found = search(grid, [variant for _, variant in variants], paths).first()
