@@ -189,9 +189,8 @@ def _game_settings(maker: GameMaker, games: list[Any], secrets: list[str]) -> di
     known = ["game", "timeout", "answers", "cache", *(key for each in others for key in each)]
     check_names(maker.given, dict.fromkeys(known), "key", "rules.")
     for key, value in maker.given.items():
-        # A default shows what type a setting has, where an annotation may be missing.
         if key in settings and key != "lives":
-            _check_type(key, value, settings[key].default)
+            _check_type(value, settings[key])
     faults = []
     for secret in secrets:  # a game may refuse some secrets, but one that refuses all is set wrong
         try:
@@ -205,7 +204,11 @@ def _game_settings(maker: GameMaker, games: list[Any], secrets: list[str]) -> di
     return values | ({"lives": "unlimited"} if values.get("lives", 0) is None else {})
 
 
-def _check_type(key: str, value: Any, default: Any) -> None:
-    fits = type(value) is type(default) or (type(value), type(default)) == (int, float)
-    if isinstance(default, int | float | str) and not fits:
-        raise InputError(f"rules.{key} must be a value like {default!r}, not {value!r:.60}")
+def _check_type(value: Any, setting: inspect.Parameter) -> None:
+    """A default shows what type a setting has. Any number will do, unless it is declared an int."""
+    default, whole = setting.default, setting.annotation in (int, "int")
+    numbers = {type(value), type(default)} <= {int, float} and not whole
+    if isinstance(default, int | float | str) and not (numbers or type(value) is type(default)):
+        raise InputError(
+            f"rules.{setting.name} must be a value like {default!r}, not {value!r:.60}"
+        )

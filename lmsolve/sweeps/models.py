@@ -42,9 +42,8 @@ class Models:
     def key(self, recipe: Recipe) -> str:
         sweep, (base, trains) = self._sweep, _start(recipe, self._sweep)
         causes: list[object] = [recipe.given(*READING, *LEARNING)]
-        causes += [base is beneath(recipe.prior)] * isinstance(
-            base, Model
-        )  # so it keeps its novelty
+        if isinstance(base, Model):
+            causes.append(base is beneath(recipe.prior))  # as a prior it keeps its own novelty
         if trains:
             causes += map(self._corpus, recipe.train) if recipe.train else [self._training_key]
             causes += [recipe.size, sweep.seed, sweep.secrets.encoding, sweep.secrets.language]

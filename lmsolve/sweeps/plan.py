@@ -201,8 +201,12 @@ def _secrets(top: Top) -> Secrets:
 
 def _players(name: str, top: Top, shared: Settings, inline: bool) -> Iterator[Player]:
     own: dict[str, Any] = {"use": name, **top.guessers[name]}
+    if _own_model(own["use"]):  # rows for settings that it ignores would show them as useless
+        if own.get("model"):
+            raise InputError(f"guessers.{name} brings its model: give its class to set another")
+        shared = {}
     model = {**shared, **own.pop("model", {})}
-    model["train"] = _corpora(model["train"], inline)
+    model["train"] = _corpora(model.get("train"), inline)
     for (entry, recipe, rules), settings in _combinations(
         guesser=own, model=model, rules=top.rules
     ):

@@ -1,9 +1,11 @@
 """What a worker does: play games, and tell how each stands and how it went."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
+from itertools import islice
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -22,7 +24,11 @@ FIELDS = (
     *("cpu_ms", "wall_ms", "slowest_ms", "moves", "kinds", "top_probabilities", "top_right"),
     *("error", "board"),
 )
-_RESERVED = {*FIELDS, "number", "seed", "length", "lives"} - {"shown"}
+_RESERVED = {  # a game's own figure would replace such a field or figure, or be hidden by it
+    *FIELDS,
+    *("player", "guesser", "game", "lives", "seed", "number", "secret", "category", "length"),
+    *("unlisted", "in_training", "wins", "wins_3_lives", "guesses_in_wins"),
+} - {"shown"}
 _fields = attrgetter(*(field.name for field in fields(Board)))  # quicker to send than a Board
 
 
@@ -226,7 +232,11 @@ class _Attempt:
         return _outcome(self._deal.number, moves, self._maker) | figures
 
     def _own_figures(self) -> dict[str, float]:
-        figures = {str(name): float(value) for name, value in self._game.figures().items()}
+        """None or NaN says that a figure does not apply to this game."""
+        given = self._game.figures().items()
+        figures = {str(k): float(v) for k, v in given if v is not None and not math.isnan(v)}
+        if any(map(math.isinf, figures.values())):
+            raise ValueError(f"a game's own figures must be finite: {figures}")
         if taken := _RESERVED.intersection(figures):
             raise ValueError(f"a game's own figure cannot be named {min(taken)}")
         return figures
@@ -235,7 +245,7 @@ class _Attempt:
         """Ask, once the game is over, for the likeliest answer on each board that it met."""
         probabilities, right, letters, known = [], [], 0, None
         for move in record.moves[record.picks :]:
-            for top in self._guesser.answers(move.board, k=1):
+            for top in islice(self._guesser.answers(move.board, k=1), 1):
                 if not 0 <= top.probability <= 1 + 1e-6:
                     raise ValueError(f"{top.probability} is not a probability")
                 probabilities.append(round(float(top.probability), 6))

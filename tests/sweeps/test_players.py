@@ -30,6 +30,14 @@ class Vowelless(lmsolve.Hangman):
 
     def figures(self):
         return {"left": self.board.pattern.count("_")}
+
+class Priced(lmsolve.Hangman):
+    def __init__(self, secret, price=2, name="cost", **common):
+        super().__init__(secret, **common)
+        self.price, self.name = price, name
+
+    def figures(self):
+        return {self.name: self.price if self.won else float("nan"), "nothing": None}
 """
 
 
@@ -197,6 +205,34 @@ def test_a_game_of_ones_own_brings_its_settings_and_figures(sweep, mine):
         fmean(record.board.pattern.count("_") for record in records)
     )
     assert results.replay(secrets[0], row.player).record == records[0]
+
+
+def test_a_games_own_figure_may_not_apply_and_hides_no_other(sweep, mine, monkeypatch):
+    monkeypatch.setattr(schedule, "WORST", 1)  # which are sought in the stored games
+    rules = {"game": "mine:Priced", "lives": 10, "price": 2.5, "name": ["cost", "secret", "wins"]}
+    cost, *clashing = sweep({"frequency": {}}, {"rules": rules}).rows
+    won = round(cost.figures["wins"].value * 60)
+    assert (cost.figures["cost"].value, cost.figures["cost"].n) == (2.5, won) and 0 < won < 60
+    assert all("cannot be named" in row.failures[0]["error"] for row in clashing)
+    with pytest.raises(InputError, match=r"rules\.tries must be a value like 1"):
+        sweep({"frequency": {}}, {"rules": {"game": "bonus", "tries": 1.5}})
+
+
+def test_only_a_guessers_first_answer_is_its_top_answer(sweep, words):
+    class Shotgun(lmsolve.FrequencyGuesser):
+        def answers(self, board, k):
+            return [lmsolve.Answer(text, 0.01) for text in ["wrong", *words]]
+
+    results = sweep({"shotgun": Shotgun()}, {"secrets.games": 5})
+    assert all(game["top_right"] == [False] * game["guesses"] for game in results.games())
+
+
+def test_a_guesser_that_brings_its_model_has_no_row_for_settings_it_ignores(sweep, model):
+    guesser = EntropyGuesser(model)
+    results = sweep({"made": guesser}, {"model.letter_order": [2, 3], "secrets.games": 2})
+    assert [row.player for row in results.rows] == ["made"]
+    with pytest.raises(InputError, match="brings its model"):
+        sweep({"made": {"use": guesser, "model": {"rescore": "mine:no_doubles"}}})
 
 
 @pytest.mark.parametrize("game", ["hangman", "bonus", "tossup"])
