@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from lmsolve import languages
 from lmsolve.corpus import Corpus, is_named
 from lmsolve.errors import InputError
@@ -225,6 +227,7 @@ def _players(name: str, top: Top, shared: Settings, inline: bool) -> Iterator[Pl
 
 def _combinations(**tables: Settings) -> Iterator[tuple[list[dict[str, Any]], dict[str, Any]]]:
     """The tables with one value from each list, and the labels of the values that vary."""
+    tables = {t: {k: _native(v) for k, v in tables[t].items()} for t in tables}
     lists = {(t, k): v for t in tables for k, v in tables[t].items() if isinstance(v, list)}
     for (_, key), values in lists.items():
         if not values:
@@ -238,6 +241,13 @@ def _combinations(**tables: Settings) -> Iterator[tuple[list[dict[str, Any]], di
             if (name, key) in labels:
                 settings[key if uses[key] == 1 else f"{name}.{key}"] = labels[name, key][i]
         yield list(chosen.values()), settings
+
+
+def _native(value: Any) -> Any:
+    """NumPy's numbers as Python's, so that they are checked, labelled and keyed by their values."""
+    if isinstance(value, list):
+        return list(map(_native, value))
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def _labels(key: str, values: list[Any]) -> list[Any]:

@@ -2,6 +2,7 @@ import random
 import re
 from contextlib import suppress
 
+import numpy as np
 import pytest
 
 from lmsolve import InputError
@@ -42,6 +43,13 @@ def test_lists_multiply_out(path):
     assert players[0].arguments == {"weights": [1, 2]}
     assert [player.recipe.letter_order for player in players] == [3, 3, 2, 2, 3, 3]
     assert [player.rules.lives for player in players[:2]] == [3, "unlimited"]
+
+
+def test_numpys_numbers_are_settings_like_any_other():
+    guessers = {"entropy": {"width": list(np.arange(2, 4))}}
+    sweep = read_sweep({"secrets": ["cat"], "rules": {"lives": np.int64(3)}, "guessers": guessers})
+    assert [player.name for player in sweep.players] == ["entropy width=2", "entropy width=3"]
+    assert sweep.players[0].rules.lives == 3
 
 
 def test_a_player_faces_the_baseline_under_its_own_rules_and_settings(path):
