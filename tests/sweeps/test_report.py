@@ -129,6 +129,7 @@ def test_regret_and_illegal_moves_are_shares_of_all_moves():
     figures = results_of(player("agent", games))["agent"].figures
     values = [figures[name].value for name in ("regret", "illegal", "wall_ms")]
     assert values == pytest.approx([3 / 10, 2 / 12, 60])
+    assert (figures["regret"].low, figures["regret"].high) == (0, 1)
 
 
 def test_a_games_own_figure_is_averaged_and_leads():

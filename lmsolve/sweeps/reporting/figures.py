@@ -145,7 +145,8 @@ class Totals:
         for name in self.names:
             method = stats.share if figure(name).rate else stats.mean
             if estimate := method(self.values(name, chosen)):
-                found[name] = estimate.within(0, math.inf) if name in FIGURES else estimate
+                most = 1 if figure(name).per else math.inf  # no move adds more than 1
+                found[name] = estimate.within(0, most) if name in FIGURES else estimate
         return found
 
     def differences(self, baseline: "Totals") -> dict[str, Estimate]:

@@ -169,6 +169,7 @@ def _curves(across: str, figures: Mapping[str, Lines]) -> "Figure":
 
 def _by_model(players: Players, names: Sequence[str]) -> "Figure":
     """Does a better model play better? A dot for each player, marked by its guesser."""
+    players = [each for each in players if "bits_per_character" in each.figures]
     batches = _batches(list(dict.fromkeys(each.guesser for each in players)))
     parts = [(name, batch) for name in names for batch in batches]
     drawn, panels = _panels([_height(batch) for _, batch in parts])

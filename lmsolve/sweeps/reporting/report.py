@@ -128,6 +128,7 @@ def _worst_games(results: Results) -> list[str]:
     about = (
         "For each move, the player's own model gives the secret's rank and probability among the"
         " answers, the move's chance to hit, and the letter with the best chance. ✗ marks a miss."
+        " A blank rank is past the first thousand."
     )
     return [_tag("p", about), *parts] if parts else []
 
