@@ -57,12 +57,12 @@ class LetterModel:
     def code_scores(self, codes: Codes, lengths: Ints) -> Floats:
         if not len(lengths):
             return np.empty(0)
-        steps = np.log2(_read(self.automaton, codes, lengths))
+        steps = self._steps(codes, lengths)
         return np.add.reduceat(steps, np.cumsum(lengths + 1) - lengths - 1)
 
     def symbol_scores(self, word: str) -> Floats:
         """The log2 probability of each letter in turn, and last of the word's end."""
-        return np.log2(_read(self.automaton, *self._encode([word])))
+        return self._steps(*self._encode([word]))
 
     def next_symbols(self, prefix: str = "") -> dict[str, float]:
         """The distribution of what follows the first letters of a word."""
@@ -85,6 +85,10 @@ class LetterModel:
         while (code := draw_from(self.following(codes), rng)) != END:
             codes = np.append(codes, np.uint8(code))
         return codes
+
+    def _steps(self, codes: Codes, lengths: Ints) -> Floats:
+        with np.errstate(divide="ignore"):  # an imported n-gram may rule a spelling out
+            return np.log2(_read(self.automaton, codes, lengths))
 
     def _encode(self, words: Sequence[str]) -> tuple[Codes, Ints]:
         language = self.codec.language

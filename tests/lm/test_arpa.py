@@ -194,6 +194,16 @@ def test_a_longer_token_among_letters_parts_their_words(path, gap):
     assert model.letters.next_symbols("")["d"] == pytest.approx(2 / 3, abs=0.1)
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_spelling_that_the_letters_rule_out_scores_without_a_warning(path):
+    unigrams = "-0.5 </s>\n-99 <s>\n-0.5 a\n-0.5 b"
+    path.write_text(
+        f"\\data\\\nngram 1=4\nngram 2=1\n\\1-grams:\n{unigrams}\n\\2-grams:\n-99 a a\n\\end\\\n"
+    )
+    model = import_arpa(path, base=lmsolve.train(["ab", "b"]))
+    assert model.score("aa") == model.letters.symbol_scores("aa")[1] == -math.inf
+
+
 def test_a_word_that_only_follows_another_is_found(path):
     unigrams = "-0.30103 </s>\n-0.30103 san -0.30103\n-99 diego\n"
     path.write_text(
