@@ -1,7 +1,8 @@
 """Files, iterables and named corpora in; weighted records of words out.
 
-`sources` fetches each input, `forms` parses it into a table, `tables` finds the columns,
-`kinds` tells words from phrases and running text, and `records` makes the corpus.
+`sources` fetches each input, `forms` parses it into a table (with `nested` and `delimited`) or has
+`plain` check it, `tables` finds the columns, `kinds` tells words from phrases and running text,
+and `records` makes the corpus.
 """
 
 import logging

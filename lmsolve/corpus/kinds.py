@@ -21,14 +21,22 @@ from lmsolve.corpus.tables import Table
 from lmsolve.languages import Language
 
 _JUDGED = 10_000  # lines
-_SHORT = r"mr|mrs|ms|dr|st|mt|jr|sr|prof|vs|\p{Ll}"  # a stop after these ends no sentence
+_BULLETS = "-*• "
+_FEW = 0.1  # of the lines: a word list may hold so many phrases, and fewer repeats
+# In running text, sentences end inside more than this share of the lines. Among short lines,
+# such as "Oh! Susanna", that proves less.
+_INNER_STOPS, _INNER_STOPS_IF_SHORT, _SHORT_LINE = 0.1, 0.5, 30
+# Or else this share of the lines are long and have no stop, while a few others have one.
+_WRAPPED, _STOPPED, _LONG_LINE = 1 / 3, 0.05, 50
+_ABBREVIATION = r"mr|mrs|ms|dr|st|mt|jr|sr|prof|vs|\p{Ll}"  # a stop after these ends no sentence
 _STOP = regex.compile(
-    rf"""(?:[!?…؟।]|\.(?<!(?<!')\b(?:{_SHORT})\.))[.'"”»)\]]{{0,8}}+(?= |$)|[。！？]"""
+    rf"""(?:[!?…؟।]|\.(?<!(?<!')\b(?:{_ABBREVIATION})\.))[.'"”»)\]]{{0,8}}+(?= |$)|[。！？]"""
 )
 _PARAGRAPH_END = re.compile(rf"\n[^\S\n]*\n|[\f{PARAGRAPH}]")
 _OPENING_QUOTE = regex.compile(r"'(?<![\p{L}\p{M}\p{N}]')(?=[\p{L}\"“])")
 _QUOTE = regex.compile(r"'(?:(?<![\p{L}\p{M}]')|(?![\p{L}\p{M}]))")
 _TAG = re.compile(r'</?[a-zA-Z][\w.]*(?:\s+[\w-]+=(?>"[^"<]*"|[^\s<>]+))*\s*/?>')
+_LINK = re.compile(r"https?://\S*[^\s.,)]")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 
 
@@ -72,8 +80,8 @@ def entries(source: Source, table: Table, reading: Reading) -> Entries:
 
 
 def _unmarked(marked: str) -> str:
-    """Without tags such as `<i>`, and with `&lt;` and its like spelled out."""
-    plain = _TAG.sub(" ", marked).replace("[Illustration", "[")
+    """Without links or tags such as `<i>`, and with `&lt;` and its like spelled out."""
+    plain = _LINK.sub(" ", _TAG.sub(" ", marked)).replace("[Illustration", "[")
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), plain)
 
 
@@ -93,9 +101,9 @@ def _single_spaced(running: str, lines: list[str]) -> str:
     if len(lengths) < 5:  # too few to judge by
         return running
     usual, longest = np.percentile(lengths, (75, 99))
-    if longest > 100 and usual < 0.8 * longest:  # there is no margin
+    if longest > 100 and usual < 0.8 * longest:  # there is no margin: a line is a paragraph
         return running.replace("\n", "\n\n")
-    if longest <= 120 and not re.search(r"[^\n]\n[^\n]", running):
+    if longest <= 120 and not re.search(r"[^\n]\n[^\n]", running):  # double-spaced
         return running.replace("\n\n", "\n")
     return running
 
@@ -104,20 +112,24 @@ def _judge(counts: Counter[str]) -> str:
     # Many lines are judged by a sample, which their checksums pick so that order does not count.
     every = 1 + len(counts) // _JUDGED
     lines = [line for line in counts if crc32(line.encode(errors="replace")) % every == 0]
-    if 10 * sum(len(line.split()) > 1 for line in lines) <= len(lines):  # the odd "ice cream"
+    if sum(len(line.lstrip(_BULLETS).split()) > 1 for line in lines) <= _FEW * len(lines):
         # A list may hold a word twice. The tokens of a text hold some far more often.
         repeats = counts.total() - len(counts)
-        stream = max(counts.values(), default=0) > 2 and 10 * repeats >= counts.total()
+        stream = max(counts.values(), default=0) > 2 and repeats >= _FEW * counts.total()
         return "counts" if stream else "words"
-    # In running text, sentences end in the middle of lines, or long lines end in mid-sentence.
+    return "text" if _is_running(lines) else "phrases"
+
+
+def _is_running(lines: list[str]) -> bool:
+    """Whether sentences end in the middle of lines, or long lines end in mid-sentence."""
     inner = stopped = wrapped = 0
     lines = [" ".join(text.normalise(line).split()) for line in lines]
     for line in lines:
         stop = _STOP.search(line)
         stopped += stop is not None
         inner += stop is not None and stop.end() < len(line)
-        wrapped += stop is None and len(line) >= 50
-    short = sum(map(len, lines)) < 30 * len(lines)  # among these, "Oh! Susanna" proves little
-    running = (2 if short else 10) * inner > len(lines)
-    running |= 3 * wrapped >= len(lines) and 20 * stopped >= len(lines)
-    return "text" if running else "phrases"
+        wrapped += stop is None and len(line) >= _LONG_LINE
+    short = sum(map(len, lines)) < _SHORT_LINE * len(lines)
+    if inner > (_INNER_STOPS_IF_SHORT if short else _INNER_STOPS) * len(lines):
+        return True
+    return wrapped >= _WRAPPED * len(lines) and stopped >= _STOPPED * len(lines)

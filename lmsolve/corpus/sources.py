@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from lmsolve import files, languages
-from lmsolve.corpus import forms, frequencies
+from lmsolve.corpus import forms, frequencies, nested
 from lmsolve.corpus.records import IN_MEMORY, MAX_WEIGHT, Reading, Source
 from lmsolve.corpus.tables import Table
 from lmsolve.errors import InputError, extra
@@ -26,6 +26,8 @@ _TREEBANK = re.compile(
 )
 # Comments, Markdown's fences and rules, and the line that tells Excel the separator.
 _COMMENT = re.compile(r"\n(?:(?:#+ |;;;|// |```|\| ?:?---).*|sep=.$)", re.M)
+# At the top of a file, a few comments need no space after their sign.
+_OPENING_COMMENT = re.compile(r"\A(?:[#%]\S* .*\n){1,20}+(?![#%]|\Z)")
 _BOOK_START = re.compile(
     r"^(?:\*\*\* ?START OF .{0,6}PROJECT GUTENBERG[^*]{0,300}\*\*\*|.?\*END\*.{0,9}SMALL PRINT.*)"
     r"\s*(?:(?:Produced|E-?text prepared|Transcribed) (?:by|from)\b(?:.+\n)+)?",
@@ -57,7 +59,7 @@ def tables(source: Any, reading: Reading) -> Iterator[tuple[Source, Table]]:
         if isinstance(first, os.PathLike):
             yield from chain.from_iterable(tables(path, reading) for path in items)
         elif isinstance(first, dict):
-            yield _in_memory(forms.nested("records", list(items)))
+            yield _in_memory(nested.table("records", list(items)))
         else:
             text = _joined(items)
             with naming(IN_MEMORY):
@@ -108,8 +110,11 @@ def _from_file(path: StrPath, reading: Reading) -> tuple[Source, Table]:
     if start := _BOOK_START.search(text, 0, 2**15):
         text = _BOOK_END.split(text[start.end() :])[0]
     suffix = Path(name.lower().removesuffix(".gz")).suffix
+    # Their lines stay, so that messages give the file's own line numbers.
+    text = _OPENING_COMMENT.sub(lambda comments: "\n" * comments[0].count("\n"), text, count=1)
+    text = _COMMENT.sub("\n", "\n" + text)[1:]
     with naming(name):
-        return source, forms.parse(_COMMENT.sub("\n", "\n" + text)[1:], suffix, reading)
+        return source, forms.parse(text, suffix, reading)
 
 
 def _weighted(weights: Mapping[Any, Any]) -> Table:

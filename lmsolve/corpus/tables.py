@@ -15,12 +15,19 @@ from lmsolve.text import category_key
 
 SAMPLE = 200  # rows that a layout is judged from
 MAX_COLUMNS = 1000  # a longer row is no table's
+_HEADER_ROWS, _TITLE_ROWS = 20, 5  # how far down a header may be: with several known names, or one
+_LONGEST_NAME = 30  # characters
+# Distinct cells as a share of all: a category keeps repeating, and a text seldom does.
+_VARIETY_OF_CATEGORY, _VARIETY_OF_TEXT = 0.5, 0.8
+_FEWEST_LENGTHS = 5  # rows; in fewer, counts may be the words' lengths by chance
 
 # The names of columns, by what they hold.
 _ROLES = {
-    "text": "phrase|puzzle|word|text|sentence|answer|solution|term|token|ngram|lemma",
-    "category": "category|categorie|topic|genre",
-    "weight": r"count|weight|occurrence|prob|probabilit(y|ie)|n|f|anzahl|(?!.*(l.?g|rank)).*freq.*",
+    "text": "phrase|puzzle|word|text|sentence|answer|solution|term|token|ngram|lemma"
+    "|palabra|palavra|frase|mot|parola|wort",
+    "category": "category|[ck]ategori[ae]|topic|genre",
+    "weight": r"count|weight|occurrence|prob|probabilit(y|ie)|n|f|anzahl|frecuencia"
+    r"|(?!.*(l.?g|rank)).*freq.*",  # but no log or rank of a frequency
     "other": "id|index|no|number|rank|row|year|date|length|level|difficulty|key|value|name|title"
     "|clue|hint|question|definition|meaning",
 }
@@ -58,13 +65,14 @@ class Table:
             if cells == header:  # files that were joined repeat it
                 continue
             if len(cells) != width:
-                spills += [len(lines)] * any(cells[width:])
+                if any(cells[width:]):
+                    spills.append(len(lines))
                 last = f"{delimiter} ".join(filter(None, cells[width - 1 :]))
                 cells = [*(cells + [""] * width)[: width - 1], last]
             flat += cells
             lines.append(line)
         columns = [flat[i::width] for i in range(width)]
-        return cls(form, header[:width], columns, None, "", lines, delimiter, spills)
+        return cls(form, header[:width], columns, lines=lines, delimiter=delimiter, spills=spills)
 
     @classmethod
     def of_records(cls, form: str, records: Sequence[Mapping[Any, Any]]) -> Self:
@@ -98,20 +106,20 @@ class Table:
             i: len(set(map(category_key, self.samples[i]))) / len(self.samples[i])
             for i in self.worded
         }
-        return [i for i in variety if variety[i] <= 0.5 and max(variety.values()) >= 0.8]
+        if max(variety.values()) < _VARIETY_OF_TEXT:
+            return []
+        return [i for i in variety if variety[i] <= _VARIETY_OF_CATEGORY]
 
     def text_and_category(self, text: Column, category: Column) -> tuple[int, int | None]:
         """The columns asked for, or else those that clearly hold them."""
         labels = self.labels() if category is None else self._asked(category, "--category-column")
-        found = [i for i in self.worded if i not in labels] or self._named("text")
-        found = [i for i in found if i in self._named("text")] or found
-        found = [i for i in found if self.names[i].lower() == "phrase"] or found
-        found = found if text is None else self._asked(text, "--column")
+        found = self._texts(labels) if text is None else self._asked(text, "--column")
         if not found and not self.worded:
             raise InputError("it holds no letters")
         if len(found) != 1:
             raise self._unclear("no column is clearly the text", "--column")
-        for row in self.spills if found[0] + 1 < len(self.names) else ():
+        is_last = found[0] + 1 == len(self.names)  # then the cells to spare are part of the text
+        for row in () if is_last else self.spills:
             if self.columns[found[0]][row]:
                 problem = f"more cells than columns; quote one that holds {self.delimiter!r}"
                 raise InputError(f"{self.where(row)}: {problem}")
@@ -128,7 +136,7 @@ class Table:
             return next((i for i in named if i != text), None)
         nameless, lone = not any(self.names), len(self.worded) == 1
         found = [i for i in self.figures if nameless or (self.names[i] and not role(self.names[i]))]
-        found = [i for i in found if numbers.may_be_weights(self.columns[i][:SAMPLE], i < text)]
+        found = [i for i in found if self._may_weigh(i, text)]
         if nameless and lone and len(found) == 1 and kind != "text":
             return found[0]
         if found and (nameless or lone) and kind in ("words", "counts"):
@@ -142,6 +150,17 @@ class Table:
         ]
         used = [f"{what} from {titles[i]}" for what, i in picked.items() if i is not None]
         return self.form and "; " + ", ".join([self.form, *used * (len(titles) > 1)])
+
+    def _texts(self, labels: list[int]) -> list[int]:
+        """The columns of words; of those, any named as a text; and of those, any named "phrase"."""
+        found = [i for i in self.worded if i not in labels] or self._named("text")
+        found = [i for i in found if i in self._named("text")] or found
+        return [i for i in found if self.names[i].lower() == "phrase"] or found
+
+    def _may_weigh(self, column: int, text: int) -> bool:
+        cells, texts = self.columns[column][:SAMPLE], self.columns[text][:SAMPLE]
+        lengths = len(cells) >= _FEWEST_LENGTHS and cells == [str(len(each)) for each in texts]
+        return not lengths and numbers.may_be_weights(cells, leading=column < text)
 
     def _named(self, wanted: str) -> list[int]:
         return [i for i, name in enumerate(self.names) if role(name) == wanted]
@@ -163,7 +182,7 @@ class Table:
 
 def role(name: str) -> str | None:
     """What a column of this name holds, whatever the name's case, singular or plural."""
-    key = category_key(name[:30]).removesuffix("s")
+    key = category_key(name[:_LONGEST_NAME]).removesuffix("s")
     return next((role for role, names in _ROLES.items() if re.fullmatch(names, key)), None)
 
 
@@ -186,22 +205,36 @@ def _filled(cells: list[str]) -> int:
 
 
 def _header(rows: list[Row], width: int, asked: Column) -> int | None:
-    """The first row of names that we know, or else with one, or with a word above figures."""
+    """The place of the first row with several names that we know, or else of one with a heading."""
     likely = None
-    for place, (line, cells) in enumerate(rows[:20]):
+    for place, (_, cells) in enumerate(rows[:_HEADER_ROWS]):
         if not min(width, 2) <= len(cells) <= MAX_COLUMNS or any(map(numbers.is_figure, cells)):
             continue
         even = len(cells) == width and place + 1 < len(rows)
         # Among many common words, a few are bound to be such names.
-        if sum(map(bool, map(role, cells))) > max(1, _filled(cells) / 4) and (even or place == 0):
+        known = sum(role(name) is not None for name in cells)
+        if known > max(1, _filled(cells) / 4) and (even or place == 0):
             return place
         # One name may be data, as "Phrase" is a category, so only a title may stand above it.
-        titled = place <= 5 and all(_filled(above) < len(cells) for _, above in rows[:place])
-        titled |= place == 1 < len(rows) - 1 and rows[0][0] + 1 < line == rows[2][0] - 1
-        for i, name in enumerate(cells) if titled and even and likely is None else ():
-            below = [row[i] for _, row in rows[place + 1 :] if i < len(row) and row != cells]
-            known = role(name) in ("text", "category") or name.lower() == str(asked).lower()
-            heads = known or numbers.are_figures(below)
-            if heads and below and name not in below and not numbers.is_missing(name):
+        if likely is None and even and _is_below_title(rows, place):
+            body = [row for _, row in rows[place + 1 :] if row != cells]
+            columns = ([row[i] for row in body if i < len(row)] for i in range(width))
+            if any(_heads(name, below, asked) for name, below in zip(cells, columns, strict=True)):
                 likely = place
     return likely
+
+
+def _is_below_title(rows: list[Row], place: int) -> bool:
+    """Whether the rows above are narrower, or are one line that a gap sets apart."""
+    line, cells = rows[place]
+    narrower = place <= _TITLE_ROWS and all(_filled(row) < len(cells) for _, row in rows[:place])
+    apart = place == 1 and len(rows) > 2 and rows[0][0] + 1 < line == rows[2][0] - 1
+    return narrower or apart
+
+
+def _heads(name: str, below: list[str], asked: Column) -> bool:
+    """Whether a cell is a name that we know or were given, or else a word above figures."""
+    if not below or name in below or numbers.is_missing(name):
+        return False
+    known = role(name) in ("text", "category") or name.lower() == str(asked).lower()
+    return known or numbers.are_figures(below)
