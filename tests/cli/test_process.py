@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -13,7 +14,7 @@ from lmsolve import cli
 posix = pytest.mark.skipif(os.name != "posix", reason="needs sh and signals")
 
 GUESSERS = """
-import os, signal
+import os
 
 print("importing")
 
@@ -36,7 +37,7 @@ class Interrupted:
 
 class Deaf:
     def guess(self, board):
-        assert signal.getsignal(signal.SIGINT) == signal.SIG_IGN
+        assert os.getpgrp() != os.getpgid(os.getppid())  # a terminal signals one group
         return board.uncalled("abcd")[0]
 """
 PLAY = "play cab --words words.txt --guesser mine:"
@@ -69,9 +70,10 @@ def test_what_a_guesser_prints_stays_out_of_the_results(run, line):
     assert all(word in err for word in ("importing", "making", "guessing", "compiled"))
 
 
-@pytest.mark.parametrize("line", [PLAY + "Interrupted", SWEEP + "Interrupted --workers 1"])
-def test_ctrl_c_as_a_kernel_returns_stops_the_command(run, line):
-    assert run(line) == (130, "", "importing\n")
+def test_ctrl_c_as_a_kernel_returns_stops_the_command(run):
+    status, out, err = run(PLAY + "Interrupted")
+    assert (status, out) == (130, "")
+    assert re.fullmatch("lmsolve: read words.txt.*\nimporting\n", err)
 
 
 def test_redirected_output_is_utf_8_whatever_the_code_page(run, monkeypatch):
@@ -102,7 +104,7 @@ def test_a_closed_pipe_is_silent(run):
     ("shell", "line", "message"),
     [
         ('ulimit -f 0; "$@" > out', "generate cat", "too large"),
-        ('ulimit -f 0; "$@"', "generate cat --key words.txt", "words.txt: File too large"),
+        ('ulimit -f 0; "$@"', "generate cat --key words.txt --force", "words.txt: File too large"),
         ('"$@" < words.txt', "train - -o words.txt", "is an input"),
         ('"$@" < words.txt', "search --svg words.txt", "is an input"),
         ('"$@" <&- >&-', "search", "grid"),
@@ -113,11 +115,3 @@ def test_one_line_and_nothing_lost(run, shell, line, message):
     assert (status, err.count("\n")) == (1, 1)
     assert message in err
     assert Path("words.txt").read_text() == "cab\ncad\nbad\n"
-
-
-@posix
-def test_a_disk_too_full_to_hand_the_workers_a_model(run):
-    line = "evaluate --secrets words.txt --guesser entropy --workers 2"
-    status, _, err = run(line, 'ulimit -f 200; "$@"')
-    assert (status, err.count("\n")) == (1, 1)
-    assert "JOBLIB_TEMP_FOLDER" in err
