@@ -70,6 +70,7 @@ def _subtitles(text: str) -> Table | None:
 
     if "WEBVTT" in text[:100]:  # the library would take what stands before a cue for speech
         text = _BEFORE_CUE.sub("\n\n", text + "\n")
+        text = re.sub(r"<[\d:.]+>", "", text)  # and a line with two words' times for a new cue
     try:
         events = pysubs2.SSAFile.from_string(text, fps=25)  # any rate will do, as times are dropped
     except (pysubs2.Pysubs2Error, ValueError, LookupError) as error:
