@@ -29,6 +29,9 @@ GATE_TRAITS = ("spoken", "adjective", "verb", "-ing", "-s")
 SPEECH_LEAN, WORDNET_LEAN = 0.85, 0.6
 FLATTENING = 0.85  # the power of speech's shares, which evens out the words after a context
 END_ODDS = 0.05  # of a phrase's end against a word, once a trigram has backed off
+UNREAD, UNSPOKEN = 0.5, 1e-7  # the count in WordNet, and the share of speech, of a word they lack
+ENDING, GOING_ON = 0.999, 0.001  # the component that does little but end a phrase
+GATE_STEPS = 4  # to each unit of log weight: gates are rounded, to store small
 
 
 def target_of(lexicon: Lexicon, coefficients: dict[str, float]) -> Floats:
@@ -40,12 +43,12 @@ def target_of(lexicon: Lexicon, coefficients: dict[str, float]) -> Floats:
 
 def components_of(lexicon: Lexicon, target: Floats) -> list[Component]:
     size = lexicon.vocabulary.size
-    read = np.bincount(Phrases.join(lexicon.phrases.values()).ids, minlength=size) + 0.5
-    spoken = lexicon.speech.ngram.unigram[lexicon.speech.tokens] + 1e-7
+    read = np.bincount(Phrases.join(lexicon.phrases.values()).ids, minlength=size) + UNREAD
+    spoken = lexicon.speech.ngram.unigram[lexicon.speech.tokens] + UNSPOKEN
     by_class = classes.component(lexicon, target)
     # All but certain of the end, so that its weight after a word sets how often a phrase ends.
-    ending = np.append([0.999, 0, 0], by_class.ngram.unigram[FIRST:])
-    ending[FIRST:] *= 0.001 / ending[FIRST:].sum()
+    ending = np.append([ENDING, 0, 0], by_class.ngram.unigram[FIRST:])
+    ending[FIRST:] *= GOING_ON / ending[FIRST:].sum()
     return [
         _retargeted(_sharpened(lexicon.speech), target, (target / spoken) ** SPEECH_LEAN),
         _retargeted(lexicon.written, target, (target / read * read.sum()) ** WORDNET_LEAN),
@@ -63,7 +66,7 @@ def _sharpened(speech: Component) -> Component:
     kept -= np.bincount(parents, ngram.share * stutters, len(share))
     share[stutters] = 0
     contexts = slice(ngram.levels[2].start, ngram.levels[2].stop)
-    kept[contexts] *= 2 / (1 + kept[contexts])
+    kept[contexts] *= 2 / (1 + kept[contexts])  # which doubles the odds of not backing off
     share *= (kept / np.maximum(np.bincount(parents, share, len(share)), 1e-300))[parents]
     return replace(speech, ngram=NGram(ngram.first, ngram.symbol, share))
 
@@ -92,7 +95,7 @@ def build(lexicon: Lexicon, settings: dict[str, Any], provenance: dict[str, Any]
     components = components_of(lexicon, target_of(lexicon, settings["target"]))
     traits = gate_traits(lexicon)
     scores = np.sum([np.outer(traits[name], c) for name, c in settings["gates"].items()], axis=0)
-    weights = softmax(np.round(4 * scores) / 4, axis=1)  # rounded, to store small
+    weights = softmax(np.round(GATE_STEPS * scores) / GATE_STEPS, axis=1)
     words = WordModel([replace(c, weight=w) for c, w in zip(components, weights.T, strict=True)])
     letters = letter_model(lexicon.common, LETTER_ORDER, KneserNey())
     return Model.of(lexicon.vocabulary, words, letters, NOVELTY, provenance)

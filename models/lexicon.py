@@ -18,6 +18,7 @@ from lmsolve.training.fitting import Phrases, component
 
 from . import sphinx, wordnet
 
+SPOKEN_WORDS = 1e8  # the shares of speech become counts in so many words
 FIELDS = 45  # WordNet's lexicographer files
 VERBS = range(29, 44)
 KINDS = {
@@ -80,7 +81,7 @@ class Lexicon:
         written = component("wordnet", sayings, size, 3, KneserNey())
         fields = _fields(spellings, synsets)
         traits = {
-            "spoken": np.log1p(1e8 * trigram.unigram[speech.tokens]),
+            "spoken": np.log1p(SPOKEN_WORDS * trigram.unigram[speech.tokens]),
             **{name: np.log1p(np.bincount(p.ids, minlength=size)) for name, p in phrases.items()},
             "common": member(lower[0]),
             "known": member(lower[1]),
@@ -103,13 +104,14 @@ def _fields(spellings: list[str], synsets: list[wordnet.Synset]) -> Floats:
             senses[lemma.lower()].append(synset.field)
     fields = np.zeros((len(spellings), FIELDS))
     for i, word in enumerate(spellings):
-        for rule in (*_INFLECTIONS, *_VERB_FORMS):
-            stem = word.removesuffix(rule[0])
-            if not word.endswith(rule[0]) or len(stem) < 2:
+        for ending, in_lemma in (*_INFLECTIONS, *_VERB_FORMS):
+            stem = word.removesuffix(ending)
+            if not word.endswith(ending) or len(stem) < 2:
                 continue
-            found = senses.get(stem + rule[1], [])
-            if rule in _VERB_FORMS:
-                found = found or (senses.get(stem[:-1], []) if stem[-1] == stem[-2] else [])
+            found = senses.get(stem + in_lemma, [])
+            if (ending, in_lemma) in _VERB_FORMS:
+                if not found and stem[-1] == stem[-2]:  # "running"
+                    found = senses.get(stem[:-1], [])
                 found = [field for field in found if field in VERBS]
             if found:
                 fields[i] = np.bincount(found, minlength=FIELDS) / len(found)

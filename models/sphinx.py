@@ -13,9 +13,11 @@ from numpy.typing import NDArray
 
 from lmsolve.lm.ngram import NGram
 from lmsolve.lm.symbols import END, FIRST, START, Floats
+from lmsolve.text import NUMBER
 from lmsolve.text import words as words_of
 
 Longs = NDArray[np.int64]
+_COUNTS_AT, _TABLES_AT, _TABLE_SIZE = 20, 36, 65_536
 _UNIGRAM = np.dtype([("p", "<f4"), ("backoff", "<f4"), ("first", "<u4")])
 _BIGRAM_BITS = (17, 16, 16, 21)  # word, back-off, probability, first child
 _TRIGRAM_BITS = (17, 16)  # word, probability
@@ -23,18 +25,18 @@ _TRIGRAM_BITS = (17, 16)  # word, probability
 
 def read(data: bytes) -> tuple[list[str], NGram]:
     """The plain words, shortest first, and a trigram whose tokens from FIRST on are those."""
-    counts = np.frombuffer(data, "<u4", 3, 20).tolist()
-    bigram_p, bigram_backoff, trigram_p = _linear(np.frombuffer(data, "<f4", 3 << 16, 36)).reshape(
-        3, -1
-    )
-    at = 36 + (12 << 16)
+    counts = np.frombuffer(data, "<u4", 3, _COUNTS_AT).tolist()
+    tables = np.frombuffer(data, "<f4", 3 * _TABLE_SIZE, _TABLES_AT)
+    bigram_p, bigram_backoff, trigram_p = _linear(tables).reshape(3, -1)
+    at = _TABLES_AT + tables.nbytes
     unigrams = np.frombuffer(data, _UNIGRAM, counts[0] + 1, at)
     at += unigrams.nbytes
     bigrams, at = _unpack(data, at, counts[1] + 1, _BIGRAM_BITS)
     trigrams, at = _unpack(data, at, counts[2] + 1, _TRIGRAM_BITS)
     names = data[at + 4 :].decode().split("\0")[: counts[0]]
 
-    words = sorted((w for w in names if words_of(w) == [w] != ["#"]), key=lambda w: (len(w), w))
+    words = [name for name in names if words_of(name) == [name] and name != NUMBER]
+    words.sort(key=lambda word: (len(word), word))
     tokens = {"</s>": END, "<s>": START} | {word: i for i, word in enumerate(words, FIRST)}
     token, size = np.array([tokens.get(name, -1) for name in names]), FIRST + len(words)
 

@@ -24,9 +24,10 @@ from lmsolve.lm.symbols import END, FIRST, MARKERS, START, UNKNOWN, Codec, Ints
 from lmsolve.lm.vocabulary import Vocabulary
 from lmsolve.lm.words import MAX_WORD_ORDER, Component, WordModel
 
-_ORDER = 6  # of the letter model that is fitted to an imported vocabulary
+_LETTER_ORDER = 6  # of the letter model that is fitted to an imported vocabulary
 _UNSEEN_LETTER = 1e-7  # for a file that keeps nothing for `<unk>`
 _NOVELTY = 0.01  # likewise
+_SINGLE = 0.75  # of the symbols of a letter n-gram are one character, at least
 _STOP = re.compile("[.!?…؟।。！？]+")
 
 log = logging.getLogger("lmsolve")
@@ -64,7 +65,7 @@ def import_arpa(path: StrPath, base: Model | None = None, novelty: float | None 
     try:
         names, sections = parse(contents)
         lengths = [len(text.normalise(name)) for name in names if name.lower() not in MARKERS]
-        if lengths.count(1) >= 0.75 * len(lengths):
+        if lengths.count(1) >= _SINGLE * len(lengths):
             if base is None:
                 raise InputError("a letter n-gram lists no words: give a base model that does")
             vocabulary, words = base.vocabulary, base.words
@@ -72,7 +73,9 @@ def import_arpa(path: StrPath, base: Model | None = None, novelty: float | None 
         else:
             vocabulary, words = _word_model(names, sections, base.codec if base else None)
             spellings = vocabulary.codec, vocabulary.codes, vocabulary.lengths()
-            letters = base.letters if base else LetterModel.fit(*spellings, _ORDER, KneserNey())
+            letters = (
+                base.letters if base else LetterModel.fit(*spellings, _LETTER_ORDER, KneserNey())
+            )
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     if novelty is None:
@@ -131,9 +134,8 @@ def _word_model(
         raise InputError("it has no words that the model can spell")
     symbols = vocabulary.find(spelled)
     symbols[symbols == UNKNOWN] = LEFT_OUT
-    symbols[
-        [name.lower() == MARKERS[END] or _STOP.fullmatch(name) is not None for name in names]
-    ] = END
+    symbols[[name.lower() == MARKERS[END] for name in names]] = END
+    symbols[[_STOP.fullmatch(name) is not None for name in names]] = END
     symbols[[name.lower() == MARKERS[START] for name in names]] = START
     foreign = (symbols == LEFT_OUT) & [any(map(str.isalnum, name)) for name in names]
     if len(sections) > MAX_WORD_ORDER:
@@ -154,11 +156,11 @@ def _ngram(
     if lost := [names[i] for i in np.flatnonzero(foreign) if names[i].lower() not in MARKERS]:
         log.warning("symbols left out: %d, such as %.60s", len(lost), " ".join(lost[:5]))
     held = symbols[~foreign]
-    if held.min() >= 0 and len(set(held.tolist())) == len(held):
-        return ngram_of(sections, symbols, size, 0.0)
+    if held.min() >= 0 and len(set(held.tolist())) == len(held):  # there is nothing to merge
+        return ngram_of(sections, symbols, size)
     markers = [MARKERS.index(name) if name in MARKERS else -1 for name in map(str.lower, names)]
     own = np.where(np.less(markers, 0), FIRST + np.arange(len(names)), markers).astype(np.int32)
-    raw = ngram_of(sections, np.where(foreign, LEFT_OUT, own), FIRST + len(names), 0.0)
+    raw = ngram_of(sections, np.where(foreign, LEFT_OUT, own), FIRST + len(names))
     ngram = merged(raw, np.append(np.arange(FIRST, dtype=np.int32), symbols), size)
     ngram.check()
     return ngram

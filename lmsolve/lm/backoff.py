@@ -55,15 +55,15 @@ def forbid_empty(sections: list[Section]) -> None:
     sections[1] = Section(grams, probability, backoff)
 
 
-def ngram_of(sections: list[Section], symbols: Ints, size: int, unseen: float) -> NGram:
+def ngram_of(sections: list[Section], symbols: Ints, size: int) -> NGram:
     """The sections as an n-gram over `size` symbols, where `symbols` has one for each 1-gram.
 
-    A symbol that the sections lack has the probability `unseen`.
+    A symbol that the sections lack has no probability.
     """
     unigram, weights = np.zeros(size), np.ones(size)
     kept = symbols >= 0
     unigram[symbols[kept]], weights[symbols[kept]] = (a[kept] for a in sections[0][1:])
-    unigram[unigram < 2 * NEVER], unigram[START] = unseen, 0
+    unigram[unigram < 2 * NEVER] = unigram[START] = 0
     unigram[FIRST:] = np.maximum(unigram[FIRST:], NEVER)  # or no board would consider the word
     keys: list[NDArray[np.int64]] = []
     levels, backoffs = [], [np.ones(1), weights]

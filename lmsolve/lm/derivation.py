@@ -57,7 +57,8 @@ def derive(vocabulary: Vocabulary) -> tuple[Vocabulary, Floats]:
     real = np.isin(_keys(proposals), _keys(listed))
     if min(real.sum(), (~real).sum()) < FEWEST_EXAMPLES:
         return Vocabulary.of(vocabulary.codec, []), np.zeros(FIRST)
-    traits += [np.log(np.strings.str_len(proposals)), _fluency(vocabulary.codec, listed, proposals)]
+    traits.append(np.log(np.strings.str_len(proposals)))
+    traits.append(_letter_scores(vocabulary.codec, listed, proposals))
     odds = np.exp(_log_odds(traits, real).clip(-30, 30))  # so that none overflows
     ranked = np.argsort(-odds, kind="stable")
     best = ranked[~real[ranked]][: KEPT * len(vocabulary)]
@@ -137,7 +138,7 @@ def _propose(vocabulary: Vocabulary, at_end: bool, budget: int) -> tuple[Strings
     return spellings, [each[fits] for each in evidence]
 
 
-def _fluency(codec: Codec, listed: Strings, proposals: Strings) -> Floats:
+def _letter_scores(codec: Codec, listed: Strings, proposals: Strings) -> Floats:
     """Each proposal's score under a letter n-gram that has not seen it."""
     scores = np.empty(len(proposals))
     folds, listed_folds = _keys(proposals) % FOLDS, _keys(listed) % FOLDS

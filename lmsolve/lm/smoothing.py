@@ -11,7 +11,7 @@ from lmsolve.lm.counting import Counts
 from lmsolve.lm.ngram import NGram
 from lmsolve.lm.symbols import START, UNKNOWN, Floats
 
-FIXED_DISCOUNTS = (0.5, 1.0, 1.5)
+FIXED_DISCOUNTS = (0.5, 1.0, 1.5)  # of counts of 1, 2 and more, where they cannot be estimated
 
 
 class Smoother(ABC):
@@ -77,7 +77,8 @@ class KneserNey(Smoother):
 
     def shares(self, level: Counts, symbols: int) -> Floats:
         counts = level.continuations
-        discount = np.interp(counts, range(4), (0, *(self.discounts(counts) or FIXED_DISCOUNTS)))
+        discounts = self.discounts(counts) or FIXED_DISCOUNTS
+        discount = np.interp(counts, (0, 1, 2, 3), (0, *discounts))  # weights need not be whole
         return (counts - discount) / level.of_siblings(counts)
 
     def fixed_orders(self, levels: list[Counts]) -> list[int]:
@@ -86,6 +87,7 @@ class KneserNey(Smoother):
 
     def discounts(self, counts: Floats) -> tuple[float, ...] | None:
         """Chen and Goodman's estimates for counts of 1, 2, and 3 or more, if they can be made."""
+        # n[c] is how many n-grams have the count c, as in their paper.
         n = np.bincount(np.rint(np.minimum(counts, 5)).astype(int), minlength=6).tolist()
         if not all(n[1:5]):
             return None

@@ -87,7 +87,7 @@ class Component:
         if not (in_range and np.allclose(emitted, 1)):
             raise InputError("a component's probabilities are not a distribution")
         order = max(ngram.order for ngram in (self.ngram, *self.by_category.values()))
-        if order == 3 and self.has_classes:
+        if order == MAX_WORD_ORDER and self.has_classes:
             raise InputError("a trigram's tokens must be single words")
 
 
@@ -188,17 +188,18 @@ class WordModel:
     def ending_after(self) -> Floats:
         """The same after each word id, when nothing is known of the word before that."""
         ids = np.arange(len(self.mixture().weight))
-        return self.probabilities(np.column_stack([0 * ids + END, ids, 0 * ids + END]))
+        ends = np.full_like(ids, END)
+        return self.probabilities(np.column_stack([ends, ids, ends]))
 
     def following(self, history: History, category: str | None = None) -> Floats:
         """The probability of every word id after a history. The array is not to be changed."""
-        asked, (last_asked, row) = (_context(history), category), self._last_row
-        if asked != last_asked:  # it is asked for again at each letter of a word
+        context, (last_asked, row) = _context(history), self._last_row
+        if (context, category) != last_asked:  # it is asked for again at each letter of a word
             mixture = self.mixture(category)
-            rows = [c.weight[asked[0][1]] * c.following(*asked) for c in self.components]
+            rows = [c.weight[context[1]] * c.following(context, category) for c in self.components]
             starts = np.cumsum([0, *map(len, rows[:-1])])
             row = _emit(np.concatenate(rows), starts, mixture.tokens, mixture.emission)
-            self._last_row = asked, row
+            self._last_row = (context, category), row
         return row
 
     def draw(

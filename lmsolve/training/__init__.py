@@ -20,6 +20,7 @@ from lmsolve.training.fitting import Phrases
 
 LETTER_ORDER = 8
 BASE_NOVELTY_WORDS = 1000  # held-out words that a base model's novelty counts for
+_STEPS = 3  # words, letters and unlisted words
 _BAR = "{desc}: {n}/{total} |{bar}| {elapsed}"  # the steps are too uneven for a rate
 
 
@@ -58,7 +59,9 @@ def train(
     corpus = read(source, progress=progress, **reading)
     word_order = int(word_order or (1 if corpus.kind in ("words", "counts") else MAX_WORD_ORDER))
 
-    bar = tqdm(total=3, desc="counting words", bar_format=_BAR, disable=not progress, leave=False)
+    bar = tqdm(
+        total=_STEPS, desc="counting words", bar_format=_BAR, disable=not progress, leave=False
+    )
     with bar:
         if base is None:
             vocabulary, words, estimate = _fit(corpus, word_order, smoother)

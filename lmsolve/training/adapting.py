@@ -6,6 +6,7 @@ and, for each category, an n-gram of its words and a bigram of the base's word c
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
@@ -28,7 +29,8 @@ FEWEST_RECORDS = 20
 FOLDS = 5
 HELD_OUT = 50_000  # words, after which no more folds are needed
 LEAN = 0.75  # the power of a word's surplus in the corpus by which the base leans to it
-PRIOR = 0.02  # words for each token, by which a category's unigram is drawn to the corpus's
+LEAN_PRIOR = 0.5  # added to both counts, so that a word that never came is not ruled out
+UNIGRAM_PRIOR = 0.02  # words for each token, by which a category's unigram is drawn to the corpus's
 MAX_CATEGORY_WORDS = 20_000_000  # categories times distinct words
 
 
@@ -49,6 +51,16 @@ def widen(base: Model, corpus: Corpus) -> tuple[Vocabulary, Ints, list[Component
         for c in base.words.components
     ]
     return vocabulary, vocabulary.find(spellings), components
+
+
+class _HeldOut(NamedTuple):
+    """A row for each word or end that was held out. `fit_gates` takes the first four."""
+
+    predictions: Floats
+    traits: Floats
+    weights: Floats
+    offsets: Floats
+    is_word: Floats  # 1, or 0 for an end
 
 
 @dataclass(frozen=True)
@@ -96,7 +108,7 @@ class Mixer:
         expected = np.sum([c.prior() for c in self.base], axis=0)
         seen = np.bincount(phrases.ids, np.repeat(phrases.weights, phrases.lengths), self.size)
         expected *= seen[FIRST:].sum() / expected[FIRST:].sum()
-        lean = ((seen + 0.5) / (expected + 0.5)) ** LEAN
+        lean = ((seen + LEAN_PRIOR) / (expected + LEAN_PRIOR)) ** LEAN
         lean[:FIRST] = 1
         return [tilt(component, lean) for component in self.base]
 
@@ -109,7 +121,7 @@ class Mixer:
             fitted = part.ngram(like.tokens, min(order, self.order), self.smoother)
             # The fewer the phrases, the more of the unigram is that of the wider set.
             words = np.count_nonzero(like.tokens[part.ids] != UNKNOWN)
-            trust = words / (words + PRIOR * len(wider))
+            trust = words / (words + UNIGRAM_PRIOR * len(wider))
             fitted.unigram[:] = trust * fitted.unigram + (1 - trust) * wider
             return fitted
 
@@ -124,17 +136,19 @@ class Mixer:
     def _fit(self, phrases: Phrases, weights: Floats) -> tuple[Floats, Floats]:
         """The weights under which each fold is best predicted from the others."""
         offsets = np.log(np.maximum(weights, 1e-9))
-        predictions, traits, weight, offset, is_word = self._held_out(phrases, offsets)
-        known = predictions.sum(axis=1) > 0
-        gates = fit_gates(predictions[known], traits[known], weight[known], offset[known])
+        held = self._held_out(phrases, offsets)
+        known = held.predictions.sum(axis=1) > 0
+        gates = fit_gates(*(column[known] for column in held[:4]))
         weights = softmax(offsets + _traits(phrases, offsets) @ gates, axis=1)
-        return weights, (~known * weight / np.average(weight, weights=is_word))[is_word > 0]
+        unlisted = ~known * held.weights / np.average(held.weights, weights=held.is_word)
+        return weights, unlisted[held.is_word > 0]
 
-    def _held_out(self, phrases: Phrases, offsets: Floats) -> list[Floats]:
-        """For each word or end in a fold, what `fit_gates` takes, and whether it is a word."""
+    def _held_out(self, phrases: Phrases, offsets: Floats) -> _HeldOut:
+        """Each fold as the other folds predict it."""
         category = self.corpus.category
         rng = np.random.default_rng(0)
         folds = rng.permutation(len(category)) % FOLDS
+        sampled = 2 * FOLDS * HELD_OUT / len(phrases.ids)  # a fold gives twice HELD_OUT at most
         rows: list[tuple[Floats, ...]] = []
         for out in range(FOLDS):
             rest = phrases.where(folds != out)
@@ -148,12 +162,12 @@ class Mixer:
                     before, word, predictions = words.step_predictions(held.ids, held.lengths, name)
                     weight = np.repeat(held.weights, held.lengths + 1)
                     kept = np.flatnonzero(word != UNKNOWN)
-                    kept = kept[rng.random(len(kept)) < 2 * FOLDS * HELD_OUT / len(phrases.ids)]
+                    kept = kept[rng.random(len(kept)) < sampled]
                     before, is_word = before[kept], 1.0 * (word[kept] != END)
                     rows.append(
                         (predictions[kept], traits[before], weight[kept], offsets[before], is_word)
                     )
-        return list(map(np.concatenate, zip(*rows, strict=True)))
+        return _HeldOut(*map(np.concatenate, zip(*rows, strict=True)))
 
 
 def _traits(phrases: Phrases, offsets: Floats) -> Floats:

@@ -17,6 +17,10 @@ from lmsolve.lm.vocabulary import Vocabulary
 from lmsolve.lm.words import Component, tokens_for
 
 LIST_NOVELTY = 0.1
+NOVELTY_RANGE = 0.001, 0.5  # an estimate neither rules out unlisted words, nor favours them
+RAREST = 1.5  # times the least count: weights need not be whole, so "once" is all below this
+LIGHTEST = 1e-12  # of the heaviest record: no lighter one is scaled up to a count of 1
+EXACT = 2**53  # floats hold every whole number up to here
 
 
 @dataclass(frozen=True)
@@ -31,10 +35,10 @@ class Phrases:
     def of(cls, corpus: Corpus, ids: Ints) -> Self:
         """`ids` has the vocabulary's id for each of the corpus's words."""
         weights = corpus.weights
-        if (weights != np.rint(weights)).any() or weights.max() > 2**53:
+        if (weights != np.rint(weights)).any() or weights.max() > EXACT:
             # Smoothing is a matter of counts, so the lightest record is taken to have come once.
             weights = weights / weights.max()
-            weights = np.maximum(weights / max(weights.min(), 1e-12), 1e-200)
+            weights = np.maximum(weights / max(weights.min(), LIGHTEST), 1e-200)
         lengths = np.diff(corpus.offsets).astype(np.int32)
         return cls(np.append(ids, np.int32(UNKNOWN))[corpus.tokens], lengths, weights)
 
@@ -75,5 +79,5 @@ def novelty(corpus: Corpus) -> float:
         return LIST_NOVELTY
     weights = np.repeat(corpus.weights / corpus.weights.max(), np.diff(corpus.offsets))
     counts = np.bincount(corpus.tokens + 1, weights)[1:]
-    rarest = counts[counts < 1.5 * counts.min()].sum()
-    return float(np.clip(rarest / counts.sum(), 0.001, 0.5))
+    rarest = counts[counts < RAREST * counts.min()].sum()
+    return float(np.clip(rarest / counts.sum(), *NOVELTY_RANGE))
