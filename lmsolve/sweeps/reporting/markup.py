@@ -109,7 +109,7 @@ def as_html(text: str) -> str:
 def as_csv(records: Sequence[Mapping[str, Any]]) -> str:
     """A line for each record, and a column for each key that any of them has."""
     keys = list(dict.fromkeys(key for record in records for key in record))
-    lines = [keys, *(map(record.get, keys) for record in records)]
+    lines: list[list[Any]] = [keys, *([record.get(key) for key in keys] for record in records)]
     return "".join(csv_row(map(_field, line)) + "\n" for line in lines)
 
 
