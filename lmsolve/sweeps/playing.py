@@ -1,5 +1,6 @@
 """What a worker does: play games, and tell how each stands and how it went."""
 
+import errno
 import math
 import time
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from lmsolve.board import Board
+from lmsolve.errors import InputError
 from lmsolve.games import IllegalGuess, Move, Record
 from lmsolve.languages import language_of
 from lmsolve.sweeps.makers import GameMaker, GuesserMaker, PriorMaker
@@ -29,6 +31,7 @@ _RESERVED = {  # a game's own figure would replace such a field or figure, or be
     *("player", "guesser", "game", "lives", "seed", "number", "secret", "category", "length"),
     *("unlisted", "in_training", "wins", "wins_3_lives", "guesses_in_wins"),
 } - {"shown"}
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _fields = attrgetter(*(field.name for field in fields(Board)))  # quicker to send than a Board
 
 
@@ -152,7 +155,7 @@ class Playing:
 
 
 class _Attempt:
-    """One game in progress. Whatever is raised in it ends this game alone."""
+    """One game in progress. What is raised in it ends this game alone."""
 
     def __init__(self, deal: Deal, maker: GameMaker, guesser: Any, note: Note) -> None:
         self._deal, self._maker, self._note = deal, maker, note
@@ -210,6 +213,10 @@ class _Attempt:
         return self._turns
 
     def fail(self, error: BaseException) -> None:
+        """End the game. A full disk is no fault of its player, and ends the sweep instead."""
+        for cause in (error, error.__cause__):
+            if isinstance(cause, OSError) and cause.errno in _DISK_FULL:
+                raise InputError(f"a file could not be written during a game: {cause}")
         self._error = described(error)
         self.board = error.board if isinstance(error, IllegalGuess) else self.board
 

@@ -1,10 +1,30 @@
 import json
+import os
+import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 import lmsolve
 from lmsolve.sweeps.reporting import report
+
+posix = pytest.mark.skipif(os.name != "posix", reason="needs sh and signals")
+
+AGENTS = """
+import time
+
+class Diarist:
+    def guess(self, board):
+        with open("diary", "wb") as diary:
+            diary.write(bytes(10**6))
+
+class Sleeper:
+    def guess(self, board):
+        print("asleep", flush=True)
+        time.sleep(600)
+"""
 
 
 @pytest.fixture
@@ -106,3 +126,30 @@ def test_bad_input_gets_one_line(evaluate, line, message):
     *notices, last = err.splitlines()
     assert (status, out) == (1, "")
     assert message in last and all(line.startswith("lmsolve: read ") for line in notices)
+
+
+def start(guesser, shell='exec "$@"'):
+    """A sweep in a process group of its own, as in a terminal."""
+    Path("agents.py").write_text(AGENTS)
+    line = f"-m lmsolve evaluate --secrets words.txt --workers 1 --guesser agents:{guesser}"
+    command = ["sh", "-c", shell, "sh", sys.executable, *line.split()]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    process = subprocess.Popen(command, text=True, start_new_session=True, **pipes)
+    assert "read words.txt" in process.stderr.readline()
+    return process
+
+
+@posix
+def test_a_full_disk_stops_the_sweep_and_loses_no_game(evaluate):
+    with start("Diarist", 'ulimit -f 200; "$@"') as process:
+        assert (process.stdout.read(), process.wait()) == ("", 1)
+        (line,) = process.stderr
+    assert "too large" in line and not Path("results/words/games.jsonl").exists()
+
+
+@posix
+def test_ctrl_c_in_a_guesser_stops_the_sweep_quietly(evaluate):
+    with start("Sleeper") as process:
+        assert "asleep\n" in process.stderr
+        os.killpg(process.pid, signal.SIGINT)
+        assert (process.wait(60), process.stdout.read(), process.stderr.read()) == (130, "", "")
