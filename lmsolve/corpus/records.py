@@ -182,7 +182,11 @@ def _tokenise(runs: Ints, ids: dict[str, int]) -> tuple[Ints, Longs]:
 
     Words are numbered in `ids` beside the runs, since most runs are one word as they stand.
     """
-    split = {i: text.words(run) for i, run in enumerate(ids) if not run.isalpha()}
+    split = {
+        i: list(map(text.as_word, text.TEXT_TOKEN.findall(run)))
+        for i, run in enumerate(ids)
+        if not run.isalpha()
+    }
     places, size = list(split), len(ids)
     sizes, starts = np.ones(size, np.int32), np.arange(size, dtype=np.int32)
     sizes[places] = [len(words) for words in split.values()]

@@ -27,7 +27,7 @@ _TREEBANK = re.compile(
 # Comments, Markdown's fences and rules, and the line that tells Excel the separator.
 _COMMENT = re.compile(r"\n(?:(?:#+ |;;;|// |```|\| ?:?---).*|sep=.$)", re.M)
 # At the top of a file, a few comments need no space after their sign.
-_OPENING_COMMENT = re.compile(r"\A(?:[#%]\S* .*\n){1,20}+(?![#%]|\Z)")
+_OPENING_COMMENT = re.compile(r"(?:[#%]\S* .*\n){1,20}+(?![#%]|\Z)")
 _BOOK_START = re.compile(
     r"^(?:\*\*\* ?START OF .{0,6}PROJECT GUTENBERG[^*]{0,300}\*\*\*|.?\*END\*.{0,9}SMALL PRINT.*)"
     r"\s*(?:(?:Produced|E-?text prepared|Transcribed) (?:by|from)\b(?:.+\n)+)?",
@@ -111,7 +111,8 @@ def _from_file(path: StrPath, reading: Reading) -> tuple[Source, Table]:
         text = _BOOK_END.split(text[start.end() :])[0]
     suffix = Path(name.lower().removesuffix(".gz")).suffix
     # Their lines stay, so that messages give the file's own line numbers.
-    text = _OPENING_COMMENT.sub(lambda comments: "\n" * comments[0].count("\n"), text, count=1)
+    if comments := _OPENING_COMMENT.match(text):
+        text = "\n" * comments[0].count("\n") + text[comments.end() :]
     text = _COMMENT.sub("\n", "\n" + text)[1:]
     with naming(name):
         return source, forms.parse(text, suffix, reading)
