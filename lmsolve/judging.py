@@ -139,6 +139,8 @@ def _judge_answer(believed: Belief, guess: str) -> dict[str, Any]:
 
 def _against(guess: str, hit: float, best: str, best_hit: float) -> dict[str, Any]:
     """A move beside the best one. If it is as good, it is the best."""
+    if not best_hit:  # the prior rules the board out, and a regret of 0 would flatter any move
+        return {"hit": 0.0}
     if hit >= best_hit * (1 - _ROUNDING):
         best, best_hit = guess, hit
     hit, best_hit = float(hit), float(best_hit)

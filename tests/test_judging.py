@@ -57,6 +57,11 @@ def test_a_secret_that_is_ruled_out_or_far_down_has_no_rank():
     ]
 
 
+def test_a_board_that_the_prior_rules_out_dilutes_no_regret():
+    rows = review(replay("aaa", "cdt"), lmsolve.Weighted({"cat": 3, "dog": 1}))
+    assert [row.regret for row in rows] == [0, 0, None]
+
+
 def test_picks_are_judged_on_the_board_that_the_player_saw():
     game = lmsolve.BonusRound("cot", given="", consonants=2)
     game.step("cdo")

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from lmsolve.board import Guesser, tidy
+from lmsolve.errors import InputError
 from lmsolve.games.game import Game
 from lmsolve.games.record import Record
 from lmsolve.games.setters import EvilSetter
@@ -29,6 +30,8 @@ class Hangman(Game):
     ) -> None:
         super().__init__(secret, lives=lives, hidden=hidden, **common)
         if evil is not None:
+            if isinstance(evil, str) or not isinstance(evil, Iterable):
+                raise InputError(f"evil is a list of words or phrases, not {evil!r:.40}")
             self.setter = EvilSetter(self.secret, self.board, evil, self.alphabet)
 
 

@@ -41,7 +41,7 @@ def settings(game: type[Game]) -> dict[str, inspect.Parameter]:
 def _settings(ancestors: tuple[type, ...]) -> dict[str, inspect.Parameter]:
     found: dict[str, inspect.Parameter] = {}
     for ancestor in (c for c in ancestors if issubclass(c, Game) and "__init__" in vars(c)):
-        parameters = inspect.signature(ancestor.__init__, eval_str=True).parameters.values()
+        parameters = inspect.signature(ancestor.__init__).parameters.values()
         named = (p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY))
         found = {p.name: p for p in named if p.name not in _DEALT} | found
         if all(p.kind is not p.VAR_KEYWORD for p in parameters):

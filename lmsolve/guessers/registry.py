@@ -40,6 +40,8 @@ def find(name: str | Maker) -> Maker:
             maker = pkgutil.resolve_name(GUESSERS.get(name, name))
         except (ImportError, AttributeError, ValueError, SyntaxError) as error:
             raise InputError(f"cannot import the guesser {name}: {error}") from error
+    if hasattr(maker, "guess") and not isinstance(maker, type):  # it is made already
+        return lambda: maker
     if not callable(maker):
         raise InputError(f"{name} is not a class or function that makes a guesser")
     found: Maker = maker

@@ -120,7 +120,7 @@ def test_a_stored_game_is_restored(name):
 
 def test_a_games_settings_are_its_arguments_and_those_that_it_passes_on():
     class Slow(Hangman):
-        def __init__(self, secret, delay: int = 1, **rules):
+        def __init__(self, secret, delay: "OnlyForMypy" = 1, **rules):  # noqa: F821
             super().__init__(secret, **rules)
 
     assert set(table.settings(Slow)) == {"delay", "lives", "hidden", "evil", "illegal"}

@@ -140,6 +140,12 @@ def test_the_evil_setter_keeps_the_largest_family():
     assert (record.secret, record.won) == ("cool", False)
 
 
+@pytest.mark.parametrize("evil", ["words.txt", True])
+def test_an_evil_setter_without_a_list_is_refused_and_does_not_play_fair(evil):
+    with pytest.raises(InputError, match="evil is a list"):
+        lmsolve.Hangman("cat", evil=evil)
+
+
 def test_the_evil_setter_denies_every_answer_but_the_last():
     record = play("bat", Scripted("at", ["bat", "cat", "hat"]), evil=["bat", "cat", "hat"])
     assert (record.secret, record.won, record.misses) == ("hat", True, 2)

@@ -147,6 +147,11 @@ def test_no_guess_where_there_is_none_to_make(name):
             guesser.guess(board)
 
 
+def test_a_guesser_that_is_made_already_may_be_named(monkeypatch):
+    monkeypatch.setattr(lmsolve, "agent", agent := lmsolve.FrequencyGuesser(), raising=False)
+    assert registry.make("lmsolve:agent") is agent
+
+
 def test_the_registry_hands_a_guesser_what_it_takes():
     guesser = registry.make("lmsolve:RandomGuesser", words=["да"], seed=7)
     assert (guesser.alphabet, guesser.seed) == ("ад", 7)
