@@ -9,6 +9,7 @@ With NUMBA_DISABLE_JIT=1 they run as plain Python, slowly, so that a debugger ca
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -38,7 +39,7 @@ def inlined(function: Function) -> Function:
 
 
 class _KernelCache(caching.FunctionCache):  # type: ignore[misc]
-    """numba's cache, in which a damaged file is as good as none."""
+    """numba's cache, in which a file that is damaged or cannot be written is as good as none."""
 
     def load_overload(self, *arguments: Any) -> Any:
         try:
@@ -46,6 +47,10 @@ class _KernelCache(caching.FunctionCache):  # type: ignore[misc]
         except Exception:  # unpickling can raise anything
             self.flush()
             return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(OSError):  # a full disk costs only another compilation
+            super().save_overload(*arguments)
 
 
 @cache
