@@ -9,7 +9,7 @@ from lmsolve import InputError
 MARKED = re.compile(r"(?s)(?<=<!-- headline -->\n).*?(?=<!-- /headline -->)")
 VALUE = re.compile(r"([\d,.]+)(%| ms)?")
 
-BASELINES = ["frequency", "classroom", "dictionary", "window", "unigram"]
+BASELINES = ["frequency", "classroom", "dictionary", "window", "unigram", "unigram-cut"]
 
 
 class Claim(NamedTuple):

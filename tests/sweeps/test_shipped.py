@@ -70,7 +70,7 @@ def test_the_headline_takes_the_strongest_baseline(pages, monkeypatch):
     remake(monkeypatch, "headline")
     text = readme.read_text("utf-8")
     assert re.search(r"unseen words.*\(`entropy`\) \| 99.9% \(`frequency`\) \|\n", text)
-    assert re.search(r"wrong letters.*\(`unigram`\) \|\n", text)
+    assert re.search(r"wrong letters.*\(`unigram(-cut)?`\) \|\n", text)
     assert text.startswith("Top\n") and text.endswith("End") and "stale" not in text
 
 

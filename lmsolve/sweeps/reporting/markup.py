@@ -98,7 +98,8 @@ class TextTable:
     def _lines(
         self, text: Callable[[str], str], number: Callable[[Number], str]
     ) -> Iterator[list[str]]:
-        for line in (self.header, *self.rows):
+        lines: list[Sequence[Cell]] = [self.header, *self.rows]
+        for line in lines:
             yield [number(cell) if isinstance(cell, Number) else text(cell) for cell in line]
 
 

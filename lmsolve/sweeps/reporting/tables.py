@@ -260,7 +260,7 @@ def _named(some: Players, players: Players) -> str:
     for key, value in some[0].settings.items():
         if names == [each.player for each in players if each.settings.get(key) == value]:
             return f"{key}={value}"
-    return ", ".join(names[:3]) + f" and {len(names) - 3} more" * (len(names) > 3)
+    return ", ".join(names[:4]) + f" and {len(names) - 4} more" * (len(names) > 4)
 
 
 def failures(each: PlayerSummary) -> list[str]:
