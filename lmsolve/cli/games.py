@@ -79,7 +79,10 @@ def play(
         str | None, Option(metavar="LETTERS", help="Judge a game that made these guesses.")
     ] = None,
     objective: Annotated[str | None, Option(help="misses, or bits for information alone.")] = None,
-    width: Annotated[int | None, Option(help="Letters that the planner tries at a board.")] = None,
+    width: Annotated[
+        int | None,
+        Option(help="Letters that the planner tries, or words that the entropy guesser keeps."),
+    ] = None,
     seed: Annotated[int, Option(help="For the random guesser and for toss-ups.")] = 0,
     model: ModelName = None,
     words: Words = None,
@@ -95,8 +98,6 @@ def play(
 
     if sum([evil, bonus, toss_up, game is not None, replay is not None]) > 1:
         raise InputError("choose one of --evil, --bonus, --toss-up, --game and --replay")
-    if width is not None and guesser in ("entropy", "unigram"):  # theirs would prune the model
-        raise InputError(f"the guesser {guesser} takes no width: that is for --guesser planning")
     sys.path.append(os.getcwd())  # where a guesser, game or scorer of one's own is likeliest to be
     with printing_to_stderr():
         name = game or ("bonus" if bonus else "tossup" if toss_up else "hangman")

@@ -55,7 +55,7 @@ def test_accents_are_folded_unless_the_model_has_them(result):
         (["play", "cat", "--game", "chess"], "no game is named"),
         (["play", "cat", "--game", "lmsolve:Board"], "not a subclass"),
         (["play", "cat", "--guesser", "best"], "no guesser is named"),
-        (["play", "cat", "--width", "2"], "takes no width"),
+        (["play", "cat", "-g", "frequency", "--width", "2"], "takes no width"),
         (["play", "cat", "--replay", "catx"], "the game is over"),
         (["hangman", "dict", "words.txt", "0", "cat"], "at least one life"),
         (["hangman", "dict", "words.txt", "6", "cat", "words.txt"], "is an input"),
