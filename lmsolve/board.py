@@ -190,7 +190,8 @@ class Board:
     def spelled(self, alphabet: str) -> Self:
         """The same board in the letters of `alphabet`: `c_fé` is `c_fe` in English."""
         letters = (self.pattern, self.missed, self.called, *self.rejected)
-        if not alphabet or not any(map(is_letter, set("".join(letters)).difference(alphabet))):
+        foreign = set("".join(letters)).difference(" _", alphabet)
+        if not alphabet or not any(map(is_letter, foreign)):
             return self
         pattern = spell(self.pattern, alphabet)
         # A short word list may lack a z or a ж, and it can be missed all the same.

@@ -65,13 +65,14 @@ def _match(
 ) -> tuple[Ints, Codes]:
     count, length = spellings.shape
     banned = [code for code in range(FIRST, len(allowed)) if not allowed[code]]
+    agreeing = np.full(sets.shape[2], ~np.uint64(0))
+    for cell in range(length):
+        code = shown[cell]
+        for block in range(len(agreeing) if code != END else 0):
+            agreeing[block] &= sets[cell, code, block]
     ids, found = np.empty(count + 1, np.int32), 0
-    for block in range(sets.shape[2]):
-        fit = ~np.uint64(0)
-        for cell in range(length):
-            if shown[cell] != END:
-                fit &= sets[cell, shown[cell], block]
-        for cell in range(length):
+    for block, fit in enumerate(agreeing):
+        for cell in range(length if fit else 0):
             if fit and shown[cell] == END:
                 for code in banned:
                     fit &= ~sets[cell, code, block]
