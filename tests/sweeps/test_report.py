@@ -254,7 +254,7 @@ def test_a_plot_is_a_figure_that_holds_the_figures(hostile):
     assert figure._repr_png_().startswith(b"\x89PNG")
 
 
-def test_many_players_are_drawn_five_to_a_panel_with_labels_apart():
+def test_many_players_are_drawn_in_several_panels_with_labels_apart():
     games = [game(n % 8, secret="x" * (2 + n % 20)) for n in range(200)]
     figure = results_of(*(player(f"p{i}", games) for i in range(7))).plot("length")
     figure.draw_without_rendering()

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 Lines = Mapping[str, Mapping[Any, Estimate]]  # each line's name, and its estimate at each place
 
 MOST_PLAYERS = 40  # in one plot
-LINES_A_PANEL = 5
+LINES_A_PANEL = 6
 WIDTH = 4.7  # inches, which is the text of a LaTeX article
 TICKS_ACROSS, LEGEND_ACROSS = 46, 70  # the characters that fit in that width
 MAKER = "lmsolve sweep"  # marks the files that a later run may replace
@@ -45,8 +45,8 @@ _STYLE = {
     "text.usetex": False,
 }
 # Okabe and Ito's, which the colour-blind can tell apart.
-_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00"]
-_MARKERS = "os^Dv"
+_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"]
+_MARKERS = "os^DvP"
 
 
 class Plot(NamedTuple):
