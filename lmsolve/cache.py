@@ -9,28 +9,28 @@ from typing import Any, Generic, TypeVar
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
 
-_SIGHTINGS = 100_000  # keys of heavy values that are remembered
+_SIGHTINGS = 100_000  # keys that are remembered without their values
 
 
 class Cache(Generic[Value]):
     """Keeps the values that were used last. Threads may share it, and it pickles empty.
 
-    Their weights come to `size` at most, and each weighs 1 unless `weigh` says. A value that weighs
-    more than `light` is kept only the second time that it is asked for, so that what never recurs
-    does not push out what does.
+    Their weights come to `size` at most, and each weighs 1 unless `weigh` says. With `recurring`, a
+    value is kept only the second time that it is asked for, so that what never recurs does not push
+    out what does.
     """
 
     def __init__(
-        self, size: int, weigh: Callable[[Any], int] | None = None, light: int = 1
+        self, size: int, weigh: Callable[[Any], int] | None = None, recurring: bool = False
     ) -> None:
-        self.size, self._weigh, self._light = size, weigh, light
+        self.size, self._weigh, self._recurring = size, weigh, recurring
         self._entries: OrderedDict[Hashable, tuple[Value, int]] = OrderedDict()
         self._seen: set[int] = set()
         self._lock = RLock()
         self.held = 0
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Cache, (self.size, self._weigh, self._light)
+        return Cache, (self.size, self._weigh, self._recurring)
 
     def get(self, key: Hashable, work: Callable[[], Value]) -> Value:
         """The value kept for `key`, or else that of `work()`, during which no thread waits."""
@@ -43,7 +43,7 @@ class Cache(Generic[Value]):
         with self._lock:
             if key in self._entries:
                 return self._entries[key][0]
-            if weight <= self._light or self._seen_before(key):
+            if not self._recurring or self._seen_before(key):
                 self._entries[key] = value, weight
                 self.held += weight
             while self.held > self.size:

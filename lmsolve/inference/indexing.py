@@ -25,7 +25,6 @@ CACHED_BYTES = 2**28  # of slots, layers and links
 CACHED_BOARDS = 2**14  # whose letters are kept, at about 1 kB each
 _WIDTHS = 2  # at which one model is indexed at a time
 _NGRAMS = 100  # of letters that a width allows, for each word that it allows
-_LIGHT = 2**15  # bytes, up to which an entry is kept the first time
 _OVERHEAD = 2000  # bytes in the objects around an entry's arrays
 
 
@@ -61,7 +60,7 @@ class ModelIndex:
         self._letters = _cut(model.letters, width * _NGRAMS) if width else model.letters
         self._novelty, self._listed = float(model.novelty), WordIndex(model.vocabulary)
         self.goes_on = 1 - float(self.words.prior(slice(END, END + 1))[0])  # with no context
-        self.cache: Cache[Any] = Cache(CACHED_BYTES, _weigh, _LIGHT)
+        self.cache: Cache[Any] = Cache(CACHED_BYTES, _weigh, recurring=True)
         self.letters: Cache[Floats] = Cache(CACHED_BOARDS)
         self._shelves: dict[int, Shelf] = {}
 

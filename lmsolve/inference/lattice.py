@@ -53,7 +53,7 @@ class Lattice:
 
     def __init__(self, letters: LetterModel) -> None:
         self.letters = letters
-        self._summaries: Cache[Floats] = Cache(CACHED_BYTES, _weigh, light=CACHED_BYTES)
+        self._summaries: Cache[Floats] = Cache(CACHED_BYTES, _weigh)
         ngram, automaton = letters.ngram, letters.automaton
         order = max(ngram.order, 2)  # as single letters are always states
         count = ngram.levels[order - 1].stop

@@ -41,8 +41,7 @@ def forward(step: Step, coming: Floats) -> tuple[Floats, float]:
     _push(step.trigrams, coming, values)
     _push(step.inward, values, values)
     total = max(values[: step.words].sum(), 1e-300)
-    for node in range(step.nodes):
-        values[node] /= total
+    values *= 1 / total
     _push(step.corrections, values, values)
     _push(step.outward, values, values)
     return values, total
@@ -51,7 +50,7 @@ def forward(step: Step, coming: Floats) -> tuple[Floats, float]:
 @kernel
 def backward(step: Step, following: Step, going: Floats, total: float) -> Floats:
     """The probability of going on from each word and pair of a step, given those of the next."""
-    going, values = going / total, np.zeros(step.nodes)
+    going, values = going * (1 / total), np.zeros(step.nodes)
     _pull(following.inward, going, going)
     _pull(following.trigrams, values, going)
     _pull(following.bigrams, values, going)
