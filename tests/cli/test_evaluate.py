@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -134,7 +135,9 @@ def start(guesser, shell='exec "$@"'):
     line = f"-m lmsolve evaluate --secrets words.txt --workers 1 --guesser agents:{guesser}"
     command = ["sh", "-c", shell, "sh", sys.executable, *line.split()]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    process = subprocess.Popen(command, text=True, start_new_session=True, **pipes)
+    # Tests that run in the background ignore Ctrl-C, and the sweep would inherit that.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    process = subprocess.Popen(command, text=True, start_new_session=True, preexec_fn=heed, **pipes)
     assert "read words.txt" in process.stderr.readline()
     return process
 
