@@ -16,7 +16,7 @@ from lmsolve.lm.symbols import Floats
 from lmsolve.priors.belief import Belief, Prior, as_prior
 
 OBJECTIVES = ("misses", "bits")
-CACHED_BELIEFS = 8  # they are large, and serve the several questions asked of one board
+CACHED_BELIEFS = 26  # they are large; this is one game's, which a sweep asks about again at its end
 CACHED_GUESSES = 2**15  # they are small, and games open alike
 WORTH_A_MISS = 0.01  # bits; where no letter tells as much, the answer is known and hits matter
 _CERTAIN = 1 - 1e-9
