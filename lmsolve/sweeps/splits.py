@@ -91,7 +91,8 @@ def _read(source: Any, name: str, options: Secrets) -> Iterator[tuple[date, Secr
     """Each row that counts: its day, its secret, and whether `only` lets it be played."""
     skip, only = ({k.lower(): v for k, v in each.items()} for each in (options.skip, options.only))
     dates = options.date_column.lower() if options.split == "date" else None
-    columns, match = [*skip, *only, *filter(None, [dates])], options.match
+    columns = [*skip, *only, *filter(None, [dates])]
+    matches = re.compile(options.match).fullmatch if options.match else None
     rows = list(_rows(source, options))
     typed = [" ".join(row["phrase"].split()) for row in rows]
     language = languages.choose(options.language, text=(lines := "\n".join(typed)))
@@ -99,7 +100,7 @@ def _read(source: Any, name: str, options: Secrets) -> Iterator[tuple[date, Secr
     for row, as_typed, text in zip(rows, typed, spelled.split("\n") if rows else [], strict=True):
         if columns:
             check_names(columns, row, f"column of {Path(name).name}:")
-        if match and not re.fullmatch(match, as_typed):
+        if matches and not matches(as_typed):
             continue
         if skip and any(re.search(sought, row[column]) for column, sought in skip.items()):
             continue
