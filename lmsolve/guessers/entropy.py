@@ -59,7 +59,7 @@ class EntropyGuesser:
 
     def belief(self, board: Board) -> Belief:
         """What every other method reads."""
-        return self._reading(board).belief
+        return self._kept(board).belief
 
     def guess(self, board: Board) -> str:
         """The best letter not yet called: the first of `letters`."""
@@ -71,7 +71,7 @@ class EntropyGuesser:
 
     def letters(self, board: Board) -> list[Letter]:
         """Every letter not yet called, best first."""
-        letters, first = self._reading(board).letters(), self._choice(board)
+        letters, first = self._kept(board).letters(), self._choice(board)
         ranked = sorted(
             zip(self._merits(letters, board.lives), map(Letter._make, letters), strict=True),
             key=lambda pair: (pair[1].letter != first, -round(pair[0], 7), -round(pair[1].hit, 7)),
@@ -96,7 +96,7 @@ class EntropyGuesser:
     def pick(self, board: Board, consonants: int = 3, vowels: int = 1) -> list[str]:
         """The letters to call together so that the top answer is then likeliest to be right."""
         board = board.spelled(self.alphabet)
-        letters = list(map(Letter._make, self._reading(board).letters()))
+        letters = list(map(Letter._make, self._kept(board).letters()))
         answers = self.answers(board, bonus.PHRASES)
         return bonus.pick(board, self.alphabet, letters, answers, consonants, vowels)
 
@@ -104,9 +104,9 @@ class EntropyGuesser:
         return self._guesses.get((_evidence(board), board.lives), lambda: self._decide(board))
 
     def _decide(self, board: Board) -> str | None:
-        reading = self._reading(board)
-        easy = getattr(reading.belief, "easy_letters", None)  # they spare a slow scorer
-        letters = (easy and self.objective == "misses" and easy()) or reading.letters()
+        kept = self._kept(board)
+        easy = getattr(kept.belief, "easy_letters", None)  # they spare a slow scorer
+        letters = (easy and self.objective == "misses" and easy()) or kept.letters()
         return self._best(letters, board.lives) if letters else None
 
     def _best(self, letters: Sequence[Letter], lives: int | None) -> str:
@@ -128,14 +128,14 @@ class EntropyGuesser:
             ]
         return [hit for _, hit, _ in letters]
 
-    def _reading(self, board: Board) -> "_Reading":
-        def work() -> _Reading:
-            return _Reading(self.prior.belief(board.without_lives().spelled(self.alphabet)))
+    def _kept(self, board: Board) -> "_KeptBelief":
+        def work() -> _KeptBelief:
+            return _KeptBelief(self.prior.belief(board.without_lives().spelled(self.alphabet)))
 
-        return self._readings.get(_evidence(board), work)
+        return self._beliefs.get(_evidence(board), work)
 
     @cached_property
-    def _readings(self) -> Cache["_Reading"]:
+    def _beliefs(self) -> Cache["_KeptBelief"]:
         return Cache(CACHED_BELIEFS)
 
     @cached_property
@@ -144,7 +144,7 @@ class EntropyGuesser:
 
 
 @dataclass(slots=True)
-class _Reading:
+class _KeptBelief:
     """A belief, and its letters once it has been asked for them."""
 
     belief: Belief
