@@ -58,9 +58,7 @@ class PlanningGuesser(EntropyGuesser):
 
     def _decide(self, board: Board) -> str | None:
         # A letter that cannot miss can do no harm, and most late boards have one.
-        free = self.objective == "misses" and any(
-            h == 1 for _, h, _ in self._reading(board).letters()
-        )
+        free = self.objective == "misses" and any(h == 1 for _, h, _ in self._kept(board).letters())
         plan = None if free else self._plan(board)
         return (plan and plan.letter) or super()._decide(board)
 
