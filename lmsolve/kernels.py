@@ -8,6 +8,8 @@ With NUMBA_DISABLE_JIT=1 they run as plain Python, slowly, so that a debugger ca
 """
 
 import logging
+import pickle
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -15,7 +17,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import caching, event
+from numba.core import caching, event, serialize
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -38,18 +40,31 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(function, forceinline=True, _nrt=False, **_OPTIONS))
 
 
+class _Checksummed(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    """Damaged machine code would load, and then crash. zlib at level 0 adds only a checksum."""
+
+    def reduce(self, compiled: Any) -> bytes:
+        return zlib.compress(serialize.dumps(super().reduce(compiled)), 0)
+
+    def rebuild(self, context: Any, stored: bytes) -> Any:
+        return super().rebuild(context, pickle.loads(zlib.decompress(stored)))
+
+
 class _KernelCache(caching.FunctionCache):  # type: ignore[misc]
     """numba's cache, in which a file that is damaged or cannot be written is as good as none."""
+
+    _impl_class = _Checksummed
 
     def load_overload(self, *arguments: Any) -> Any:
         try:
             return super().load_overload(*arguments)
         except Exception:  # unpickling can raise anything
-            self.flush()
+            with suppress(OSError):
+                self.flush()
             return None
 
     def save_overload(self, *arguments: Any) -> None:
-        with suppress(OSError):  # a full disk costs only another compilation
+        with suppress(Exception):  # a full disk, or a damaged index that could not be replaced
             super().save_overload(*arguments)
 
 

@@ -39,11 +39,14 @@ def test_a_damaged_cache_is_compiled_anew(tmp_path):
     (script := tmp_path / "script.py").write_text(SCRIPT)
     cache = tmp_path / "cache"
     assert run(script, NUMBA_CACHE_DIR=str(cache)) == "42\n"
-    for suffix, damage in ("nbi", b""), ("nbc", b"\x80\x05 not a pickle"):
-        (file,) = cache.rglob(f"*.{suffix}")
+    (index,), (code,) = cache.rglob("*.nbi"), cache.rglob("*.nbc")
+    whole = code.read_bytes()
+    zeroed = whole[:300] + bytes(512) + whole[812:]  # still a pickle, as a power cut may leave it
+    for file, damage in (index, b""), (code, whole[:300]), (code, zeroed):
         file.write_bytes(damage)
         assert run(script, NUMBA_CACHE_DIR=str(cache)) == "42\n"
         assert file.read_bytes() != damage
+    assert "data loaded" in run(script, NUMBA_CACHE_DIR=str(cache), NUMBA_DEBUG_CACHE="1")
 
 
 def test_kernels_give_the_same_uncompiled(tmp_path, capsys):
