@@ -29,6 +29,8 @@ _NOT_TEXT = {
     b"\x89PNG": "an image",
     b"\xff\xd8\xff": "an image",
     b"GIF89a": "an image",
+    b"BZh91AY": "a bzip2 archive",
+    b"\xfd7zXZ": "an xz archive",
 }
 
 log = logging.getLogger("lmsolve")
@@ -92,7 +94,7 @@ class Kind(NamedTuple):
 
 MODEL = Kind("a model", rb"\APK\x03\x04.*header\.npy")
 ARPA = Kind("an ARPA file", rb"\A\s*\\data\\")
-SVG = Kind("an SVG picture", rb"\A\s*(<[?!][^>]*>\s*)*<svg\b")
+SVG = Kind("a picture of a grid", rb'\A<svg [^>]* font-family="[^"]*Verdana[^>]*>\s*<rect ')
 
 
 def protect(
@@ -100,10 +102,12 @@ def protect(
 ) -> None:
     """Refuse, before the long work, an output that could not be saved or would destroy a file.
 
-    An existing file gives way if it is empty or of the `kind` being written, or with `force`. An
-    input never does, nor the file behind standard input (`-`).
+    An existing file gives way if it can be written and is empty or of the `kind` being written, or
+    with `force`. An input never does, nor the file behind standard input (`-`).
     """
-    folder = Path(output).parent
+    if os.fspath(output) == "-":
+        raise InputError("- is not a file: name one to write")
+    folder = Path(os.path.realpath(output)).parent
     if os.path.isdir(output) or not folder.is_dir():
         raise InputError(f"{output} is a folder, or lies in one that does not exist")
     if not os.path.exists(output) and not os.access(folder, os.W_OK):
@@ -113,6 +117,8 @@ def protect(
     for source in (0 if named == "-" else named for named in inputs if named):
         if os.path.exists(source) and os.path.samefile(source, output):
             raise InputError(f"{output} is an input, so it is not overwritten: name another file")
+    if not force and not os.access(output, os.W_OK):  # which a rename would not notice
+        raise InputError(f"{output} is read-only: name another file, or --force")
     if kind and not force and os.path.getsize(output) and not kind.matches(output):
         raise InputError(f"{output} exists and is not {kind.name}: name another file, or --force")
 
@@ -124,7 +130,7 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
         with open(path, "wb") as file:
             yield file
         return
-    target = Path(path).resolve()
+    target = Path(os.path.realpath(path))
     draft = target.with_name(f".lmsolve-{secrets.token_hex(6)}.tmp")
     try:
         with draft.open("xb") as file:

@@ -16,6 +16,7 @@ from typer import Argument, Option
 from lmsolve.cli.boards import Rescore
 from lmsolve.cli.options import (
     Category,
+    Force,
     Hidden,
     Json,
     ModelName,
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 
 LIVES = 6
 DICTIONARY_WEIGHT = 0.25  # beside the English model, in the course's wheel strategy
+TRACE_LINE = rb"(?m)\|([!-~]|[\x80-\xff]+)(, ([!-~]|[\x80-\xff]+))*\r?$"  # ends as cat|e, a, t
 
 log = logging.getLogger("lmsolve")
 
@@ -130,6 +132,7 @@ def hangman(
     words: Annotated[str, Argument(help="The secret, in quotes if it has several words.")],
     trace_file: Annotated[Path | None, Argument(help="Gains one line a game.")] = None,
     seed: Annotated[int | None, Option(help="Repeats a game of the random strategy.")] = None,
+    force: Force = False,
     **reading: Any,
 ) -> None:
     """Play hangman with the arguments and output of RMIT's COSC 1285."""
@@ -139,7 +142,8 @@ def hangman(
     from lmsolve.guessers import registry, wordlist
 
     if trace_file:
-        files.protect(trace_file, *corpus.paths(dictionary))
+        kind = files.Kind("a trace of games", TRACE_LINE)
+        files.protect(trace_file, *corpus.paths(dictionary), kind=kind, force=force)
     listed = corpus.read(dictionary, **reading)
     if strategy == Strategy.wheel:
         model = lmsolve.train(
