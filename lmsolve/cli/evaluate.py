@@ -3,12 +3,14 @@
 import logging
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from lmsolve.cli.options import Force, printing_to_stderr, reads_corpus
+from lmsolve.cli.options import Force, printing_to_stderr, reads_corpus, warn_unused
+from lmsolve.errors import InputError
 
 
 def _option(*names: str, metavar: str, help: str) -> Any:
@@ -104,9 +106,10 @@ def evaluate(
         is_path = os.path.exists(name) or (os.path.splitext(name)[1] and ":" not in name)
         return os.path.abspath(name) if sweep and is_path else name
 
-    of_secrets = ("column", "category_column", "encoding", "language")
+    if split and not train:
+        warn_unused(reading, "each secret counts once", "weight_column")
     options = {
-        **{f"{'secrets' if k in of_secrets else 'model'}.{k}": v for k, v in reading.items()},
+        **_reading_settings(reading, secrets, train or []),
         "secrets.file": secrets and located(secrets),
         "model.train": [[Path(located(name)) for name in train]] if train else None,
         "model.base": list(map(located, model)) if model else None,
@@ -131,6 +134,29 @@ def evaluate(
     print(results.to_json() if as_json else results, flush=True)
     logging.getLogger("lmsolve").info("the report is %s", results.folder / REPORT)
     raise typer.Exit(any(row.failed for row in results.rows))
+
+
+def _reading_settings(
+    reading: dict[str, Any], secrets: str | None, train: list[str]
+) -> dict[str, Any]:
+    """The options for reading, as a sweep's keys. Columns go to whichever files have them."""
+    from lmsolve import corpus
+
+    columns = {key: reading[key] for key in ("column", "category_column") if reading[key]}
+
+    def has_columns(name: str | None) -> bool:
+        if name and os.path.isfile(name):  # a pipe can be read only once
+            with suppress(InputError):
+                how: Any = columns | {"encoding": reading["encoding"], "weight_column": "none"}
+                return any(corpus.entries(name, **how))
+        return False
+
+    of_training = columns if columns and train and all(map(has_columns, train)) else {}
+    of_secrets = columns if not of_training or has_columns(secrets) else {}
+    of_training = of_training | {key: reading[key] for key in ("kind", "weight_column", "letters")}
+    of_secrets = of_secrets | {key: reading[key] for key in ("encoding", "language")}
+    tables = {"secrets": of_secrets, "model": of_training}
+    return {f"{name}.{key}": value for name in tables for key, value in tables[name].items()}
 
 
 def replay(

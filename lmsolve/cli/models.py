@@ -1,8 +1,10 @@
 """The commands that make and question models: train, score, info and arpa."""
 
+import glob
 import json
 import logging
 import math
+import os
 import sys
 from collections.abc import Iterator
 from enum import StrEnum
@@ -14,6 +16,7 @@ from typer import Argument, Option
 
 from lmsolve.cli.options import (
     MODELS,
+    Encoding,
     Force,
     Json,
     ModelName,
@@ -21,6 +24,7 @@ from lmsolve.cli.options import (
     check_unread,
     chosen_model,
     reads_corpus,
+    warn_unused,
 )
 from lmsolve.errors import InputError
 
@@ -67,6 +71,7 @@ def train(
     """Train a model on a corpus, or adapt one to it."""
     from lmsolve import corpus, files, languages, loading, training
 
+    sources = [name for source in sources for name in _expanded(source)]
     inputs = [path for source in sources for path in corpus.paths(source)]
     files.protect(output, base and loading.model_file(base), *inputs, kind=files.MODEL, force=force)
     adapted = chosen_model(base) if base else None
@@ -88,6 +93,11 @@ def train(
     )
     model.save(output)
     _show(model, as_json)
+
+
+def _expanded(source: str) -> list[str]:
+    """The files that `*.txt` means, since the shells of Windows leave that to the program."""
+    return [source] if os.path.exists(source) else sorted(glob.glob(source)) or [source]
 
 
 @reads_corpus
@@ -120,6 +130,9 @@ def score(
         raise InputError("give --by or --perplexity, not both")
     if not file:
         check_unread(reading, "--file")
+    warn_unused(reading, "each text is scored once", "weight_column")
+    warn_unused(reading, "--category gives all the texts one category", "category_column")
+    warn_unused(reading, "the model spells the texts", "language", "letters")
     texts = [*(texts or ()), *(corpus.texts(file, **reading) if file else ())]
     if not texts:
         raise InputError("there is nothing to score: give some texts, or a --file that has some")
@@ -207,6 +220,7 @@ def import_arpa(
         str | None, Option(metavar="MODEL", help="The model that has the other part.")
     ] = None,
     novelty: Novelty = None,
+    encoding: Encoding = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
@@ -215,7 +229,7 @@ def import_arpa(
     from lmsolve.lm.arpa import import_arpa
 
     files.protect(output, file, base and loading.model_file(base), kind=files.MODEL, force=force)
-    model = import_arpa(file, chosen_model(base) if base else None, novelty)
+    model = import_arpa(file, chosen_model(base) if base else None, novelty, encoding)
     model.save(output)
     _show(model, as_json)
 

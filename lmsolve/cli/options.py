@@ -1,6 +1,7 @@
 """What several commands share: options, the model that they name, and a clean stdout."""
 
 import inspect
+import logging
 import os
 import sys
 from collections import defaultdict
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 _PHRASED = 0.01  # of a list's entries; a dictionary with its odd "ice cream" has fewer
 Command = TypeVar("Command", bound=Callable[..., None])
 
+log = logging.getLogger("lmsolve")
+
 MODELS = "A model file, english (the default), or a language such as es."
 ModelName = Annotated[str | None, Option("--model", "-m", metavar="MODEL", help=MODELS)]
 Words = Annotated[
@@ -32,7 +35,7 @@ Words = Annotated[
 Novelty = Annotated[float | None, Option(help="The probability that a word is unlisted.")]
 Encoding = Annotated[str | None, Option(help="The files' encoding, if it is misjudged.")]
 Json = Annotated[bool, Option("--json", help="Write JSON.")]
-Force = Annotated[bool, Option("--force", help="Replace a file that holds something else.")]
+Force = Annotated[bool, Option("--force", help="Write to a file that holds something else.")]
 Category = Annotated[str | None, Option(help="The show's hint, such as Title.")]
 Hidden = Annotated[str, Option(help="Symbols that are called like letters, such as '.")]
 Consonants = Annotated[int, Option(min=0, help="How many the bonus round allows.")]
@@ -72,6 +75,12 @@ def check_unread(reading: dict[str, Any], option: str) -> None:
     for name in (name for name in reading if reading[name] and name != "encoding"):
         hint = "; --model names a language to play in" * (name == "language")
         raise InputError(f"--{name.replace('_', '-')} says how to read {option}{hint}")
+
+
+def warn_unused(reading: dict[str, Any], why: str, *names: str) -> None:
+    """Every reader takes the same options, so say which of those given do nothing here."""
+    for name in (name for name in names if reading[name] not in (None, "none")):
+        log.warning("--%s has no effect, as %s", name.replace("_", "-"), why)
 
 
 def chosen_model(

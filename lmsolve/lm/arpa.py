@@ -29,6 +29,7 @@ _UNSEEN_LETTER = 1e-7  # for a file that keeps nothing for `<unk>`
 _NOVELTY = 0.01  # likewise
 _SINGLE = 0.75  # of the symbols of a letter n-gram are one character, at least
 _STOP = re.compile("[.!?…؟।。！？]+")
+_MARKUP = re.compile(r"<.*>|\[\w+\]|\+\+\w+\+\+|-\w+-")  # <sil>, [NOISE], ++UM++, -pau-, -LRB-
 
 log = logging.getLogger("lmsolve")
 
@@ -54,20 +55,25 @@ def export_arpa(model: Model, path: StrPath, part: str = "words") -> None:
             file.write(block.encode())
 
 
-def import_arpa(path: StrPath, base: Model | None = None, novelty: float | None = None) -> Model:
+def import_arpa(
+    path: StrPath,
+    base: Model | None = None,
+    novelty: float | None = None,
+    encoding: str | None = None,
+) -> Model:
     """The model in an ARPA file. With a `base`, the file replaces that model's words or letters.
 
     A file whose symbols are mostly single characters is a letter n-gram, and needs a base. Cases
     are merged, and stops end phrases. Symbols that the model cannot spell are left out.
     """
     data = files.read_bytes(path)
-    contents = files.decode(data, str(path))
+    contents = files.decode(data, str(path), encoding)
     try:
         names, sections = parse(contents)
         lengths = [len(text.normalise(name)) for name in names if name.lower() not in MARKERS]
         if lengths.count(1) >= _SINGLE * len(lengths):
             if base is None:
-                raise InputError("a letter n-gram lists no words: give a base model that does")
+                raise InputError("a letter n-gram has no words: give a base model, such as english")
             vocabulary, words = base.vocabulary, base.words
             letters = _letter_model(names, sections, base.codec)
         else:
@@ -125,9 +131,7 @@ def _word_model(
     names: list[str], sections: list[Section], codec: Codec | None
 ) -> tuple[Vocabulary, WordModel]:
     """A token is its one word, whatever its case and the punctuation around it."""
-    found = [
-        [] if re.fullmatch(r"<.*>", name) else text.words(_spelled(name, codec)) for name in names
-    ]
+    found = [[] if _MARKUP.fullmatch(name) else text.words(_spelled(name, codec)) for name in names]
     spelled = [words[0] if len(words) == 1 else "" for words in found]
     words = [word for word in spelled if word not in ("", text.NUMBER)]
     if not words or not len(vocabulary := Vocabulary.of(codec or Codec.of(words), words)):

@@ -93,6 +93,15 @@ def test_reading_options_and_several_corpora(evaluate):
     assert "regret" in row["figures"] and "read table.csv" in err
 
 
+@pytest.mark.parametrize("secrets", ["words.txt", "table.csv"])
+def test_columns_go_to_whichever_files_have_them(evaluate, secrets):
+    Path("table.csv").write_text("word,right,group\nabc,face,x\nabd,bad,y\n")
+    columns = "--column right --category-column group"
+    status, _, err = evaluate(f"--secrets {secrets} --train table.csv {columns} --guesser entropy")
+    assert status == 0
+    assert err.count("text from 'right', categories from 'group'") == 1 + (secrets == "table.csv")
+
+
 def test_replay_shows_a_game_by_the_model_that_played_it(evaluate, command):
     evaluate("--secrets words.txt --split known --lives 1")
     record = lmsolve.play("fed", lmsolve.EntropyGuesser(model := lmsolve.train("words.txt")), 1)

@@ -118,6 +118,41 @@ def test_train_takes_columns_and_a_language(run):
     assert (list(model.vocabulary), model.categories) == (["año", "cancion"], ["x", "y"])
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "train a.csv -o new.npz",
+        "guess к__ --words a.csv",
+        "assist к__ --words a.csv",
+        "play кот --words a.csv",
+        "hangman dict a.csv 5 кот",
+        "score -m model.npz --file a.csv",
+        "evaluate --secrets a.csv --split known --guesser frequency --workers 1",
+    ],
+)
+def test_every_reader_takes_the_options_and_says_what_it_made_of_them(run, line):
+    Path("a.csv").write_text("en;ru;set;x;y\ncat;кот;pet;1;7\nwhale;кит;sea;5;2\n", "cp1251")
+    picked = "--column ru --category-column set --weight-column y --encoding cp1251"
+    status, _, err = run(f"{line} {picked}")
+    assert status == 0
+    assert "text from 'ru', categories from 'set'" in err
+    assert ("weights from 'y'" in err) != ("--weight-column has no effect" in err)
+
+
+def test_train_expands_a_pattern_that_the_shell_left(run):
+    Path("more.txt").write_text("a yak\n")
+    assert run("train *.txt -o new.npz")[0] == 0
+    assert {"yak", "cat"} <= set(lmsolve.load("new.npz").vocabulary)
+    assert "is an input" in run("train *.txt -o more.txt --force")[2]
+
+
+def test_arpa_import_takes_an_encoding(run):
+    unigrams = "-0.5 </s>\n-0.5 кот\n-0.5 кит\n"
+    Path("a.arpa").write_text(f"\\data\\\nngram 1=3\n\\1-grams:\n{unigrams}\\end\\\n", "koi8-r")
+    assert run("arpa import a.arpa -o new.npz --encoding koi8-r")[0] == 0
+    assert list(lmsolve.load("new.npz").vocabulary) == ["кит", "кот"]
+
+
 def test_words_that_are_phrases_hold_the_secret_whole(run):
     Path("a.csv").write_text("phrase,count\nHot dog,3\nhot tub,1\nRoute 66!,1\n")
     assert options.chosen_prior(None, "a.csv").weights == {

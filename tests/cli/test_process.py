@@ -81,6 +81,12 @@ def test_redirected_output_is_utf_8_whatever_the_code_page(run, monkeypatch):
     assert "КІТ" in run("generate кіт", encoding="utf-8")[1].upper()
 
 
+def test_redirected_input_is_utf_8_too(run, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    Path("words.txt").write_text("кіт\nрік\n", "utf-8")
+    assert "кіт" in run("assist --words words.txt", input="\ufeffк__\n", encoding="utf-8")[1]
+
+
 def test_a_board_is_not_expanded_as_windows_would(command, monkeypatch):
     monkeypatch.setattr(cli, "app", lambda **options: print(options["windows_expand_args"]))
     assert command()[1] == "False\n"

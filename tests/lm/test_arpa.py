@@ -185,6 +185,11 @@ def test_a_cased_and_punctuated_file_is_as_good_as_a_clean_one(path, tokens):
     assert cased.perplexity(texts)[0] == pytest.approx(clean.perplexity(texts)[0], rel=0.05)
 
 
+def test_marks_for_noises_and_brackets_are_no_words(path):
+    written(path, [["[NOISE]", "the", "-LRB-", "cat", "++UM++", "-pau-", "<sil>", "(sat)"]], 2)
+    assert list(import_arpa(path).vocabulary) == ["cat", "sat", "the"]
+
+
 @pytest.mark.parametrize("gap", ["<space>", "-pau-", "|"])
 def test_a_longer_token_among_letters_parts_their_words(path, gap):
     written(path, [[*"Cat", gap, *"dog", gap, *"dog"]] * 50, 3)
