@@ -110,7 +110,7 @@ def main() -> None:
     model = build(Lexicon.of(files), settings, {"sources": sources.describe(files)})
     path = HERE / "english.npz"
     if path.exists() and Model.read(path).fingerprint == model.fingerprint:
-        print(f"{path} is unchanged")
+        print(f"{path} is unchanged: its fingerprint is {model.fingerprint}")
     else:
         model.save(path)
         print(f"wrote {path}: {model}")

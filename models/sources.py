@@ -6,8 +6,10 @@ import subprocess
 import sys
 import tempfile
 import tomllib
+import zlib
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 from lmsolve.errors import InputError
 from lmsolve.files import read_bytes, replacing
@@ -47,13 +49,13 @@ def _download(source: dict[str, Any], downloads: Path) -> None:
     """Only a file that is right is kept, so a bad download never stands in the way of a retry."""
     downloads.mkdir(exist_ok=True)
     package = f"{source.get('pip') or source['apt']} {source['version']}"
-    by_hand = f"copy {', '.join(source['files'])} from {package} into {downloads}"
+    by_hand = f"try again, or copy {', '.join(source['files'])} from {package} into {downloads}"
     with tempfile.TemporaryDirectory() as folder:
         try:
             _unpack(source, folder)
             fetched = {member: Path(folder, member).read_bytes() for member in source["files"]}
-        except (OSError, subprocess.CalledProcessError) as error:
-            raise InputError(f"{package} could not be fetched: {by_hand}") from error
+        except (OSError, BadZipFile, zlib.error) as error:
+            raise InputError(f"{package} could not be fetched ({error}): {by_hand}") from error
     for member, data in fetched.items():
         if not _is_right(data, source, member):
             raise InputError(f"the {member} that was fetched has other contents: {by_hand}")
@@ -64,9 +66,16 @@ def _download(source: dict[str, Any], downloads: Path) -> None:
 def _unpack(source: dict[str, Any], folder: str) -> None:
     if "pip" in source:
         pip = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"]
-        subprocess.run([*pip, f"{source['pip']}=={source['version']}"], cwd=folder, check=True)
+        _run(folder, *pip, f"{source['pip']}=={source['version']}")
         for wheel in list(Path(folder).glob("*.whl")):
             shutil.unpack_archive(wheel, folder, "zip")
     else:
-        subprocess.run(["apt-get", "download", source["apt"]], cwd=folder, check=True)
-        subprocess.run(["dpkg-deb", "-x", *Path(folder).glob("*.deb"), folder], check=True)
+        _run(folder, "apt-get", "download", source["apt"])
+        _run(folder, "dpkg-deb", "-x", *Path(folder).glob("*.deb"), folder)
+
+
+def _run(folder: str, *command: str | Path) -> None:
+    """A failure is told by the last thing that the program said."""
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        raise OSError(done.stderr.strip().rpartition("\n")[2] or f"status {done.returncode}")

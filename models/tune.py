@@ -10,6 +10,7 @@ from scipy.optimize import minimize
 from scipy.special import logsumexp
 
 from lmsolve import corpus
+from lmsolve.errors import InputError
 from lmsolve.lm.symbols import FIRST, UNKNOWN, Floats
 from lmsolve.lm.words import WordModel
 from lmsolve.training.fitting import Phrases
@@ -57,4 +58,9 @@ def tune(lexicon: Lexicon, path: str) -> str:
 
 
 if __name__ == "__main__":
-    print(tune(Lexicon.of(sources.fetch(build.HERE.parent / "corpora")), sys.argv[1]))
+    if len(sys.argv) != 2:
+        sys.exit("usage: python -m lmsolve.models.tune PHRASES")
+    try:
+        print(tune(Lexicon.of(sources.fetch(build.HERE.parent / "corpora")), sys.argv[1]))
+    except InputError as error:
+        sys.exit(str(error))

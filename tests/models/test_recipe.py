@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import math
+import sys
 import tomllib
 from pathlib import Path
 
@@ -94,8 +95,27 @@ def test_a_list_in_another_order_is_accepted_and_kept(offered, tmp_path):
 
 def test_a_bad_download_does_not_block_a_retry(offered, tmp_path):
     offered += [b"cat\ndog\n", b"cat\ndog\n", b"cat\nyak\n"]
-    with pytest.raises(lmsolve.InputError, match="other contents: copy large from large 1"):
+    with pytest.raises(
+        lmsolve.InputError, match="other contents: try again, or copy large from large 1"
+    ):
         sources.fetch(tmp_path)
     assert sources.fetch(tmp_path)["large"] == b"cat\ndog\n"
     (tmp_path / "downloads/large").write_bytes(b"cat\nd")
     assert sources.fetch(tmp_path)["large"] == b"cat\ndog\n"
+
+
+@pytest.mark.parametrize(
+    ("pip", "cause"),
+    [
+        ("import sys; sys.exit('Collecting\\nERROR: cut short')", "ERROR: cut short"),
+        ("open('large.whl', 'wb').write(b'PK')", "not a zip file"),
+    ],
+)
+def test_a_failed_download_is_told_in_one_line(tmp_path, monkeypatch, capfd, pip, cause):
+    (tmp_path / "manifest.toml").write_text('[a]\npip = "large"\nversion = "1"\nfiles.large = ""')
+    run = sources._run
+    monkeypatch.setattr(sources, "_run", lambda folder, *_: run(folder, sys.executable, "-c", pip))
+    with pytest.raises(lmsolve.InputError, match=rf"^large 1 could not be fetched \(.*{cause}.*$"):
+        sources.fetch(tmp_path)
+    assert capfd.readouterr() == ("", "")
+    assert not list((tmp_path / "downloads").iterdir())
