@@ -6,9 +6,10 @@ import os
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -262,48 +263,60 @@ def _labels(key: str, values: list[Any]) -> list[Any]:
 
 
 class Texts(tuple[Any, ...]):
-    """A corpus that was given from Python as its texts, and so is no list of values to sweep."""
+    """A corpus that was given as its texts or records, and so is no list of values to sweep."""
 
 
 def _corpora(train: Any, inline: bool) -> Any:
     """`train` as a list of corpora, each a tuple of the sources that are read together.
 
-    With `inline`, a list may also be the texts themselves.
+    A string is always a name, since a mistyped one cannot be told from a text. In an `inline`
+    sweep a list of texts is the likely mistake, which is told before they are multiplied out.
     """
 
     def sources(given: Any) -> tuple[Any, ...]:
         if isinstance(given, str | os.PathLike):
             return (os.fspath(given),)
+        if texts := _texts(given):
+            return (texts,)
         if isinstance(given, Mapping | Corpus):
             return (given,)
-        if not isinstance(given, Iterable):
+        if not (isinstance(given, Collection) and len(given)):
             raise InputError(f"train names a corpus or a list of them, not {given!r:.40}")
-        parts = list(given)
-        return (Texts(parts),) if inline and _are_texts(parts) else sum(map(sources, parts), ())
+        for name in given if inline else ():
+            if isinstance(name, str) and not _exists(name):
+                hint = 'to train on texts, give {"texts": [...]}'
+                raise InputError(f"train: no file or corpus is named {name!r:.60}; {hint}")
+        return tuple(source for part in given for source in sources(part))
 
-    if isinstance(train, list) and not (inline and _are_texts(train)):
-        return [sources(each) for each in train]
-    return None if train is None else sources(train)
+    if train is None:
+        return None
+    joined = sources(train)
+    return list(map(sources, train)) if isinstance(train, list) and not _texts(train) else joined
 
 
-def _are_texts(items: list[Any]) -> bool:
-    """Records are, and so are strings of which most are no path and name no corpus."""
+def _exists(name: str) -> bool:
+    return is_named(name) or name == "-" or os.path.exists(os.path.expanduser(name))
 
-    def is_source(item: str) -> bool:
-        looks = re.search(r"[/\\]|\.\w{1,6}$", item) or is_named(item)
-        return bool(looks) or os.path.exists(item)
 
-    if items and all(isinstance(item, Mapping) and "phrase" in item for item in items):
-        return True
-    if not all(isinstance(item, str) for item in items):
-        return False
-    return 2 * sum(map(is_source, items[:100])) < len(items[:100])
+def _texts(given: Any) -> Texts | None:
+    """Those of `{"texts": [...]}`, of a data frame, or of a list of records."""
+    if isinstance(given, Mapping):
+        texts = given.get("texts") if len(given) == 1 else None
+        listed = isinstance(texts, Collection) and not isinstance(texts, str | Mapping)
+        return Texts(_listed(texts)) if listed else None
+    if hasattr(given, "columns"):
+        return Texts(_listed(given))
+    records = given if isinstance(given, list | tuple) else ()
+    return (
+        Texts(records) if all(isinstance(r, Mapping) and "phrase" in r for r in records) else None
+    )
 
 
 def _corpus_name(sources: tuple[Any, ...]) -> Any:
+    """The names of the files, or else what stands for a corpus in memory."""
     if all(isinstance(source, str) for source in sources):
         return "+".join(sources)
-    return sources[0] if isinstance(sources[0], Corpus) else Texts()
+    return SimpleNamespace(name="texts")
 
 
 def _own_model(guesser: Any) -> dict[str, Any]:

@@ -108,6 +108,31 @@ def test_corpora_are_swept_or_joined_and_each_model_scores_the_secrets(sweep, wo
     assert "perplexity" not in results["dictionary train=a.txt"].figures
 
 
+def test_training_data_may_be_in_memory(sweep, words):
+    records = [{"phrase": word} for word in words[:20]]
+    corpora = [{"texts": words[:10]}, records, pandas.DataFrame(records[:5]), {"texts": 2, "a": 1}]
+    for train in (corpora, records):
+        results = sweep({"frequency": {}}, {"secrets": words[:2], "model.train": train})
+        found = {row.player: row.training for row in results.rows}
+        swept = {f"frequency train=texts#{i}": n for i, n in enumerate((10, 20, 5, 2), 1)}
+        assert found == (swept if train is corpora else {"frequency": 20})
+
+
+@pytest.mark.parametrize(
+    ("train", "message"),
+    [
+        (["brwn", "reutrs"], "no file or corpus is named 'brwn'; to train on texts"),
+        (["words.txt", ["wrds", "other", "third"]], "is named 'wrds'"),
+        (("brwn",) * 2000, "is named 'brwn'"),
+        ([[]], "names a corpus or a list"),
+        (iter(["words.txt"]), "names a corpus or a list"),  # only one guesser would get it
+    ],
+)
+def test_a_mistyped_corpus_is_never_taken_for_a_text(sweep, words, train, message):
+    with pytest.raises(InputError, match=message):
+        sweep({"frequency": {}}, {"secrets": words[:2], "model.train": train})
+
+
 def test_a_guesser_that_derives_its_prior_is_scored_and_replayed_by_it(language, words, no_plots):
     model, secrets = lmsolve.train(language(0)), language(1, phrases=8)
     cut = lmsolve.UnigramGuesser(model).prior.model

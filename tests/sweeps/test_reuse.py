@@ -133,7 +133,7 @@ def test_a_changed_model_plays_again(sweep, words):
         model.save("base.npz")
         guessers = {
             "file": {"model": {"train": "train.txt", "letter_order": 2}},
-            "texts": {"model": {"train": half, "letter_order": 2}},
+            "texts": {"model": {"train": {"texts": half}, "letter_order": 2}},
             "saved": {"model": "base.npz"},
             "object": {"model": model},
         }
