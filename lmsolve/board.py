@@ -12,6 +12,7 @@ from lmsolve.text import BLANK, BOARD_TOKEN, is_letter, normalise
 
 MAX_SQUARES = 1000
 MAX_WORD = 100
+NOT_AWAITED = "a guesser cannot be async: have a plain `def` return `asyncio.run(...)`"
 
 
 @dataclass(frozen=True, repr=False)

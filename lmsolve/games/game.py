@@ -1,11 +1,11 @@
 """A game is a state that steps. Each variant changes a few of the rules here."""
 
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Awaitable, Generator, Iterable, Mapping
 from dataclasses import replace
 from string import ascii_lowercase
 from typing import Any, ClassVar, Literal
 
-from lmsolve.board import Board, Guesser, tidy
+from lmsolve.board import NOT_AWAITED, Board, Guesser, tidy
 from lmsolve.errors import InputError
 from lmsolve.games.record import IllegalGuess, Kind, Move, Record
 from lmsolve.games.setters import Setter
@@ -182,6 +182,8 @@ class Game:
     def spelled(self, guess: object) -> str:
         """A guess as the secret is written: in English, `É` calls `e`."""
         if not isinstance(guess, str):
+            if isinstance(guess, Awaitable):  # no move at all, and so no illegal one
+                raise InputError(NOT_AWAITED)
             raise IllegalGuess(self.board, guess, "that is not text")
         if guess in _PLAIN:
             return guess

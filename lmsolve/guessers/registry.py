@@ -5,7 +5,7 @@ import pkgutil
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
-from lmsolve.board import Guesser
+from lmsolve.board import NOT_AWAITED, Guesser
 from lmsolve.errors import InputError
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ GUESSERS = {
     "planning": "lmsolve.guessers.planning:PlanningGuesser",
 }
 FROM_PRIOR = ("model", "prior", "words", "alphabet")  # the arguments that `make` takes from one
+_ASKED = ("guess", "guess_many", "solve", "answers", "pick")
 
 
 def find(name: str | Maker) -> Maker:
@@ -74,7 +75,7 @@ def make(
     The model may be any prior, and the words are by default its own. With neither, it is English.
     """
     maker, takes = find(name), parameters(name)
-    name = name if isinstance(name, str) else getattr(name, "__name__", repr(name))
+    name = name if isinstance(name, str) else getattr(name, "__name__", type(name).__name__)
     wanted = [key for key in takes if key in FROM_PRIOR and key not in options]
     offered = {"seed": seed} | (_knowledge(model, words, wanted, name) if wanted else {})
     arguments = {key: offered[key] for key in takes if offered.get(key) is not None} | options
@@ -88,6 +89,8 @@ def make(
         raise InputError(f"the guesser {name} {cause}") from error
     if not hasattr(guesser, "guess"):
         raise InputError(f"{name} makes no guesser: it has no guess(board)")
+    if any(inspect.iscoroutinefunction(getattr(guesser, method, None)) for method in _ASKED):
+        raise InputError(f"{name}: {NOT_AWAITED}")
     return guesser
 
 

@@ -93,7 +93,7 @@ class GuesserMaker:
     def make(self, seed: int) -> tuple[Any, bool]:
         """The guesser, and whether it derives a prior of its own, as `unigram` does."""
         if self.ready_made:
-            return self.use, False
+            return registry.make(self.use), False
         with blaming(f"cannot make {self.name}"):
             takes = registry.parameters(self.use)
             offered = {**table.find(self.game.game).guesser_defaults, "seed": seed}

@@ -1,4 +1,5 @@
 import json
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -116,6 +117,17 @@ def test_a_stored_game_is_restored(name):
             if guesser is textbook:
                 bare = [guess for guess, _ in pairs]
                 assert table.restore(cls, secret, guesser, "Thing", bare, **rules) == record
+
+
+@pytest.mark.parametrize("game", [Hangman, BonusRound])
+def test_a_guess_that_is_yet_to_be_awaited_is_not_charged_as_illegal(game):
+    async def ask():
+        return "a"
+
+    state = game("cab", illegal="miss")
+    with closing(ask()) as pending, pytest.raises(InputError, match="cannot be async"):
+        state.step(pending)
+    assert not state.moves
 
 
 def test_a_games_settings_are_its_arguments_and_those_that_it_passes_on():

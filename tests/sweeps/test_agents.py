@@ -219,6 +219,16 @@ def test_illegal_guesses_may_cost_a_life_each(sweep, doomed, place, capfd):
     assert "thinking" not in capfd.readouterr().out
 
 
+@pytest.mark.parametrize("method", ["guess", "guess_many"])
+def test_an_async_guesser_is_refused(sweep, method):
+    async def ask(self, board):
+        return "a"
+
+    agent = type("Agent", (lmsolve.FrequencyGuesser,), {method: ask})
+    with pytest.raises(InputError, match="Agent: a guesser cannot be async"):
+        sweep({"agent": agent() if method == "guess" else agent}, {"rules.illegal": "miss"})
+
+
 def test_what_a_guesser_has_written_is_not_lost_when_its_worker_ends(sweep, doomed, place):
     results = sweep({"diarist": "agents:Diarist"}, **place)
     assert len(Path("diary").read_text()) == sum(game["guesses"] for game in results.games())
