@@ -10,8 +10,6 @@ from typing import Any
 
 from lmsolve.errors import InputError
 
-_LISTED = 1000  # items that a label still spells out
-
 
 def check_names(names: Iterable[str], known: Iterable[str], what: str, prefix: str = "") -> None:
     """Refuse the first unknown name, and offer the nearest known one."""
@@ -30,14 +28,17 @@ def is_plain(value: object) -> bool:
     return value is None or type(value) in (bool, int, float, str) or isinstance(value, date)
 
 
-def label(value: object) -> Any:
-    """A value as the results can store it. An object goes by its name, or that of its class."""
-    if isinstance(value, Mapping | list | tuple) and len(value) > _LISTED:
+def label(value: object, most: float = 1000) -> Any:
+    """A value as the results can store it. An object goes by its name, or that of its class.
+
+    A collection of over `most` items goes by its size.
+    """
+    if isinstance(value, Mapping | list | tuple) and len(value) > most:
         return f"{len(value):,} items"
     if isinstance(value, Mapping):
-        return {str(key): label(item) for key, item in value.items()}
+        return {str(key): label(item, most) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [label(item) for item in value]
+        return [label(item, most) for item in value]
     if isinstance(value, date | os.PathLike):
         return str(value)
     if value is None or isinstance(value, int | float | str):

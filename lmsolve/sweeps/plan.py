@@ -252,12 +252,12 @@ def _native(value: Any) -> Any:
 
 
 def _labels(key: str, values: list[Any]) -> list[Any]:
-    """Objects that would share a label are numbered."""
+    """Objects and long lists that would share a label are numbered."""
     if key == "train":
         values = [_corpus_name(value) for value in values]
     labels = [label(value) for value in values]
     return [
-        f"{each}#{i}" if not is_plain(value) and labels.count(each) > 1 else each
+        each if labels.count(each) == 1 or (is_plain(value) and each == value) else f"{each}#{i}"
         for i, (each, value) in enumerate(zip(labels, values, strict=True), 1)
     ]
 

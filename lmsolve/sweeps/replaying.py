@@ -1,6 +1,7 @@
 """A stored game, judged move by move with the model that played it."""
 
 import logging
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -38,7 +39,7 @@ def recipe(maker: GuesserMaker, guesser: dict[str, Any]) -> dict[str, Any]:
     }
     spelling = {key: guesser[key] for key in ("alphabet", "language")}
     return (
-        {k: label(v) for k, v in parts.items() if k not in objects}
+        {k: label(v, math.inf) for k, v in parts.items() if k not in objects}
         | spelling
         | {"objects": objects}
     )

@@ -4,6 +4,7 @@ import shutil
 import sys
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 
@@ -230,6 +231,17 @@ def test_a_game_of_ones_own_brings_its_settings_and_figures(sweep, mine):
         fmean(record.board.pattern.count("_") for record in records)
     )
     assert results.replay(secrets[0], row.player).record == records[0]
+
+
+def test_a_rule_that_is_a_long_list_is_swept_and_replayed(sweep):
+    words = list(map("".join, product("abcdef", repeat=4)))
+    lists = [words[:1100], words[-1100:]]
+    results = sweep({"frequency": {}}, {"secrets.file": ["cafe", "bad"], "rules.evil": lists})
+    for i, evil in enumerate(lists, 1):
+        review = lmsolve.Results.load(results.folder).replay(
+            "cafe", f"frequency evil=1,100 items#{i}"
+        )
+        assert review.record == lmsolve.play("cafe", lmsolve.FrequencyGuesser(), 3, evil=evil)
 
 
 def test_a_games_own_figure_may_not_apply_and_hides_no_other(sweep, mine, monkeypatch):
