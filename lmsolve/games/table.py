@@ -1,12 +1,11 @@
 """Games by name. Commands and sweeps learn of games here alone."""
 
 import inspect
-import pkgutil
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from lmsolve.errors import InputError
+from lmsolve.errors import InputError, resolve
 from lmsolve.games.bonus import BonusRound
 from lmsolve.games.game import Game
 from lmsolve.games.hangman import Hangman
@@ -19,14 +18,7 @@ _DEALT = ("self", "secret", "alphabet", "category")  # come with the secret or t
 
 def find(name: str | type[Game]) -> type[Game]:
     """The game of that name: one of `GAMES`, or anyone's subclass of `Game` as `module:name`."""
-    found: object = name
-    if isinstance(name, str):
-        if name not in GAMES and ":" not in name:
-            raise InputError(f"no game is named {name!r}: use {', '.join(GAMES)} or module:name")
-        try:
-            found = GAMES.get(name) or pkgutil.resolve_name(name)
-        except (ImportError, AttributeError, ValueError, SyntaxError) as error:
-            raise InputError(f"cannot import the game {name}: {error}") from error
+    found = resolve(name, "game", GAMES)
     if not (isinstance(found, type) and issubclass(found, Game)):
         raise InputError(f"{name} is not a subclass of lmsolve.Game")
     return found

@@ -1,12 +1,11 @@
 """Guessers by name, as commands and sweep files give them."""
 
 import inspect
-import pkgutil
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from lmsolve.board import NOT_AWAITED, Guesser
-from lmsolve.errors import InputError
+from lmsolve.errors import InputError, resolve
 
 if TYPE_CHECKING:
     from lmsolve.lm.model import Model
@@ -30,17 +29,7 @@ _ASKED = ("guess", "guess_many", "solve", "answers", "pick")
 
 def find(name: str | Maker) -> Maker:
     """What makes a guesser: one of `GUESSERS`, anyone's as `module:name`, or the maker itself."""
-    maker: Any = name
-    if isinstance(name, str):
-        if name not in GUESSERS and ":" not in name:
-            known = ", ".join(GUESSERS)
-            raise InputError(f"no guesser is named {name!r}: use {known} or module:name")
-        if ".py:" in name:
-            raise InputError(f"name the module, not its file: {name.replace('.py:', ':')}")
-        try:
-            maker = pkgutil.resolve_name(GUESSERS.get(name, name))
-        except (ImportError, AttributeError, ValueError, SyntaxError) as error:
-            raise InputError(f"cannot import the guesser {name}: {error}") from error
+    maker = resolve(name, "guesser", GUESSERS)
     if hasattr(maker, "guess") and not isinstance(maker, type):  # it is made already
         return lambda: maker
     if not callable(maker):

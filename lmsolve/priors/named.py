@@ -1,10 +1,9 @@
 """Scorers by name, as commands and sweep files give them."""
 
-import pkgutil
 from pathlib import Path
 from typing import Any
 
-from lmsolve.errors import InputError
+from lmsolve.errors import InputError, resolve
 from lmsolve.lm.model import Model
 from lmsolve.priors.belief import Prior
 from lmsolve.priors.neural import NeuralScorer
@@ -17,12 +16,7 @@ def scorer(name: str, **options: Any) -> Scorer:
         return NeuralScorer(name, **options)
     if options:
         raise InputError(f"{next(iter(options))} is for a neural model, and {name} is a function")
-    if ".py:" in name:
-        raise InputError(f"name the module, not its file: {name.replace('.py:', ':')}")
-    try:
-        function: Scorer = pkgutil.resolve_name(name)
-    except Exception as error:  # importing runs the user's code
-        raise InputError(f"cannot import the scorer {name}: {error}") from error
+    function: Scorer = resolve(name, "scorer")
     if isinstance(function, type) or not callable(function):
         raise InputError(f"{name} is not a scorer: name a function(texts, category)")
     return function

@@ -1,10 +1,10 @@
 """A player as it enters a sweep: examined, given its workers, and keyed."""
 
-import pkgutil
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from lmsolve.errors import resolve
 from lmsolve.guessers.registry import FROM_PRIOR
 from lmsolve.lm.model import Model
 from lmsolve.sweeps import keys, makers
@@ -47,13 +47,15 @@ def enter(
     """Refuse a player that cannot be made. An unchanged one is not examined again."""
     rules = player.rules
     given = rules.model_dump(include={"lives", "illegal"}, exclude_none=True)
-    game = GameMaker(_resolved(rules.game), given | (rules.model_extra or {}))
+    game = GameMaker(_resolved(rules.game, "game"), given | (rules.model_extra or {}))
     prior = prior_maker(player.recipe, sweep)
-    maker = GuesserMaker(player.name, _resolved(player.use), player.arguments, game, prior)
+    maker = GuesserMaker(
+        player.name, _resolved(player.use, "guesser"), player.arguments, game, prior
+    )
     host, key = _host_guesser(maker, player, hosts)
     if (traits := store.fact(store.current(key), "traits")) is None:
         games = [p.rules.game for p in sweep.players if isinstance(p.rules.game, str)]
-        games = [_resolved(name) for name in dict.fromkeys(games)]
+        games = [_resolved(name, "game") for name in dict.fromkeys(games)]
         trials = [secret.text for secret in secrets[:TRIALS]]
         work = partial(makers.examine, maker, f"guessers.{player.guesser}", games, trials)
         outcome = host.near.run(host.job(work))
@@ -85,12 +87,12 @@ def enter(
 
 def prior_maker(recipe: Recipe, sweep: Sweep) -> PriorMaker:
     """As yet without its model."""
-    scorer = _resolved(recipe.rescore)
+    scorer = _resolved(recipe.rescore, "scorer")
     if isinstance(scorer, str) and sweep.source(scorer).is_dir():
         scorer = str(sweep.source(scorer).absolute())
     settings = {"weight": recipe.rescore_weight, "candidates": recipe.candidates}
     rescoring = {k: v for k, v in settings.items() if v is not None and scorer is not None}
-    own = None if isinstance(recipe.prior, Model) else _resolved(recipe.prior)
+    own = None if isinstance(recipe.prior, Model) else _resolved(recipe.prior, "prior")
     return PriorMaker(own, scorer, rescoring)
 
 
@@ -115,9 +117,6 @@ def _host_guesser(maker: GuesserMaker, player: Player, hosts: Hosts) -> tuple[Ho
     return host, keys.key(settings, keys.IMPORTED_CODE, player.version, keys.scorer(prior.scorer))
 
 
-def _resolved(name: Any) -> Any:
+def _resolved(name: Any, what: str) -> Any:
     """A worker cannot import a script or a notebook, so what is named there goes as an object."""
-    if package(name) != "__main__":
-        return name
-    with makers.blaming(f"cannot find {name}"):
-        return pkgutil.resolve_name(name)
+    return resolve(name, what) if package(name) == "__main__" else name

@@ -1,18 +1,15 @@
 """What a worker is sent in place of a guesser: the means to make its own, and its games."""
 
 import inspect
-import pkgutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from types import SimpleNamespace
 from typing import Any
 
-from lmsolve.errors import InputError
+from lmsolve.errors import InputError, blaming, resolve
 from lmsolve.games import Game, Record, table
 from lmsolve.guessers import registry
 from lmsolve.sweeps.names import check_names, label, package
-from lmsolve.sweeps.workers.serving import described
 
 HANDED = (*registry.FROM_PRIOR, "training", "seed")
 
@@ -28,7 +25,7 @@ class PriorMaker:
     training: list[str] = field(default_factory=list)
 
     def make(self) -> Any:
-        prior = self.model if self.own is None else find(self.own, "prior")
+        prior = self.model if self.own is None else resolve(self.own, "prior")
         if _makes_priors(prior):
             offered = {"model": self.model, "training": self.training}
             offered |= {"words": self.model.vocabulary, "alphabet": self.model.alphabet}
@@ -44,8 +41,8 @@ class PriorMaker:
     def takes(self) -> list[str]:
         """The arguments of what makes the user's prior. Finding them proves the names, too."""
         if package(self.scorer):
-            find(self.scorer, "scorer")
-        maker = find(self.own, "prior")
+            resolve(self.scorer, "scorer")
+        maker = resolve(self.own, "prior")
         return list(inspect.signature(maker).parameters) if _makes_priors(maker) else []
 
 
@@ -146,26 +143,6 @@ def beneath(prior: Any) -> Any:
     from lmsolve.priors.rescored import Rescored
 
     return beneath(prior.prior) if isinstance(prior, Rescored) else _bare(prior)
-
-
-def find(name: Any, what: str) -> Any:
-    """The object that `module:name` stands for. Any other object stands for itself."""
-    if not isinstance(name, str):
-        return name
-    if not package(name):
-        raise InputError(f"a {what} is named as module:name, not as {name!r}")
-    with blaming(f"cannot import the {what} {name}"):
-        return pkgutil.resolve_name(name)
-
-
-@contextmanager
-def blaming(what: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except (Exception, SystemExit) as error:  # anyone's code runs here
-        raise InputError(f"{what}: {described(error)}") from error
 
 
 def _bare(prior: Any) -> Any:

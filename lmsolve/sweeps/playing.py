@@ -11,11 +11,11 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from lmsolve.board import Board
-from lmsolve.errors import InputError
+from lmsolve.errors import InputError, described
 from lmsolve.games import IllegalGuess, Move, Record
 from lmsolve.languages import language_of
 from lmsolve.sweeps.makers import GameMaker, GuesserMaker, PriorMaker
-from lmsolve.sweeps.workers.serving import Tell, described, idle
+from lmsolve.sweeps.workers.serving import Tell, idle
 
 Note = Callable[[Any], None] | None
 

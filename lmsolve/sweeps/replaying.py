@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from lmsolve import languages, loading
 from lmsolve.board import tidy
-from lmsolve.errors import InputError
+from lmsolve.errors import InputError, resolve
 from lmsolve.guessers.registry import parameters
 from lmsolve.judging import Review
 from lmsolve.lm.model import Model
-from lmsolve.sweeps.makers import GameMaker, GuesserMaker, PriorMaker, find
+from lmsolve.sweeps.makers import GameMaker, GuesserMaker, PriorMaker
 from lmsolve.sweeps.models import kept_model
 from lmsolve.sweeps.names import address, check_names, is_plain, label
 from lmsolve.sweeps.reviewing import Reviewing, Stored
@@ -83,7 +83,7 @@ def _objects(kept: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     """Objects are not stored, but a class or function may still be where it was."""
     for setting, name in kept.get("objects", {}).items():
         try:
-            yield setting, find(str(name), setting)
+            yield setting, resolve(str(name), setting)
             log.warning("%s was given as an object, and is taken as it is now", name)
         except InputError:
             log.warning("the figures are without %s, which was given as an object", name)

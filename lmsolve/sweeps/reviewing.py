@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import Any
 
 from lmsolve import judging, languages, text
-from lmsolve.errors import InputError
+from lmsolve.errors import InputError, blaming
 from lmsolve.games import Record
 from lmsolve.languages import Alphabet
-from lmsolve.sweeps.makers import GameMaker, beneath, blaming
+from lmsolve.sweeps.makers import GameMaker, beneath
 from lmsolve.sweeps.splits import Secret
 from lmsolve.sweeps.workers.serving import Tell
 

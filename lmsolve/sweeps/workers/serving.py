@@ -17,7 +17,7 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any, BinaryIO
 
-from lmsolve.errors import InputError
+from lmsolve.errors import InputError, described
 from lmsolve.sweeps.workers import imports
 
 # Work may tell a finished "part" of its task, or a "note" on how the part in hand stands.
@@ -71,10 +71,6 @@ def as_input_error(error: BaseException) -> InputError:
     if error.__cause__ or not isinstance(error, InputError):
         told.add_note("".join(traceback.format_exception(error)))
     return told
-
-
-def described(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}"
 
 
 def _listen(inward: BinaryIO, orders: SimpleQueue[Any]) -> None:

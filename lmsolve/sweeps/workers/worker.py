@@ -19,9 +19,9 @@ from typing import IO, Any, NamedTuple, cast
 
 import cloudpickle
 
-from lmsolve.errors import InputError
+from lmsolve.errors import InputError, described
 from lmsolve.sweeps.workers.imports import Import, is_users
-from lmsolve.sweeps.workers.serving import Tell, Unsendable, as_input_error, described
+from lmsolve.sweeps.workers.serving import Tell, Unsendable, as_input_error
 
 Work = Callable[[Any, Tell], Any]
 
