@@ -1,11 +1,14 @@
 import io
 import logging
 import sys
+from pathlib import Path
 
 import pytest
 
 import lmsolve
 from lmsolve.cli import main
+
+WORDS = ["aha", "ant", "are", "axe's", "bee", "cat", "colour"]
 
 
 @pytest.fixture
@@ -26,4 +29,11 @@ def command(tmp_path, monkeypatch, capsys, english):
             main()
         return stop.value.code, *capsys.readouterr()
 
+    return command
+
+
+@pytest.fixture
+def run(command):
+    """The same, with WORDS in words.txt."""
+    Path("words.txt").write_bytes("\r\n".join(WORDS).encode())
     return command

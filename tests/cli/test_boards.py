@@ -9,7 +9,6 @@ import pytest
 
 from lmsolve import Board
 
-WORDS = ["aha", "ant", "are", "axe's", "bee", "cat", "colour"]
 JUDGES = """
 import math
 
@@ -20,12 +19,6 @@ def last_letter(texts, category):
 def broken(texts, category):
     return 1 / 0
 """
-
-
-@pytest.fixture
-def run(command):
-    Path("words.txt").write_bytes("\r\n".join(WORDS).encode())
-    return command
 
 
 @pytest.fixture

@@ -8,14 +8,6 @@ import pytest
 
 import lmsolve
 
-WORDS = ["aha", "ant", "are", "axe's", "bee", "cat", "colour"]
-
-
-@pytest.fixture
-def run(command):
-    Path("words.txt").write_bytes("\r\n".join(WORDS).encode())
-    return command
-
 
 @pytest.fixture
 def result(run):
