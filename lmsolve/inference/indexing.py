@@ -9,7 +9,7 @@ import numpy as np
 from lmsolve.cache import Cache
 from lmsolve.inference.cells import Cells
 from lmsolve.inference.kinds import Likeness, likeness
-from lmsolve.inference.lattice import Lattice, spelled
+from lmsolve.inference.lattice import Lattice
 from lmsolve.inference.listed import Listed, WordIndex
 from lmsolve.inference.ranking import heaviest
 from lmsolve.inference.slot import Slot
@@ -45,7 +45,7 @@ class Shelf:
     @cached_property
     def spelled(self) -> Floats:
         """Their probabilities under the letter model."""
-        return spelled(self._letters, self._spellings)
+        return self._letters.probabilities(self._spellings)
 
     @cached_property
     def likeness(self) -> Likeness:

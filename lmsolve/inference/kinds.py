@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from lmsolve.inference.reveals import Indices
 from lmsolve.kernels import kernel
-from lmsolve.lm.symbols import Codes, Floats, Ints
+from lmsolve.lm.symbols import Codes, Floats, Ints, row_hashes
 from lmsolve.lm.words import Mixture
 
 
@@ -37,10 +37,7 @@ def likeness(mixture: Mixture, ids: range) -> Likeness:
     scale = np.maximum(mixture.emission[rows].sum(axis=1), 1e-300)
     shape = (mixture.emission[rows] / scale[:, None]).astype(np.float32)  # less the rounding
     traits = mixture.tokens[rows], shape.view(np.int32), mixture.weight[rows].view(np.int64)
-    key = np.zeros(len(ids), np.uint64)
-    for column in np.hstack(traits).view(np.uint64).T:  # a hash sorts far faster than rows would
-        key = (key + column) * np.uint64(0x9E3779B97F4A7C15)
-        key ^= key >> np.uint64(31)
+    key = row_hashes(np.hstack(traits).view(np.uint64))
     _, first, kind = np.unique(key, return_index=True, return_inverse=True)
     return Likeness(ids.start, first[kind].astype(np.int32), scale / scale[first[kind]])
 

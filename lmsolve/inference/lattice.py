@@ -87,12 +87,6 @@ class Lattice:
         return spellings, bound
 
 
-def spelled(letters: LetterModel, spellings: Codes) -> Floats:
-    """The letter model's probability of each of some spellings."""
-    lengths = np.full(len(spellings), spellings.shape[1], np.int32)
-    return np.exp2(letters.code_scores(spellings.ravel(), lengths))
-
-
 def _weigh(totals: Floats) -> int:
     return totals.nbytes + 500
 

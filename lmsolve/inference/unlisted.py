@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmsolve.inference.cells import Cells
-from lmsolve.inference.lattice import Lattice, spelled
+from lmsolve.inference.lattice import Lattice
 from lmsolve.inference.listed import find
 from lmsolve.inference.ranking import heaviest
 from lmsolve.inference.reveals import less, settle, summary
@@ -51,7 +51,7 @@ class Unlisted:
 
     def parts(self, spellings: Codes) -> Floats:
         """The part of the mass that each of some fitting spellings is."""
-        mass = self._scale * spelled(self._lattice.letters, spellings)
+        mass = self._scale * self._lattice.letters.probabilities(spellings)
         mass[find(self._listed, spellings) >= 0] = 0
         for codes, weights in self._named:
             rows = find(codes, spellings)

@@ -14,7 +14,7 @@ from scipy.special import expit
 
 from lmsolve.lm.letters import LetterModel
 from lmsolve.lm.smoothing import KneserNey
-from lmsolve.lm.symbols import FIRST, Codec, Codes, Floats, Ints
+from lmsolve.lm.symbols import FIRST, Codec, Codes, Floats, Ints, row_hashes
 from lmsolve.lm.vocabulary import Vocabulary
 
 Strings = NDArray[np.bytes_]
@@ -192,12 +192,7 @@ def _codes(strings: Strings) -> tuple[Codes, Ints]:
 
 
 def _keys(strings: Strings) -> NDArray[np.uint64]:
-    """A 64-bit hash of each, which sorts far faster than the strings would."""
-    keys = np.zeros(len(strings), np.uint64)
-    for eight in _matrix(strings).view("<u8").T:  # Fibonacci hashing, eight letters at a time
-        keys = (keys + eight) * np.uint64(0x9E3779B97F4A7C15)
-        keys ^= keys >> np.uint64(31)
-    return keys
+    return row_hashes(_matrix(strings).view("<u8"))  # eight letters at a time
 
 
 def _distinct(strings: Strings) -> tuple[Indices, Indices]:

@@ -60,6 +60,11 @@ class LetterModel:
         steps = self._steps(codes, lengths)
         return np.add.reduceat(steps, np.cumsum(lengths + 1) - lengths - 1)
 
+    def probabilities(self, spellings: Codes) -> Floats:
+        """The probability of each row of codes."""
+        lengths = np.full(len(spellings), spellings.shape[1], np.int32)
+        return np.exp2(self.code_scores(spellings.ravel(), lengths))
+
     def symbol_scores(self, word: str) -> Floats:
         """The log2 probability of each letter in turn, and last of the word's end."""
         return self._steps(*self._encode([word]))

@@ -119,5 +119,6 @@ class SpellingModel:
 
     def _spell_listed(self) -> Floats:
         """P_letters of each listed word, and last of the empty string."""
-        lengths = np.append(self.vocabulary.lengths(), np.int32(0))
-        return np.exp2(self.letters.code_scores(self.vocabulary.codes, lengths))
+        shelves = map(self.vocabulary.matrix, range(len(self.vocabulary.counts)))
+        empty = np.empty((1, 0), np.uint8)
+        return np.concatenate([self.letters.probabilities(each) for each in (*shelves, empty)])

@@ -108,6 +108,15 @@ def padded(symbols: Codes | Ints, lengths: Ints) -> Ints:
     return stream
 
 
+def row_hashes(rows: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """A Fibonacci hash of each row, which sorts far faster than the rows would."""
+    hashes = np.zeros(len(rows), np.uint64)
+    for column in rows.T:
+        hashes = (hashes + column) * np.uint64(0x9E3779B97F4A7C15)
+        hashes ^= hashes >> np.uint64(31)
+    return hashes
+
+
 def draw_from(weights: Floats, rng: np.random.Generator) -> int:
     """A random index, in proportion to the weights. `rng.choice` spends longer on its checks."""
     cumulative = np.cumsum(weights)
