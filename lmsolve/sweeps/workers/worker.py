@@ -32,6 +32,8 @@ _BOOT = (
     "from lmsolve.sweeps.workers.serving import main; main()"
 )
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+# By default glibc hands a large sum's memory back, and the next sum faults it in page by page.
+_KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**28), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
 _packing = Lock()
 
 
@@ -106,6 +108,7 @@ class Worker:
 
     def __init__(self, threads: int | None) -> None:
         self.stopped = False
+        self.seat = 0  # in its pool, when it last had a task
         self._threads = threads  # the most that a numerical library should use
         self._job: Job | None = None
         self._heard = 0  # messages
@@ -228,7 +231,7 @@ class ProcessWorker(Worker):
             [sys.executable, "-P", "-c", _BOOT, json.dumps(search_path(folder))],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=limits | dict(os.environ),
+            env=_KEEP_MEMORY | limits | dict(os.environ),
             start_new_session=True,  # Ctrl-C is ours to handle, and its children die with it
         )
 
