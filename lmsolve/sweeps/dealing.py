@@ -2,8 +2,9 @@
 
 import logging
 import math
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
-from itertools import groupby, islice
+from itertools import groupby
 from typing import Any
 
 from lmsolve.sweeps.makers import GuesserMaker
@@ -22,33 +23,58 @@ BATCH = 64  # games side by side, for a guesser with `guess_many`
 log = logging.getLogger("lmsolve")
 
 
+class Dealer:
+    """Cuts the games into tasks. Each worker keeps to one pile, and helps with others at the end.
+
+    A pile has one seed. With `by_length` its secrets have one length too: such games open alike,
+    and the first boards, which cost a model most, are then summed by one worker and not by all.
+    """
+
+    def __init__(self, deals: Iterable[Deal], by_length: bool, first: int) -> None:
+        self.again: list[Task] = []  # these go first
+        self._by_length = by_length
+        self._sizes: dict[int, int] = defaultdict(lambda: first)  # of a task, for each kind
+        self._hands: dict[int, deque[Deal]] = defaultdict(deque)  # the pile of each seat
+        self._piles = (  # the longest secrets first, so that quick games fill the last gaps
+            deque(pile)
+            for _, seeded in groupby(deals, lambda deal: deal.seed)
+            for _, pile in groupby(sorted(seeded, key=self._kind, reverse=True), self._kind)
+        )
+
+    def draw(self, seat: int) -> list[Task]:
+        if self.again:
+            return [self.again.pop()]
+        hands = self._hands
+        hands[seat] = hands[seat] or next(self._piles, deque()) or max(hands.values(), key=len)
+        if not (pile := hands[seat]):
+            return []
+        deals = [pile.popleft() for _ in range(min(self._sizes[self._kind(pile[0])], len(pile)))]
+        return [(deals[0].seed, deals)]
+
+    def resize(self, like: Deal, size: int) -> None:
+        self._sizes[self._kind(like)] = size
+
+    def _kind(self, deal: Deal) -> int:
+        return len(deal.secret) if self._by_length else 0
+
+
 def play(
     pool: Pool, job: Job, maker: GuesserMaker, deals: Iterable[Deal], games: int, batches: bool
 ) -> Iterator[tuple[list[dict[str, Any]], frozenset[Import]]]:
     """The outcomes of so many games, a task at a time, and the modules that played them."""
-    if batches:
-        size = most = min(math.ceil(games / pool.size), BATCH)
-    else:
-        size, most = 1, min(math.ceil(games / (FEWEST_TASKS * pool.size)), LARGEST_TASK)
-
-    def dealt() -> Iterator[Task]:
-        for seed, same in groupby(deals, lambda deal: deal.seed):
-            while chunk := list(islice(same, size)):
-                yield seed, chunk
-
-    tasks: Iterable[Task] = dealt()
-    while tasks:
-        again: list[Task] = []
-        for task, outcome in pool.map(job, tasks):
-            finished = outcome.parts
-            if outcome.death:
-                failed, more = _recover(maker, task, outcome)
-                finished, again = finished + failed, again + more
-            elif not batches:
-                fitting = TASK_MS * len(finished) / (1 + sum(game["wall_ms"] for game in finished))
-                size = math.ceil(min(fitting, 4 * len(finished), most))
-            yield finished, outcome.imports
-        tasks = again
+    by_length = maker.prior.model is not None and pool.size > 1 and not batches
+    dealer = Dealer(deals, by_length, min(math.ceil(games / pool.size), BATCH) if batches else 1)
+    most = min(math.ceil(games / (FEWEST_TASKS * pool.size)), LARGEST_TASK)
+    for task, outcome in pool.serve(job, dealer.draw):
+        finished = outcome.parts
+        if outcome.death:
+            failed, again = _recover(maker, task, outcome)
+            finished = finished + failed
+            dealer.again += again
+        elif not batches:
+            fitting = TASK_MS * len(finished) / (1 + sum(game["wall_ms"] for game in finished))
+            dealer.resize(task[1][0], math.ceil(min(fitting, 4 * len(finished), most)))
+        yield finished, outcome.imports
 
 
 def _recover(

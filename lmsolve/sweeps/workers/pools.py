@@ -6,11 +6,10 @@ So the user's code never runs in a dask worker, and cannot bring one down.
 
 import time
 import uuid
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from threading import Lock, Thread
 from typing import Any, Self, TypeVar
 
@@ -35,13 +34,15 @@ class Crew:
         self._lock = Lock()
         self._dismissed = False
 
-    def run(self, job: Job, task: Any) -> Outcome:
+    def run(self, job: Job, task: Any, seat: int) -> Outcome:
         with self._lock:
             if self._dismissed:
                 raise CancelledError
+            self._idle.sort(key=lambda worker: worker.seat == seat)
             while self._idle and not self._idle[-1].suits(job):
                 self._retire()
             worker = self._idle.pop() if self._idle else self._kind(self._threads)
+            worker.seat = seat
             self._busy.add(worker)
         try:
             outcome = worker.run(job, task)
@@ -87,19 +88,29 @@ class Pool:
 
     def map(self, job: Job, tasks: Iterable[Task]) -> Iterator[tuple[Task, Outcome]]:
         """Each task with its outcome, as they finish. An error in the work is raised here."""
-        tasks, running = iter(tasks), dict[Future[Outcome | None], Task]()
-        returned: deque[Task] = deque()
+        rest = iter(tasks)
+        return self.serve(job, lambda _: islice(rest, 1))
+
+    def serve(
+        self, job: Job, draw: Callable[[int], Iterable[Task]]
+    ) -> Iterator[tuple[Task, Outcome]]:
+        """`map`, where `draw(seat)` gives the next task, if any, for the worker in that seat."""
+        running: dict[Future[Outcome | None], tuple[int, Task]] = {}
+        returned: list[Task] = []
+        finished: list[tuple[Task, Outcome]] = []
         while True:
-            self._supply(job, urgent=bool(returned) or not running)
-            again = (returned.popleft() for _ in range(len(returned)))
-            for task in islice(chain(again, tasks), max(2 * self.size - len(running), 0)):
-                running[self._submit(job, task)] = task
-            if not running:
+            self._supply(job, urgent=bool(returned) or not (running or finished))
+            for seat in sorted(set(range(self.size)) - {seat for seat, _ in running.values()}):
+                for task in [returned.pop()] if returned else draw(seat):
+                    running[self._submit(job, task, seat)] = seat, task
+            if not (running or finished):
                 return
+            yield from finished  # only now, so that no worker waits on what is done with them
+            finished = []
             for future in wait(running, RENEWAL, FIRST_COMPLETED).done:
-                task = running.pop(future)
+                _, task = running.pop(future)
                 if outcome := self._outcome(future):
-                    yield task, outcome
+                    finished.append((task, outcome))
                 else:
                     returned.append(task)
 
@@ -112,8 +123,8 @@ class Pool:
         if self._kind is ProcessWorker:
             _ = job.packed  # once, and not on each thread
 
-    def _submit(self, job: Job, task: Any) -> Future[Outcome | None]:
-        return self._executor.submit(self._crew.run, job, task)
+    def _submit(self, job: Job, task: Any, seat: int) -> Future[Outcome | None]:
+        return self._executor.submit(self._crew.run, job, task, seat)
 
     def _outcome(self, future: Future[Outcome | None]) -> Outcome | None:
         """None if the task was not run, and must be sent again."""
@@ -155,9 +166,9 @@ class Cluster(Pool):
             self._renewed = time.monotonic()
             self.size = max(sum(self._client.nthreads().values()), 1)
 
-    def _submit(self, job: Job, task: Any) -> Future[Outcome | None]:
+    def _submit(self, job: Job, task: Any, seat: int) -> Future[Outcome | None]:
         # In a partial, since dask would search bare arguments for keys and calls of its own.
-        return self._executor.submit(partial(_Lease.run, self._id, job.id, task))
+        return self._executor.submit(partial(_Lease.run, self._id, job.id, task, seat))
 
     def _outcome(self, future: Future[Outcome | None]) -> Outcome | None:
         try:
@@ -187,12 +198,12 @@ class _Lease:
         return lease.job.id if lease.job else None
 
     @staticmethod
-    def run(pool: str, job: str, task: Any) -> Outcome | None:
+    def run(pool: str, job: str, task: Any, seat: int) -> Outcome | None:
         lease = _Lease.held.get(pool)
         if not (lease and lease.job and lease.job.id == job):
             return None
         try:
-            return lease.crew.run(lease.job, task)
+            return lease.crew.run(lease.job, task, seat)
         except CancelledError:
             return None
 
