@@ -30,12 +30,17 @@ _ASKED = ("guess", "guess_many", "solve", "answers", "pick")
 def find(name: str | Maker) -> Maker:
     """What makes a guesser: one of `GUESSERS`, anyone's as `module:name`, or the maker itself."""
     maker = resolve(name, "guesser", GUESSERS)
-    if hasattr(maker, "guess") and not isinstance(maker, type):  # it is made already
+    if is_guesser(maker):
         return lambda: maker
     if not callable(maker):
         raise InputError(f"{name} is not a class or function that makes a guesser")
     found: Maker = maker
     return found
+
+
+def is_guesser(given: object) -> bool:
+    """Is it made already, and no class?"""
+    return hasattr(given, "guess") and not isinstance(given, type)
 
 
 def parameters(name: str | Maker) -> list[str]:

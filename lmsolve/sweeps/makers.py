@@ -1,7 +1,6 @@
 """What a worker is sent in place of a guesser: the means to make its own, and its games."""
 
 import inspect
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from types import SimpleNamespace
 from typing import Any
@@ -85,7 +84,7 @@ class GuesserMaker:
 
     @property
     def ready_made(self) -> bool:
-        return is_guesser(self.use)
+        return registry.is_guesser(self.use)
 
     def make(self, seed: int) -> tuple[Any, bool]:
         """The guesser, and whether it derives a prior of its own, as `unigram` does."""
@@ -110,7 +109,7 @@ def examine(
 ) -> dict[str, Any]:
     """Refuse what can be refused before any model is trained, and say what the player takes."""
     with blaming(f"cannot make {maker.name}"):
-        parameters = [] if maker.ready_made else _parameters(registry.find(maker.use))
+        parameters = inspect.signature(registry.find(maker.use)).parameters.values()
         named = [p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
         if all(p.kind is not p.VAR_KEYWORD for p in parameters):
             ours = ["use", "version", "repeats", "model", "model.prior", "model.rescore"]
@@ -126,10 +125,6 @@ def examine(
             "prior_takes": maker.prior.takes() if set(takes) & {*registry.FROM_PRIOR} else [],
             "rules": _game_settings(maker.game, games, secrets),
         }
-
-
-def is_guesser(given: object) -> bool:
-    return hasattr(given, "guess") and not isinstance(given, type)
 
 
 def prior_of(guesser: object) -> Any:
@@ -153,10 +148,6 @@ def _bare(prior: Any) -> Any:
 
 def _makes_priors(given: Any) -> bool:
     return isinstance(given, type) or (callable(given) and not hasattr(given, "belief"))
-
-
-def _parameters(maker: Callable[..., Any]) -> list[inspect.Parameter]:
-    return list(inspect.signature(maker).parameters.values())
 
 
 def _game_settings(maker: GameMaker, games: list[Any], secrets: list[str]) -> dict[str, Any]:

@@ -18,8 +18,9 @@ from lmsolve import languages
 from lmsolve.corpus import Corpus, is_named
 from lmsolve.errors import InputError
 from lmsolve.files import StrPath, read_text
-from lmsolve.sweeps.makers import is_guesser, prior_of
-from lmsolve.sweeps.names import check_names, is_plain, label
+from lmsolve.guessers.registry import is_guesser
+from lmsolve.sweeps.makers import prior_of
+from lmsolve.sweeps.names import check_names, is_plain, label, package
 from lmsolve.sweeps.settings import Entry, Recipe, Rules, Secrets, Top, checked
 
 Settings = Mapping[str, Any]
@@ -290,7 +291,7 @@ def _corpora(train: Any, inline: bool) -> Any:
 
     if train is None:
         return None
-    joined = sources(train)
+    joined = sources(train)  # which checks the names
     return list(map(sources, train)) if isinstance(train, list) and not _texts(train) else joined
 
 
@@ -339,7 +340,7 @@ def _judge(judge: Any, shared: Settings, inline: bool) -> Recipe | None:
         table = {"train": shared["train"], **judge}
     elif isinstance(judge, str) and judge == "model":
         table = dict(shared)
-    elif isinstance(judge, str) and re.fullmatch(r"[\w.]+:[\w.]+", judge):
+    elif package(judge):
         table = {"train": shared["train"], "prior": judge}
     else:
         table = _model_table(judge) | {"size": 0}

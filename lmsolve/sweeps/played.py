@@ -89,7 +89,6 @@ class Played:
     recipe: dict[str, Any]  # what it takes to replay its games
     baseline: str | None  # the player that it is compared with
     secrets: list[Secret]
-    repeats: int
     model: str  # the fingerprint
     training: int  # records that the model was trained on here
     alphabet: str

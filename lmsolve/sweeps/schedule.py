@@ -71,7 +71,6 @@ class Schedule:
             recipe=recipe,
             baseline=self.sweep.reference(player),
             secrets=self.secrets,
-            repeats=len(entrant.seeds),
             model=model["model"],
             training=model["training"],
             alphabet="".join({*model["alphabet"], *letters}),

@@ -152,10 +152,10 @@ def checked(kind: type[S], table: Mapping[str, Any], prefix: str) -> S:
     try:
         return kind.model_validate(table)
     except ValidationError as error:
-        raise InputError(explained(error.errors(), prefix)) from None
+        raise InputError(_explained(error.errors(), prefix)) from None
 
 
-def explained(faults: list[ErrorDetails], prefix: str) -> str:
+def _explained(faults: list[ErrorDetails], prefix: str) -> str:
     """What pydantic found wrong with one value. Each type that it might have had is a fault."""
     first = faults[0]
     if isinstance(cause := first.get("ctx", {}).get("error"), InputError):

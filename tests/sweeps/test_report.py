@@ -41,7 +41,6 @@ def player(name, games, **fields):
         "recipe": {},
         "baseline": None,
         "secrets": [Secret(g["secret"], g.get("category")) for g in games],
-        "repeats": 1,
         "model": "",
         "training": 0,
         "alphabet": "abcdefghijklmnopqrstuvwxyz",
