@@ -1,5 +1,6 @@
 """One normal form and one tokeniser, for training, scoring and boards alike."""
 
+import re
 import unicodedata
 
 import regex
@@ -16,11 +17,11 @@ TEXT_TOKEN = regex.compile(_TOKEN.format(_LETTER))
 BOARD_TOKEN = regex.compile(_TOKEN.format(_LETTER + BLANK))
 
 _TYPOGRAPHY = (
-    (regex.compile("[’‘ʼ´`′]"), APOSTROPHE),
-    (regex.compile("[‐-―−]"), "-"),
-    (regex.compile("[\u00a0\u2000-\u200a\u202f\u3000]"), " "),
-    (regex.compile("[\u00ad\u200b-\u200f\u2060\ufe0f\ufeff]"), ""),  # invisible
-    (regex.compile("[ﬀ-ﬆ]"), lambda ligature: unicodedata.normalize("NFKC", ligature[0])),
+    (re.compile("[’‘ʼ´`′]"), APOSTROPHE),
+    (re.compile("[‐-―−]"), "-"),
+    (re.compile("[\u00a0\u2000-\u200a\u202f\u3000]"), " "),
+    (re.compile("[\u00ad\u200b-\u200f\u2060\ufe0f\ufeff]"), ""),  # invisible
+    (re.compile("[ﬀ-ﬆ]"), lambda ligature: unicodedata.normalize("NFKC", ligature[0])),
 )
 # Letters that Unicode does not decompose.
 _PLAIN = {"æ": "ae", "œ": "oe", "ß": "ss", "ø": "o", "đ": "d", "ð": "d", "ł": "l", "ı": "i"}

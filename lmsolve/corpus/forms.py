@@ -1,130 +1,98 @@
-"""A text is a structure, which is parsed into a table; or it is plain lines; or it is refused."""
+"""A text is parsed by the first form that claims it. If none does, its lines are the table."""
 
 import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
 
-from lmsolve.corpus import delimited, nested, plain
+from lmsolve.corpus import delimited, lists, nested, plain
+from lmsolve.corpus.documents import Document
 from lmsolve.corpus.records import Reading
-from lmsolve.corpus.tables import Table, spread
+from lmsolve.corpus.tables import Table
 from lmsolve.errors import InputError
 
-_JUDGED = 2000  # characters of a line
-_NEARLY_ALL = 0.98
-
-# The times of SubRip and WebVTT, the header of SubStation, or the frames of MicroDVD.
-_SUBTITLES = re.compile(r"^[\d:]+[.,]\d+ *--> *\d|^\[Script Info\]|^\{\d+\}\{\d", re.M)
+_START = 10_000  # characters by which a form is known
 _BEFORE_CUE = re.compile(r"\n[^\S\n]*\n(?:(?!.*-->).*\S.*\n)+")  # a note, or a cue's name
 _NOT_SAID = re.compile(r"\[[^][]*\]|<[^<>]*>")
-
-_COUNT_LINE = re.compile(r"\s*\d+\s*\n")
-_STEM = re.compile(r"^(?! )(?:(?! \w\w:)[^/\t\n])+", re.M)  # before /FLAGS; comments are indented
-_FLAGGED = 0.2  # of the lines of a Hunspell dictionary, at least
-
-_PHONE = r"(?:(?:A[AEHOWY]|E[HRY]|I[HY]|O[WY]|U[HW])\d?|[CDHJSTZ]H|NG|[BDFGKLMNPRSTVWYZ])"
-# Lists that have no library: a pattern for the entries, whose groups are the columns.
-_LISTS = {
-    "pronunciations": rf"^(?P<word>\S+?)(?:\(\d+\))?[ \t]+{_PHONE}(?: {_PHONE})*(?: #.*)?$",
-    "a keyboard's word list": r"^word=(?P<word>[^,\n]*),f=(?P<f>\d+)",
-    "a numbered list": r"^\d+[.)]\s+(?P<text>.*\D)$",
-    "timed lyrics": r"^(?:\[\w+:[^]]*\])+(?P<text>.*)$",
-}
-
-_HEADING = re.compile(r"\[[^][]{1,25}\]|[^:]{1,25}:")
-_LONGEST_ENTRY = 60  # characters, under a heading
-_RUNS_ON = re.compile(r"[,;]$|[.?!] ")
-_RUNNING = 0.2  # of the lines run on like that in a letter or a play, at least
-
-_ITEM = re.compile(r"[^,;|\t]+")
-_WIDEST_TABLE = 9  # items; even lines with more are a list that was wrapped
-_ITEMS_PER_LINE, _WORDS_PER_ITEM = 3, 1.5  # at least and at most, where commas part a list
-_WORDS_PER_LINE, _FEWEST_WORDS = 5, 50  # where spaces do; prose has repeats by then
+_PHONE = r"[ \t]+(?i:(?:A[AEHOWY]|E[HRY]|I[HY]|O[WY]|U[HW])\d?|[CDHJSTZ]H|NG|[BDFGKLMNPRSTVWYZ])"
 
 
-def parse(text: str, suffix: str, reading: Reading, itemised: bool = False) -> Table:
-    """The table in a file's text. Texts that came `itemised` from Python are never refused."""
-    lines = list(map(str.strip, text.splitlines()))
-    sample = [line[:_JUDGED] for line in spread(lines)]
-    kind, column = reading.get("kind"), reading.get("column")
-    declared = suffix in (".csv", ".tsv") or column is not None
-    table = (
-        nested.from_json(text, kind)
-        or _subtitles(text)
-        or _hunspell(text, sample, suffix)
-        or _list(lines, sample)
-        or delimited.table(text, reading, declared, itemised)
-    )
-    # Without a header, or parted by mere spaces, a table's text may still hold structure.
-    sure = table and table.delimiter != " " and (any(table.names) or not table.delimiter)
-    if not (table or itemised or kind in ("phrases", "text")):
-        table = _sections(lines, sample) or _run_together(text, sample)
-    if not (sure or itemised or kind or (table and column)):
-        plain.check(text, table.samples[table.worded[0]] if table and table.worded else sample)
-    if declared and not table:
-        return delimited.one_column(lines, reading)
-    return table or Table("", ["text"], [lines], running=text)
+class _Form(NamedTuple):
+    name: str
+    start: str  # a pattern for how it begins
+    parse: Callable[[str], Table] | None  # None if it is refused
+    kind: str | None = None
+    suffix: str | None = None  # a file with this is of the form, however it begins
 
 
-def _subtitles(text: str) -> Table | None:
-    if not _SUBTITLES.search(text, 0, 10_000):
-        return None
+def _subtitles(text: str) -> Table:
     import pysubs2
 
     if "WEBVTT" in text[:100]:  # the library would take what stands before a cue for speech
         text = _BEFORE_CUE.sub("\n\n", text + "\n")
         text = re.sub(r"<[\d:.]+>", "", text)  # and a line with two words' times for a new cue
     try:
-        events = pysubs2.SSAFile.from_string(text, fps=25)  # any rate will do, as times are dropped
-    except (pysubs2.Pysubs2Error, ValueError, LookupError) as error:
-        raise InputError(f"its subtitles cannot be read: {error!s:.100}") from error
-    said = [_NOT_SAID.sub(" ", each.plaintext) for each in events if each.is_text]
-    return Table("subtitles", ["text"], [said], kind="text")
+        events = pysubs2.SSAFile.from_string(text, fps=25, keep_html_tags=True)  # any rate will do
+    except pysubs2.Pysubs2Error as error:
+        raise ValueError(error) from error
+    spoken = (e for e in events if not e.is_comment and not ("\\p" in e.text and e.is_drawing))
+    return Table("", ["text"], [[_NOT_SAID.sub(" ", each.plaintext) for each in spoken]])
 
 
-def _hunspell(text: str, sample: list[str], suffix: str) -> Table | None:
-    """Known by any two of its signs: a count on the first line, flags, and the file's name."""
-    counted = _COUNT_LINE.match(text) is not None
-    flagged = sum("/" in line for line in sample) > _FLAGGED * len(sample)
-    if sum([counted, flagged, suffix == ".dic"]) < 2:
-        return None
-    stems = _STEM.findall(text)[1 if counted else 0 :]
-    return Table("a Hunspell dictionary", ["word"], [stems], kind="words")
+def _lines(entry: str) -> Callable[[str], Table]:
+    """For a form that has no library. The pattern's groups are the columns."""
+    pattern = re.compile(entry, re.M)
+    return lambda text: Table.of_records("", [m.groupdict() for m in pattern.finditer(text)])
 
 
-def _list(lines: list[str], sample: list[str]) -> Table | None:
-    for form, pattern in _LISTS.items():
-        entry = re.compile(pattern)
-        matched = sum(entry.match(line) is not None for line in sample)
-        if matched >= max(2, _NEARLY_ALL * len(sample) - 1):  # all but a header
-            return Table.of_records(form, [m.groupdict() for m in map(entry.match, lines) if m])
-    return None
+_FORMS = (
+    _Form("JSON", r"""\[\s*["'{[]|\{\s*["'}]""", nested.from_json),
+    _Form(
+        "subtitles",  # the times of SubRip and WebVTT, SubStation's header, or MicroDVD's frames
+        r"(.*\n)*?([\d:]+[.,]\d+ *--> *\d|\[Script Info\]|\{\d+\}\{\d)",
+        _subtitles,
+        "text",
+    ),
+    _Form(
+        "a pronouncing dictionary",
+        rf"(\S++({_PHONE})+( #.*)?\s*(\n|\Z)){{2,}}+.*\Z",
+        _lines(r"^(?P<word>[^\s(]+)"),
+        "words",
+    ),
+    _Form(
+        "a Hunspell dictionary",  # a count, then stem/FLAGS or stem po:field; comments are indented
+        r"\d+\s*\n(.*\n)*?[^\s/]+/[^\s/]+( *\n|\t| \w\w:)",
+        _lines(r"^(?! |\d+ *$)(?P<word>(?:(?! \w\w:)[^/\t\n])+)"),
+        "words",
+        ".dic",
+    ),
+    _Form(
+        "a keyboard's word list",
+        r"(.*=.*\s+)?word=[^,\n]*,f=",
+        _lines(r"^ *word=(?P<word>[^,\n]*),f=(?P<f>\d+)"),
+    ),
+    _Form("HTML or XML", r"(?i)<(\?xml|!doctype|html)", None),
+    _Form("records in YAML", r"(---\n|[a-z_]+: .*\n){1,20}[a-z_]+:\s*\n", None),
+    _Form("records in TOML or code", r"""(\[[\w.]+\]\s+)?[\w ]+ = ["'[({]""", None),
+)
 
 
-def _sections(lines: list[str], sample: list[str]) -> Table | None:
-    """Short lines under headings, such as `[Birds]` or `Birds:`, that are their categories."""
-    first = next(filter(None, lines), "")
-    entries = [line for line in sample if not _HEADING.fullmatch(line)]
-    if not _HEADING.fullmatch(first) or any("=" in e or len(e) > _LONGEST_ENTRY for e in entries):
-        return None
-    running = sum(_RUNS_ON.search(entry) is not None for entry in entries)
-    if first.endswith(":") and running > _RUNNING * len(entries):  # "Dear Sir:"
-        return None
-    category, records = "", []
-    for line in lines:
-        if _HEADING.fullmatch(line):
-            category = line.strip("[]:")
-        else:
-            records.append({"text": line.removeprefix("- "), "category": category})
-    return Table.of_records("a list under headings", records)
-
-
-def _run_together(text: str, sample: list[str]) -> Table | None:
-    """A list with many words to a line: parted by commas, or by spaces and never repeated."""
-    words, items = " ".join(sample).split(), [len(_ITEM.findall(line)) for line in sample]
-    tabular = len(sample) > 1 and len(set(items)) == 1 and items[0] <= _WIDEST_TABLE
-    fewest_items = max(1, _ITEMS_PER_LINE * len(sample), len(words) / _WORDS_PER_ITEM)
-    fewest_distinct = max(_FEWEST_WORDS, _WORDS_PER_LINE * len(sample), _NEARLY_ALL * len(words))
-    parted = not tabular and sum(items) >= fewest_items
-    labelled = re.search(r"[=[{]|\w: ", text[:200])  # as code is, or "Birds: heron, wren"
-    if labelled or not (parted or len(set(words)) >= fewest_distinct):
-        return None
-    cells = re.split(r"[,;|\t\n]", text) if parted else text.split()
-    return Table("a list with many to a line", ["text"], [[c.strip(" \t'\"") for c in cells]])
+def parse(document: Document, reading: Reading) -> Table:
+    kind, start = reading.get("kind"), document.text[:_START].lstrip()
+    for form in (f for f in _FORMS if f.suffix == document.suffix or re.match(f.start, start)):
+        problem = f"it is {form.name}; save it as plain text, or"
+        try:
+            if form.parse:
+                return replace(form.parse(document.text), form=form.name, kind=form.kind)
+        except (ValueError, LookupError, RecursionError) as error:
+            problem = f"it is broken {form.name} ({error!s:.100}); mend it, or"
+        if not (kind or document.itemised):
+            raise InputError(f"{problem} {plain.AS_IT_STANDS}")
+    document = lists.without_markers(document)
+    if table := delimited.table(document, reading):
+        return table
+    lines = Table.of_lines(document)
+    if not (document.itemised or kind in ("phrases", "text")):
+        sample = lines.samples[0]
+        table = lists.under_headings(document, sample) or lists.run_together(document.text, sample)
+    return table or delimited.one_column(document, reading) or lines

@@ -14,14 +14,13 @@ import numpy as np
 import regex
 
 from lmsolve import languages, text
-from lmsolve.corpus import numbers
+from lmsolve.corpus import columns, numbers
+from lmsolve.corpus.documents import PARAGRAPH, Document
 from lmsolve.corpus.records import Entries, Reading, Source
-from lmsolve.corpus.sources import PARAGRAPH
 from lmsolve.corpus.tables import Table
 from lmsolve.languages import Language
 
 _JUDGED = 10_000  # lines
-_BULLETS = "-*• "
 _FEW = 0.1  # of the lines: a word list may hold so many phrases, and fewer repeats
 # In running text, sentences end inside more than this share of the lines. Among short lines,
 # such as "Oh! Susanna", that proves less.
@@ -42,18 +41,18 @@ _ENTITY = re.compile(r"&#?\w{2,8};")
 
 def entries(source: Source, table: Table, reading: Reading) -> Entries:
     """The one path from a table to texts, with their weights and categories."""
-    column, label = table.text_and_category(reading.get("column"), reading.get("category_column"))
+    column, label = columns.text_and_category(table, reading)
     texts = table.columns[column]
     categories = [] if label is None else table.columns[label]
-    repeats = Counter(texts)
-    del repeats[""]
+    repeats = table.document.counts if table.document else Counter(filter(None, texts))
     typed = "\n".join(repeats)
     named = reading.get("language") or table.language
     language = languages.choose(named, reading.get("letters"), typed)
 
     given = reading.get("kind") or table.kind
     kind = given or _judge(repeats)
-    weight = None if given == "words" else table.weight(reading.get("weight_column"), column, kind)
+    asked = "none" if given == "words" else reading.get("weight_column")
+    weight = columns.weight(table, asked, column, kind)
     weights: list[float] = []
     if weight is not None:
         counts = [n if each else "0" for each, n in zip(texts, table.columns[weight], strict=True)]
@@ -65,16 +64,16 @@ def entries(source: Source, table: Table, reading: Reading) -> Entries:
             texts = [*texts[:-1], ""]
 
     if kind == "text":
-        units = [_single_spaced(table.running, texts)] if table.running else texts
+        units = [_single_spaced(table.document)] if table.document else texts
         cut = [list(sentences(_unmarked(unit), language)) for unit in units]
         texts = [sentence for unit in cut for sentence in unit]
         weights = [w for w, unit in zip(weights, cut, strict=False) for _ in unit]
         categories = [c for c, unit in zip(categories, cut, strict=False) for _ in unit]
-    elif table.running:
-        texts, weights = list(repeats), list(repeats.values())
+    elif table.document:
+        weights = list(repeats.values())
     if kind != "text" and (_unmarked(typed) != typed or typed.count("\n") >= len(repeats)):
         texts = [_unmarked(each).replace("\n", " ") for each in texts]
-    note = table.describe(text=column, categories=label, weights=weight)
+    note = columns.describe(table, text=column, categories=label, weights=weight)
     folded = bool(reading.get("fold_accents") or language.letters)
     return Entries(source, kind, texts, weights, categories, language, folded, note)
 
@@ -95,9 +94,10 @@ def sentences(running: str, language: Language) -> Iterator[str]:
         yield from filter(None, _STOP.split(paragraph))
 
 
-def _single_spaced(running: str, lines: list[str]) -> str:
+def _single_spaced(document: Document) -> str:
     """The text with one line break where a line was wrapped, and more between paragraphs."""
-    lengths = np.fromiter(filter(None, map(len, lines)), np.int64)
+    running = document.text
+    lengths = np.fromiter(filter(None, map(len, document.lines())), np.int64)
     if len(lengths) < 5:  # too few to judge by
         return running
     usual, longest = np.percentile(lengths, (75, 99))
@@ -109,14 +109,15 @@ def _single_spaced(running: str, lines: list[str]) -> str:
 
 
 def _judge(counts: Counter[str]) -> str:
-    # Many lines are judged by a sample, which their checksums pick so that order does not count.
-    every = 1 + len(counts) // _JUDGED
-    lines = [line for line in counts if crc32(line.encode(errors="replace")) % every == 0]
-    if sum(len(line.lstrip(_BULLETS).split()) > 1 for line in lines) <= _FEW * len(lines):
+    phrases = sum(len(line.split()) > 1 for line in counts if not line.isalpha())
+    if phrases <= _FEW * len(counts):
         # A list may hold a word twice. The tokens of a text hold some far more often.
         repeats = counts.total() - len(counts)
         stream = max(counts.values(), default=0) > 2 and repeats >= _FEW * counts.total()
         return "counts" if stream else "words"
+    # Many lines are judged by a sample, which their checksums pick so that order does not count.
+    every = 1 + len(counts) // _JUDGED
+    lines = [line for line in counts if crc32(line.encode(errors="replace")) % every == 0]
     return "text" if _is_running(lines) else "phrases"
 
 

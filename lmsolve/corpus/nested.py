@@ -8,28 +8,20 @@ from typing import Any
 
 from lmsolve.corpus import numbers
 from lmsolve.corpus.tables import Table, cell, role
-from lmsolve.errors import InputError
 
-_JSON_START = re.compile(r"""\s*(\[\s*["'{[]|\{\s*["'}])""")
 _FILLED = re.compile(r"\S")
+_NESTED = (list, dict)
 
 Record = dict[str, Any]
 
 
-def from_json(text: str, kind: str | None) -> Table | None:
+def from_json(text: str) -> Table:
     """One JSON value, or one after another as in JSON Lines."""
-    if not _JSON_START.match(text):
-        return None
     decoder, values, end = json.JSONDecoder(), [], 0
-    try:
-        while start := _FILLED.search(text, end):
-            value, end = decoder.raw_decode(text, start.start())
-            values.append(value)
-        return table("JSON", values if len(values) > 1 else values[0])
-    except (ValueError, RecursionError) as error:
-        if kind:
-            return None
-        raise InputError(f"it is broken JSON ({error}); --kind takes it as it stands") from error
+    while start := _FILLED.search(text, end):
+        value, end = decoder.raw_decode(text, start.start())
+        values.append(value)
+    return table("JSON", values if len(values) > 1 else values[0])
 
 
 def table(form: str, value: Any) -> Table:
@@ -43,13 +35,17 @@ def _records(value: Any, in_list: bool = False) -> Iterator[Record]:
     """A dict's keys are the names of fields if it is one of many, and otherwise they are data."""
     if not isinstance(value, dict):
         for item in value:
-            yield from _records(item, True) if isinstance(item, list | dict) else [{"text": item}]
+            yield from _records(item, True) if isinstance(item, _NESTED) else [{"text": item}]
         return
-    simple = {key: each for key, each in value.items() if not isinstance(each, list | dict)}
+    simple = {key: each for key, each in value.items() if not isinstance(each, _NESTED)}
+    if in_list and len(simple) == len(value):  # {"phrase": "plum jam"}
+        yield simple
+        return
     inner = {key: each for key, each in value.items() if key not in simple}
-    if in_list and simple:  # {"phrase": "plum jam"}, or {"category": "Food", "puzzles": [...]}
+    if in_list and simple:  # {"category": "Food", "puzzles": [...]}
         texts = [each for key, each in inner.items() if role(key) == "text"]
-        yield from [simple | record for record in _records(texts)] or [simple]
+        shared = {"category": simple["name"]} if simple.keys() == {"name"} else simple
+        yield from [shared | record for record in _records(texts)] or [simple]
     elif _is_set(value):  # {"heron": 1, "wren": 1}
         yield from _records(list(value))
     elif _are_records(list(inner.values())):  # {"heron": {"count": 5}, "wren": {"count": 2}}

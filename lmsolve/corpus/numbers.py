@@ -8,6 +8,7 @@ from lmsolve.errors import InputError
 
 _YEAR = re.compile(r"\(?(18|19|20)\d\d\)?")
 _MANY = 50  # numbers, which do not rise all the way by chance
+_FEWEST_LENGTHS = 5  # in fewer rows, counts may be the words' lengths by chance
 _FIGURE = re.compile(r"[-+−(]?[.,]?\d[-+\d.,:/'’ eE]*[%)]?", re.ASCII)
 # A number with the decimal mark {0}, and perhaps its thousands parted by {1} or a space.
 _WITH_MARK = (
@@ -34,14 +35,15 @@ def is_missing(cell: str) -> bool:
     return cell.lower().strip("#-?.") in ("", "n/a", "na", "nan", "none", "null", "unknown")
 
 
-def may_be_weights(cells: Sequence[str], leading: bool) -> bool:
-    """Whether these are numbers, but no years, labels of 0 and 1, or `leading` row numbers."""
+def may_weigh(cells: Sequence[str], texts: Sequence[str], leading: bool) -> bool:
+    """Whether these are numbers, but no years, labels, lengths or `leading` row numbers."""
     found = {c for c in cells if any(form.fullmatch(c.lstrip("-")) for form in _DECIMAL.values())}
     typed = [int(cell[:20]) for cell in (c.rstrip(".)") for c in cells) if cell.isdecimal()]
     steps = {b - a for a, b in pairwise(typed)}
     rising = min(steps) > 0 if len(typed) > _MANY else steps == {1} and typed[0] <= 1
     years = len(found) > 2 and all(map(_YEAR.fullmatch, found))
-    return bool(found) and found != {"0", "1"} and not years and not (leading and rising)
+    lengths = len(typed) >= _FEWEST_LENGTHS and typed == list(map(len, texts))
+    return bool(found) and not (found == {"0", "1"} or years or lengths or (leading and rising))
 
 
 def weights(cells: Sequence[str], where: Callable[[int], str], delimiter: str) -> list[float]:

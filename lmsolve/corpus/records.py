@@ -120,7 +120,7 @@ def collect(parts: Iterable[Entries], progress: bool = False) -> Corpus:
 
     # No word holds a space, so the texts are first cut into runs between spaces, which is quick,
     # and the tokeniser sees each distinct run once.
-    ids: dict[str, int] = defaultdict(count(1).__next__, {"\n": 0})
+    ids: dict[str, int] = defaultdict(count(2).__next__, {"\n": 0, text.NUMBER: 1})
     labels: dict[str, int] = defaultdict(count().__next__)
     sources, columns, blocks, kind, total = [], [], [], KINDS[0], 0
     notes, language = set(), NO_LANGUAGE
@@ -185,7 +185,7 @@ def _tokenise(runs: Ints, ids: dict[str, int]) -> tuple[Ints, Longs]:
     split = {
         i: list(map(text.as_word, text.TEXT_TOKEN.findall(run)))
         for i, run in enumerate(ids)
-        if not run.isalpha()
+        if not (run.isalpha() or run.replace(text.APOSTROPHE, "").isalpha())
     }
     places, size = list(split), len(ids)
     sizes, starts = np.ones(size, np.int32), np.arange(size, dtype=np.int32)
@@ -199,8 +199,9 @@ def _tokenise(runs: Ints, ids: dict[str, int]) -> tuple[Ints, Longs]:
 
 def _renumber(names: list[str], ids: Ints, nothing: str) -> tuple[list[str], Ints]:
     """The names in use, sorted, and the ids as places among them; `nothing` becomes -1."""
-    used = [i for i in np.flatnonzero(np.bincount(ids)).tolist() if names[i] != nothing]
-    used.sort(key=names.__getitem__)
+    uses = np.bincount(ids, minlength=len(names))
+    uses[names.index(nothing)] = 0
+    used = sorted(np.flatnonzero(uses).tolist(), key=names.__getitem__)
     places = np.full(len(names), -1, np.int32)
     places[used] = np.arange(len(used))
     return [names[i] for i in used], places[ids]

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from lmsolve import display, files, languages
-from lmsolve.corpus import forms
+from lmsolve.corpus import columns, forms
+from lmsolve.corpus.documents import Document
 from lmsolve.corpus.tables import Table, role
 from lmsolve.errors import InputError
 from lmsolve.grids.bank import Finder, before_key, read_bank, split_title, without_prose
@@ -74,11 +75,11 @@ def _bank_text(path: files.StrPath, encoding: str | None, column: str | int | No
     """A file of words as it is set out or, if it is a table or JSON, its words alone."""
     text, suffix = files.read_text(path, encoding, MAX_BYTES), Path(path).suffix.lower()
     try:
-        table = forms.parse(text, suffix, {"column": column}, itemised=True)
+        table = forms.parse(Document(text, suffix, itemised=True), {"column": column})
         if column is None and not _has_more_than_words(table, suffix):
             return text
-        cells = table.columns[table.text_and_category(column, "none")[0]]
-        return "\n".join(" ".join(cell.split()) for cell in cells)
+        picked, _ = columns.text_and_category(table, {"column": column, "category_column": "none"})
+        return "\n".join(" ".join(cell.split()) for cell in table.columns[picked])
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 

@@ -1,0 +1,105 @@
+"""Which of a table's columns hold the text, the category and the weight."""
+
+from lmsolve.corpus import numbers, plain
+from lmsolve.corpus.records import Reading
+from lmsolve.corpus.tables import SAMPLE, Column, Table, role
+from lmsolve.errors import InputError
+from lmsolve.text import category_key
+
+# Distinct cells as a share of all: a category keeps repeating, and a text seldom does.
+_VARIETY_OF_CATEGORY, _VARIETY_OF_TEXT = 0.5, 0.8
+
+
+def text_and_category(table: Table, reading: Reading) -> tuple[int, int | None]:
+    """The columns asked for, or else those that clearly hold them."""
+    asked = reading.get("column")
+    labels = _asked(table, reading.get("category_column"), "--category-column", categories(table))
+    found = _asked(table, asked, "--column", texts(table, labels))
+    if not found and not table.worded:
+        raise InputError("it holds no letters")
+    if len(found) != 1:
+        raise _unclear(table, "no column is clearly the text", "--column")
+    text = found[0]
+    # Cells to spare are part of the last column, so only there can a text hold a bare delimiter.
+    for row in table.spills if text + 1 < len(table.names) else ():
+        if table.columns[text][row]:
+            problem = f"more cells than columns; quote one that holds {table.delimiter!r}"
+            raise InputError(f"{table.where(row)}: {problem}")
+    # A header of unknown names may be a line like any other, and so vouches for nothing.
+    named = any(map(role, table.names)) if table.delimiter else table.names[text]
+    if not (named or asked or reading.get("kind")) and (
+        record := plain.record(table.samples[text])
+    ):
+        settle = f"pick a column with --column, or {plain.AS_IT_STANDS}"
+        raise InputError(f"it looks like records, such as {record[:40]!r}; {settle}")
+    return text, next((i for i in labels if i != text), None)
+
+
+def texts(table: Table, labels: list[int]) -> list[int]:
+    """The columns of words; of those, any named as a text; and of those, any named "phrase"."""
+    if len(table.names) == 1:
+        return [0]
+    named = table.named("text")
+    found = [i for i in table.worded if i not in labels] or named
+    found = [i for i in found if i in named] or found
+    return [i for i in found if table.names[i].lower() == "phrase"] or found
+
+
+def categories(table: Table) -> list[int]:
+    """The category's column by name, or of two nameless ones the one that keeps repeating."""
+    if any(table.names) or len(table.worded) != 2:
+        return table.named("category")
+    variety = {
+        i: len(set(map(str.lower, table.samples[i]))) / len(table.samples[i]) for i in table.worded
+    }
+    if max(variety.values()) < _VARIETY_OF_TEXT:
+        return []
+    return [i for i in variety if variety[i] <= _VARIETY_OF_CATEGORY]
+
+
+def weight(table: Table, asked: Column, text: int, kind: str) -> int | None:
+    """The column asked for or so named, or else the only numbers beside a lone text.
+
+    Numbers under other names are no weights, but beside single words they are too like counts to
+    pass over. Beside running text they number its lines.
+    """
+    named = _asked(table, asked, "--weight-column", table.named("weight"))
+    if named or asked is not None:
+        return next((i for i in named if i != text), None)
+    nameless, lone = not any(table.names), len(table.worded) == 1
+    found = [
+        i
+        for i in table.figures
+        if i != text and (nameless or (table.names[i] and not role(table.names[i])))
+        if numbers.may_weigh(table.columns[i][:SAMPLE], table.columns[text][:SAMPLE], i < text)
+    ]
+    if nameless and lone and len(found) == 1 and kind != "text":
+        return found[0]
+    if found and (nameless or lone) and kind in ("words", "counts"):
+        raise _unclear(table, "no column is clearly the counts", "--weight-column (or none)")
+    return None
+
+
+def describe(table: Table, **picked: int | None) -> str:
+    """How the table was read, as the end of a sentence."""
+    titles = [repr(name[:30]) if name else f"column {i}" for i, name in enumerate(table.names, 1)]
+    used = [f"{what} from {titles[i]}" for what, i in picked.items() if i is not None]
+    return table.form and "; " + ", ".join([table.form, *used * (len(titles) > 1)])
+
+
+def _asked(table: Table, column: Column, option: str, otherwise: list[int]) -> list[int]:
+    if column is None:
+        return otherwise
+    key = category_key(str(column))
+    found = [i for i, name in enumerate(table.names) if name and key == category_key(name)]
+    found = found[:1] or [i for i in range(len(table.names)) if str(i + 1) == str(column)]
+    if not found and key != "none":
+        raise _unclear(table, f"there is no column {column!r}", option)
+    return found
+
+
+def _unclear(table: Table, problem: str, option: str) -> InputError:
+    firsts = [name or "".join(table.samples[i][:1]) for i, name in enumerate(table.names[:20])]
+    listed = ", ".join(f"{i} {first[:30]!r}" for i, first in enumerate(firsts, 1))
+    form = table.form or "plain lines"
+    return InputError(f"it is {form}, and {problem}; pick one with {option}: {listed}")
