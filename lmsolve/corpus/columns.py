@@ -27,7 +27,7 @@ def text_and_category(table: Table, reading: Reading) -> tuple[int, int | None]:
             raise InputError(f"{table.where(row)}: {problem}")
     # A header of unknown names may be a line like any other, and so vouches for nothing.
     named = any(map(role, table.names)) if table.delimiter else table.names[text]
-    if not (named or asked or reading.get("kind")) and (
+    if not (named or (asked and len(table.names) > 1) or reading.get("kind")) and (
         record := plain.record(table.samples[text])
     ):
         settle = f"pick a column with --column, or {plain.AS_IT_STANDS}"
@@ -54,7 +54,9 @@ def categories(table: Table) -> list[int]:
     }
     if max(variety.values()) < _VARIETY_OF_TEXT:
         return []
-    return [i for i in variety if variety[i] <= _VARIETY_OF_CATEGORY]
+    found = (i for i in variety if variety[i] <= _VARIETY_OF_CATEGORY)
+    # A first row whose category never recurs may be a header in words that we do not know.
+    return [i for i in found if table.columns[i].count(table.columns[i][0]) > 1]
 
 
 def weight(table: Table, asked: Column, text: int, kind: str) -> int | None:

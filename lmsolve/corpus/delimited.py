@@ -13,7 +13,7 @@ from typing import NamedTuple
 from lmsolve.corpus import columns, numbers, plain
 from lmsolve.corpus.documents import Document
 from lmsolve.corpus.records import Reading
-from lmsolve.corpus.tables import SAMPLE, Column, Row, Table, role
+from lmsolve.corpus.tables import SAMPLE, Row, Table, role
 from lmsolve.errors import InputError
 
 
@@ -41,6 +41,7 @@ _DELIMITERS = (
 # The share of the rows that must be of one width: with evidence, and where a table was declared.
 _MOST, _HALF = 0.75, 0.5
 _LONGEST_NAME = 4  # words; a header with a longer name may be a sentence
+_IN_NUMBER = re.compile(r"[,:](?<=\d.)(?=\d)")  # "heron 1,234" is not parted by its comma
 # Frequency lists count the quotation mark like any word, and do not escape it.
 _STRAY_QUOTE = re.compile(r'(?<![^\t])"(?=[^"\t]*\t[^"]*$)')
 
@@ -52,7 +53,7 @@ def table(document: Document, reading: Reading) -> Table | None:
         each: Table.of_rows("", _rows(head, each, trial=True), each.mark, column)
         for each in _candidates(head, document, reading)
     }
-    suited = [each for each, trial in trials.items() if _is_table(trial, document, column)]
+    suited = [each for each, trial in trials.items() if _is_table(trial, document, reading)]
     if not suited:
         return None
     best = max(suited, key=lambda d: (_is_headed(trials[d]), d.mark != " ", _evenness(trials[d])))
@@ -74,21 +75,23 @@ def one_column(document: Document, reading: Reading) -> Table | None:
 
 def _candidates(head: list[str], document: Document, reading: Reading) -> list[_Delimiter]:
     """Those worth a trial. Spaces need figures to part off, or a column that was asked for."""
-    text, filled = "\n".join(head), sum(map(bool, map(str.strip, head)))
-    fewest = 1 if document.is_table else max(1, filled / 4)
+    text = _IN_NUMBER.sub("", "\n".join(head))
+    fewest = 1 if document.is_table else max(1, sum(map(bool, map(str.strip, head))) / 4)
     figures = len(re.findall(r"\d.*", text)) >= fewest
     asked = reading.get("column") and not document.is_table
     spaced = (figures or asked) and reading.get("kind") not in ("phrases", "text")
     return [d for d in _DELIMITERS if (spaced if d.mark == " " else text.count(d.mark) >= fewest)]
 
 
-def _is_table(trial: Table, document: Document, column: Column) -> bool:
+def _is_table(trial: Table, document: Document, reading: Reading) -> bool:
+    column = reading.get("column")
     mark, rows, even = trial.delimiter, len(trial.lines), _evenness(trial)
     counts = (sum(map(numbers.is_figure, trial.columns[i])) for i in trial.figures)
     counted = len(trial.worded) == 1 and max(counts, default=0) > _MOST * rows
     declared = document.is_table or column is not None
     if mark == " ":  # "route 66" is a phrase, unless most lines are like it
-        fields = column and (len(trial.names) > 2 or plain.record(list(document.counts)[:SAMPLE]))
+        whole = str(column) != "2" and len(trial.names) <= 2  # column 1 may be the whole phrase
+        fields = column and (not whole or plain.record(list(document.counts)[:SAMPLE]))
         return bool(counted or fields) and even > _MOST
     if _is_headed(trial):  # unlike "Words, words and more words", which heads no rows
         sentence = any(len(name.split()) > _LONGEST_NAME for name in trial.names)
@@ -99,7 +102,9 @@ def _is_table(trial: Table, document: Document, column: Column) -> bool:
         return even > _HALF
     # "Austin, Texas" is a phrase, however often Texas comes.
     phrases = document.itemised or (mark == "," and ", " in document.text[:200])
-    labelled = not phrases and columns.categories(trial)
+    labelled = (
+        not phrases and reading.get("category_column") != "none" and columns.categories(trial)
+    )
     return bool(counted or labelled or (mark == "\t" and rows > 1)) and even > _MOST
 
 

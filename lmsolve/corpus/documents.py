@@ -24,8 +24,8 @@ _OPENING = re.compile(
     )""",
     re.VERBOSE,
 )
-# Comments, the rule of a Markdown table, and the line that tells Excel the separator.
-_COMMENT = re.compile(r"\n(?:(?:#+[ \t]|;;;|// |\| ?:?---).*|sep=.$)", re.M)
+# Comments, the rules of Markdown and YAML, and the line that tells Excel the separator.
+_COMMENT = re.compile(r"\n(?:(?:#+[ \t]|;;;|// |\| ?:?---).*|---$|sep=.$)", re.M)
 _FENCED = re.compile(r"^ *```[\w +-]*\n((?:(?! *```).*\n)*+) *``` *$", re.M)
 
 
@@ -59,13 +59,13 @@ def contents(text: str) -> str:
 
     A comment leaves an empty line, so that messages give the file's own line numbers.
     """
-    if start := _BOOK_START.search(text, 0, 2**15):
-        text = _BOOK_END.split(text[start.end() :])[0]
+    if _BOOK_START.search(text, 0, 2**15):  # books that were joined have a header each
+        text = "\n\n".join(_BOOK_END.split(book)[0] for book in _BOOK_START.split(text)[1:])
     if opening := _OPENING.match(text):
         text = "\n" * opening[0].count("\n") + text[opening.end() :]
     if "`" in text:  # Markdown is prose with some code, or else a list set as code
         parts = _FENCED.split(text)
         text = max("\n".join(parts[::2]), "\n".join(parts[1::2]), key=len)
-    if any(sign in text for sign in "#;/|="):  # far quicker than to search the lines
+    if any(sign in text for sign in "#;/|=-"):  # far quicker than to search the lines
         text = _COMMENT.sub("\n", "\n" + text)[1:]
     return text

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lmsolve.corpus import delimited, lists, nested, plain
-from lmsolve.corpus.documents import Document
+from lmsolve.corpus.documents import PARAGRAPH, Document
 from lmsolve.corpus.records import Reading
 from lmsolve.corpus.tables import Table
 from lmsolve.errors import InputError
@@ -68,22 +68,23 @@ _FORMS = (
     ),
     _Form(
         "a keyboard's word list",
-        r"(.*=.*\s+)?word=[^,\n]*,f=",
+        r"(dictionary=.*\s+)?word=[^,\n]*,f=",
         _lines(r"^ *word=(?P<word>[^,\n]*),f=(?P<f>\d+)"),
     ),
     _Form("HTML or XML", r"(?i)<(\?xml|!doctype|html)", None),
-    _Form("records in YAML", r"(---\n|[a-z_]+: .*\n){1,20}[a-z_]+:\s*\n", None),
+    _Form("records in YAML", r"([a-z_]+: .*\n){1,20}[a-z_]+:\s*\n", None),
     _Form("records in TOML or code", r"""(\[[\w.]+\]\s+)?[\w ]+ = ["'[({]""", None),
 )
 
 
 def parse(document: Document, reading: Reading) -> Table:
-    kind, start = reading.get("kind"), document.text[:_START].lstrip()
+    kind, text = reading.get("kind"), document.text.replace(PARAGRAPH, "\n")
+    start = text[:_START].lstrip()
     for form in (f for f in _FORMS if f.suffix == document.suffix or re.match(f.start, start)):
         problem = f"it is {form.name}; save it as plain text, or"
         try:
             if form.parse:
-                return replace(form.parse(document.text), form=form.name, kind=form.kind)
+                return replace(form.parse(text), form=form.name, kind=form.kind)
         except (ValueError, LookupError, RecursionError) as error:
             problem = f"it is broken {form.name} ({error!s:.100}); mend it, or"
         if not (kind or document.itemised):

@@ -7,8 +7,10 @@ from lmsolve.corpus.documents import Document
 from lmsolve.corpus.tables import Table
 
 _JUDGED = 2000  # characters
-# What may stand before each entry of a list: a number, a bullet, or the time of a song's line.
-_MARKER = re.compile(r"^ *+(?:(?:\d+[.)]|[-*•]) +|\[\d+:[\d.]+\]|\[[a-z]{2}:.*\])++", re.M)
+# What may stand before an entry: a number, a bullet, or a song's time. "* 500" is a token's count.
+_MARKER = re.compile(
+    r"^ *+((\d+[.)]|[-*•]) ++(?![\d., ]+$)|\[\d+:[\d.]+\]|\[[a-z]{2}:.*\])++", re.M
+)
 
 _HEADING = re.compile(r"\[[^][]{1,25}\]|[^:]{1,25}:")
 _LONGEST_ENTRY = 60  # characters, under a heading
@@ -22,9 +24,7 @@ _WORDS_PER_LINE, _FEWEST_WORDS, _DISTINCT = 5, 50, 0.98  # where spaces do; pros
 
 
 def without_markers(document: Document) -> Document:
-    """If most lines have them. Otherwise the `*` of `* 500` is a token like any other."""
-    start = document.text[:_JUDGED]
-    if 2 * len(_MARKER.findall(start)) < max(1, len(re.findall(r"\S.*", start))):
+    if not _MARKER.search(document.text, 0, _JUDGED):
         return document
     return replace(document, text=_MARKER.sub("", document.text))
 

@@ -25,7 +25,7 @@ _ROLES = re.compile(
     r"|palabra|palavra|frase|mot|parola|wort)"
     r"|(?P<category>category|[ck]ategori[ae]|topic|genre)"
     r"|(?P<weight>count( per .*)?|weight|occurrence|prob|probabilit(y|ie)|n|f|anzahl|frecuencia"
-    r"|(?!.*(l.?g|rank)).*freq.*)"
+    r"|haufigkeit|(?!.*(l.?g|rank)).*freq.*)"
     r"|(?P<other>id|index|no|number|rank|row|year|date|length|level|difficulty|key|value|name"
     r"|title|clue|hint|question|definition|meaning)"
 )

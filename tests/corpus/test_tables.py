@@ -86,6 +86,37 @@ def test_an_unclear_text_column_is_asked_for(records, saved, first):
     assert "small dog" in records(path, column="2")[1]
 
 
+def test_a_header_in_unknown_words_is_no_record(records, saved):
+    rows = "Rätsel;Thema\n" + "".join(f"plum {each};Food\n" for each in "abcde")
+    with pytest.raises(InputError, match="--column: 1 'Rätsel', 2 'Thema'"):
+        corpus.read(saved(rows, "a.csv"))
+    read = corpus.read(saved(rows, "a.csv"), column="Rätsel", category_column="Thema")
+    assert (read.words, read.categories) == ([*"abcde", "plum"], ["food"])
+
+
+@pytest.mark.parametrize(
+    ("lines", "column", "right"),
+    [
+        ("plum jam\nold mill\n", 1, ["old mill", "plum jam"]),
+        ("ran run\nate eat\n", 2, ["eat", "run"]),
+        ("HERON a wading bird\nOWL a bird\n", 1, ["heron", "owl"]),
+        ("heron noun big\nwade verb slow\n", 1, ["heron", "wade"]),
+    ],
+)
+def test_a_column_among_spaces(saved, lines, column, right):
+    assert corpus.read(saved(lines), column=column).texts() == right
+
+
+def test_a_column_that_parts_nothing_settles_nothing(saved):
+    with pytest.raises(InputError, match="looks like records"):
+        corpus.read(saved("heron/SM\nwren/S\n"), column=1)
+
+
+def test_a_row_that_lacks_its_leading_count_is_not_dropped(saved):
+    with pytest.raises(InputError, match="line 2: no count"):
+        corpus.read(saved("500 heron\nwren\n30 owl\n20 tit\n10 jay\n"))
+
+
 def test_a_column_is_picked_by_name(records, saved):
     path = saved("Left,Right\nbig cat,small dog\n", "pets.csv")
     assert records(path, column="right") == ("phrases", {"small dog": 1})
