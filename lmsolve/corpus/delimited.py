@@ -70,7 +70,7 @@ def one_column(document: Document, reading: Reading) -> Table | None:
         return None
     rows = _rows(document.lines(), _COMMA)
     rows = ((line, [", ".join(filter(None, cells))]) for line, cells in rows)
-    return Table.of_rows("a table", rows, ",", reading.get("column"))
+    return Table.of_rows("a table of one column", rows, ",", reading.get("column"))
 
 
 def _candidates(head: list[str], document: Document, reading: Reading) -> list[_Delimiter]:

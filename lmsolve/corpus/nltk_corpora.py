@@ -7,6 +7,7 @@ from typing import Any
 from lmsolve.errors import InputError, extra
 
 PREFIX = "nltk:"
+_CHATTER = re.compile(r"[\d-]+[a-z]+User\d+")  # an alias in nps_chat
 
 
 def texts(name: str) -> tuple[list[Any], str | None]:
@@ -34,7 +35,8 @@ def _units(reader: Any, corpora: Any) -> tuple[Iterable[Any], str | None]:
         if hasattr(reader, units):
             return getattr(reader, units)(), kind
     if hasattr(reader, "xml_posts"):
-        return (post.text for post in reader.xml_posts() if post.get("class") != "System"), "text"
+        posts = (post for post in reader.xml_posts() if post.get("class") != "System")
+        return (_CHATTER.sub(" ", post.text) for post in posts), "text"
     if isinstance(reader, corpora.XMLCorpusReader):  # plays
         speeches = (each for play in reader.fileids() for each in reader.xml(play).iter("SPEECH"))
         return (" ".join(line.text or "" for line in s.iter("LINE")) for s in speeches), "text"

@@ -1,6 +1,7 @@
 """Puzzles as people keep them: a grid, and perhaps its words and a title, in one file or two."""
 
 import json
+import logging
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -24,6 +25,8 @@ from lmsolve.languages import Language
 MAX_BYTES = 2**28
 MAX_LINES = 1_000_000
 _JSON = re.compile(r"""\s*(\{|\[[\s[]*+"(?!.*\]\s*\n\s*\[))""")  # not rows printed one by one
+
+log = logging.getLogger("lmsolve")
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,7 @@ def _bank_text(path: files.StrPath, encoding: str | None, column: str | int | No
         if column is None and not _has_more_than_words(table, suffix):
             return text
         picked, _ = columns.text_and_category(table, {"column": column, "category_column": "none"})
+        log.info("read %s%s", Path(path).name, columns.describe(table, words=picked))
         return "\n".join(" ".join(cell.split()) for cell in table.columns[picked])
     except InputError as error:
         raise InputError(f"{path}: {error}") from error

@@ -153,9 +153,11 @@ def test_boggle_and_a_model_by_name(run):
     assert "strangers" in words and min(map(len, words)) == 9 and len(set(words)) == len(words)
 
 
-def test_a_table_of_words_takes_a_column(run):
+def test_a_table_of_words_takes_a_column(run, caplog):
+    caplog.set_level("INFO", "lmsolve")
     Path("words.csv").write_text("English,Latin\ncow,vacca\nox,bos\n")
     assert "Found 2 of 2" in run("search puzzle.txt --words words.csv --column English")[1]
+    assert "read words.csv; a table parted by commas, words from 'English'" in caplog.text
 
 
 def test_cs190m(run):

@@ -129,7 +129,7 @@ def test_nltk_corpora(records, saved):
 
 @pytest.mark.usefixtures("nltk_data")
 def test_nltk_corpora_of_news_talk_chat_and_plays_together(records, saved, monkeypatch):
-    posts = '<Post class="System">JOIN</Post><Post class="Greet">hi, it\'s me</Post>'
+    posts = '<Post class="System">JOIN</Post><Post class="Greet">hi 10-19-20sUser7, it\'s me</Post>'
     speech = "<SPEECH><SPEAKER>ANN</SPEAKER><LINE>Come</LINE><LINE>hither.</LINE></SPEECH>"
     saved("Acme &lt;ACM> rose.", "corpora/abc/news.txt")
     saved("SpeakerA.1: I/PRP do/VBP n't/RB ./.\n", "corpora/switchboard/tagged")
