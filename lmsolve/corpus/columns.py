@@ -49,14 +49,15 @@ def categories(table: Table) -> list[int]:
     """The category's column by name, or of two nameless ones the one that keeps repeating."""
     if any(table.names) or len(table.worded) != 2:
         return table.named("category")
-    variety = {
-        i: len(set(map(str.lower, table.samples[i]))) / len(table.samples[i]) for i in table.worded
-    }
-    if max(variety.values()) < _VARIETY_OF_TEXT:
+    keys = {i: list(map(category_key, table.samples[i])) for i in table.worded}
+    variety = {i: len(set(keys[i])) / len(keys[i]) for i in keys}
+    label = min(variety, key=variety.__getitem__)
+    if variety[label] > _VARIETY_OF_CATEGORY or max(variety.values()) < _VARIETY_OF_TEXT:
         return []
-    found = (i for i in variety if variety[i] <= _VARIETY_OF_CATEGORY)
     # A first row whose category never recurs may be a header in words that we do not know.
-    return [i for i in found if table.columns[i].count(table.columns[i][0]) > 1]
+    rows = zip(table.columns[label], *(table.columns[i] for i in keys), strict=True)
+    labels = [cells[0].lower() for cells in rows if all(cells)]
+    return [label] if labels and labels[0] in labels[1:] else []
 
 
 def weight(table: Table, asked: Column, text: int, kind: str) -> int | None:
