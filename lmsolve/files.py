@@ -69,7 +69,8 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> str:
         raise InputError(f"{name} is not text, or needs --encoding")
     if not encoding and not used.startswith("utf-8"):
         log.warning("%s: read as %s; --encoding names another", name, used.removeprefix("sloppy-"))
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.removeprefix("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def read_text(path: StrPath, encoding: str | None = None, limit: int = MAX_BYTES) -> str:

@@ -51,20 +51,16 @@ def categories(table: Table) -> list[int]:
         return table.named("category")
     keys = {i: list(map(category_key, table.samples[i])) for i in table.worded}
     variety = {i: len(set(keys[i])) / len(keys[i]) for i in keys}
-    label = min(variety, key=variety.__getitem__)
-    if variety[label] > _VARIETY_OF_CATEGORY or max(variety.values()) < _VARIETY_OF_TEXT:
+    if max(variety.values()) < _VARIETY_OF_TEXT:
         return []
-    # A first row whose category never recurs may be a header in words that we do not know.
-    rows = zip(table.columns[label], *(table.columns[i] for i in keys), strict=True)
-    labels = [cells[0].lower() for cells in rows if all(cells)]
-    return [label] if labels and labels[0] in labels[1:] else []
+    return [i for i in variety if variety[i] <= _VARIETY_OF_CATEGORY]
 
 
 def weight(table: Table, asked: Column, text: int, kind: str) -> int | None:
     """The column asked for or so named, or else the only numbers beside a lone text.
 
-    Numbers under other names are no weights, but beside single words they are too like counts to
-    pass over. Beside running text they number its lines.
+    Numbers under a name that we do not know are too like counts to pass over, so they are asked
+    about. Beside running text, numbers only number its lines.
     """
     named = _asked(table, asked, "--weight-column", table.named("weight"))
     if named or asked is not None:
@@ -73,12 +69,13 @@ def weight(table: Table, asked: Column, text: int, kind: str) -> int | None:
     found = [
         i
         for i in table.figures
-        if i != text and (nameless or (table.names[i] and not role(table.names[i])))
+        if i != text and (nameless or (table.names[i] and role(table.names[i]) in (None, "any")))
         if numbers.may_weigh(table.columns[i][:SAMPLE], table.columns[text][:SAMPLE], i < text)
     ]
     if nameless and lone and len(found) == 1 and kind != "text":
         return found[0]
-    if found and (nameless or lone) and kind in ("words", "counts"):
+    single = kind in ("words", "counts")
+    if found and (single if nameless else lone and kind != "text"):
         raise _unclear(table, "no column is clearly the counts", "--weight-column (or none)")
     return None
 

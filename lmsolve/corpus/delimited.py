@@ -8,12 +8,13 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from operator import methodcaller
 from typing import NamedTuple
 
 from lmsolve.corpus import columns, numbers, plain
 from lmsolve.corpus.documents import Document
 from lmsolve.corpus.records import Reading
-from lmsolve.corpus.tables import SAMPLE, Row, Table, role
+from lmsolve.corpus.tables import SAMPLE, Column, Row, Table, role
 from lmsolve.errors import InputError
 
 
@@ -21,8 +22,10 @@ class _Delimiter(NamedTuple):
     name: str
     mark: str
     split: Callable[[str], list[str]] | None = None  # where the quoting of CSV is unknown
+    counts: int | None = None  # the column of the count that it parts off
 
 
+_SPACED_MARKS = (" - ", " – ", " — ", " / ", " > ", "] ")
 _COMMA = _Delimiter("commas", ",")
 _DELIMITERS = (
     _Delimiter("tabs", "\t"),
@@ -32,15 +35,13 @@ _DELIMITERS = (
     _Delimiter("colons", ":"),
     _Delimiter("equals signs", "="),
     _Delimiter("hashes", "#"),
-    _Delimiter("dashes", " - ", lambda line: line.split(" - ")),
-    _Delimiter("dashes", " – ", lambda line: line.split(" – ")),
+    *(_Delimiter(repr(mark), mark, methodcaller("split", mark)) for mark in _SPACED_MARKS),
     _Delimiter("spaces", " ", str.split),
-    _Delimiter("spaces", " ", lambda line: line.split(None, 1)),  # "5 plum jam"
-    _Delimiter("spaces", " ", lambda line: line.rsplit(None, 1)),  # "plum jam 5"
+    _Delimiter("spaces", " ", methodcaller("rsplit", None, 1), counts=1),  # "plum jam 5"
+    _Delimiter("spaces", " ", methodcaller("split", None, 1), counts=0),  # "5 plum jam"
 )
 # The share of the rows that must be of one width: with evidence, and where a table was declared.
 _MOST, _HALF = 0.75, 0.5
-_LONGEST_NAME = 4  # words; a header with a longer name may be a sentence
 _IN_NUMBER = re.compile(r"[,:](?<=\d.)(?=\d)")  # "heron 1,234" is not parted by its comma
 # Frequency lists count the quotation mark like any word, and do not escape it.
 _STRAY_QUOTE = re.compile(r'(?<![^\t])"(?=[^"\t]*\t[^"]*$)')
@@ -53,14 +54,14 @@ def table(document: Document, reading: Reading) -> Table | None:
         each: Table.of_rows("", _rows(head, each, trial=True), each.mark, column)
         for each in _candidates(head, document, reading)
     }
-    suited = [each for each, trial in trials.items() if _is_table(trial, document, reading)]
+    suited = [each for each in trials if _suits(each, trials[each], document, reading)]
     if not suited:
         return None
     best = max(suited, key=lambda d: (_is_headed(trials[d]), d.mark != " ", _evenness(trials[d])))
     trial, rows = trials[best], _rows(document.lines(strip=False), best)
     if not any(trial.names) and columns.texts(trial, columns.categories(trial)) == [1]:
         # A line that lacks the category or the count before its text is a text all the same.
-        rows = ((line, ["", *cells] if len(cells) == 1 else cells) for line, cells in rows)
+        rows = ((n, ["", *c] if len(c) == 1 and not c[0].isdecimal() else c) for n, c in rows)
     return Table.of_rows(f"a table parted by {best.name}", rows, best.mark, column)
 
 
@@ -83,29 +84,37 @@ def _candidates(head: list[str], document: Document, reading: Reading) -> list[_
     return [d for d in _DELIMITERS if (spaced if d.mark == " " else text.count(d.mark) >= fewest)]
 
 
-def _is_table(trial: Table, document: Document, reading: Reading) -> bool:
+def _suits(delimiter: _Delimiter, trial: Table, document: Document, reading: Reading) -> bool:
+    mark, rows, even = delimiter.mark, len(trial.lines), _evenness(trial)
     column = reading.get("column")
-    mark, rows, even = trial.delimiter, len(trial.lines), _evenness(trial)
-    counts = (sum(map(numbers.is_figure, trial.columns[i])) for i in trial.figures)
-    counted = len(trial.worded) == 1 and max(counts, default=0) > _MOST * rows
-    declared = document.is_table or column is not None
-    if mark == " ":  # "route 66" is a phrase, unless most lines are like it
-        whole = str(column) != "2" and len(trial.names) <= 2  # column 1 may be the whole phrase
-        fields = column and (not whole or plain.record(list(document.counts)[:SAMPLE]))
-        return bool(counted or fields) and even > _MOST
+    if mark == " ":
+        return even > _MOST and _spaces_suit(delimiter, trial, column)
     if _is_headed(trial):  # unlike "Words, words and more words", which heads no rows
-        sentence = any(len(name.split()) > _LONGEST_NAME for name in trial.names)
-        named = sum(map(bool, map(role, trial.names))) > 1 or not sentence
-        if declared or mark == "\t" or (named and even * rows + len(trial.spills) >= _HALF * rows):
-            return True
-    if declared and (column or rows > 1):
+        parted = even * rows + len(trial.spills) >= _HALF * rows
+        return bool(parted or mark in "\t|" or document.is_table or column)
+    if column or (document.is_table and rows > 1):
         return even > _HALF
-    # "Austin, Texas" is a phrase, however often Texas comes.
+    # "Austin, Texas" may be a phrase, however often Texas comes.
     phrases = document.itemised or (mark == "," and ", " in document.text[:200])
-    labelled = (
-        not phrases and reading.get("category_column") != "none" and columns.categories(trial)
-    )
-    return bool(counted or labelled or (mark == "\t" and rows > 1)) and even > _MOST
+    labelled = columns.categories(trial) and reading.get("category_column") != "none"
+    evident = _is_counted(trial) or (labelled and not phrases) or (mark == "\t" and rows > 1)
+    return bool(evident) and even > _MOST
+
+
+def _spaces_suit(delimiter: _Delimiter, trial: Table, column: Column) -> bool:
+    """Spaces part any phrase, so they need counts in their place, or a column to be asked for."""
+    if delimiter.counts is None:
+        return len(trial.names) > 2 and (_is_counted(trial) or bool(column))
+    if column and delimiter.counts == 0 and not trial.figures:
+        lines = list(map(" ".join, zip(*trial.columns, strict=True)))
+        return str(column) == "2" or bool(plain.record(lines))  # column 1 of phrases is the phrase
+    return trial.figures == [delimiter.counts] and _is_counted(trial)
+
+
+def _is_counted(trial: Table) -> bool:
+    """Unlike phrases with the odd "route 66" among them."""
+    counts = (sum(map(numbers.is_figure, trial.columns[i])) for i in trial.figures)
+    return len(trial.worded) == 1 and max(counts, default=0) > _MOST * len(trial.lines)
 
 
 def _is_headed(trial: Table) -> bool:
@@ -114,8 +123,9 @@ def _is_headed(trial: Table) -> bool:
 
 def _evenness(trial: Table) -> float:
     """The share of the rows that have several cells, and none to spare."""
-    parted = sum(sum(map(bool, cells)) > 1 for cells in zip(*trial.columns, strict=True))
-    return (parted - len(trial.spills)) / max(1, len(trial.lines))
+    rows = enumerate(zip(*trial.columns, strict=True))
+    parted = {row for row, cells in rows if sum(map(bool, cells)) > 1}
+    return len(parted.difference(trial.spills)) / max(1, len(trial.lines))
 
 
 def _rows(lines: Iterable[str], delimiter: _Delimiter, trial: bool = False) -> Iterator[Row]:

@@ -17,15 +17,17 @@ _BOOK_START = re.compile(
 )
 _BOOK_END = re.compile(r"\n[* ]*End of (?:the |this )?Project Gutenberg", re.I)
 _OPENING = re.compile(
-    r"""\s*+(?: (?:[#%].*\n){1,50}+(?![#%]|\Z)     # comments, which need no space here
-    | ---\n \w+:.*\n (?:.*\n){0,30}? ---\n         # Markdown's front matter
-    | [^\d\n]+\n \s*+(?=1[.)][ ])                  # a title above a numbered list
-    | \S++[ ]+\S.*\n [-=\s]*\n (?=(?:\S++[ ]*+(?:\n|\Z)){3,}+\s*\Z)  # or apart from single words
+    r"""\s*+(?: (?:[#%](?![,;|\t])(?:.*[ ].*)?\n){1,50}+(?![#%]|\Z)  # comments, unlike "#,Word"
+    | ---\n \w+:.*\n (?:.*\n){0,30}? ---\n                     # Markdown's front matter
+    | (?!\d).*[^:\]\s][ ]*\n \s*+(?=1[.)][ ])                  # a title above a numbered list
+    | \S++[ ]+\S.*[^:\s][ ]*\n [-=\s]{,200}\n                  # or set apart from
+      (?=.{1,25}[:\]]\n | (?:\S++[ ]*+(?:\n|\Z)){3,}+\s*\Z)    # a heading, or from single words
     )""",
     re.VERBOSE,
 )
 # Comments, the rules of Markdown and YAML, and the line that tells Excel the separator.
-_COMMENT = re.compile(r"\n(?:(?:#+[ \t]|;;;|// |\| ?:?---).*|---$|sep=.$)", re.M)
+_COMMENT = re.compile(r"\n(?:(?:#+ |;;;|// |\| ?:?---).*|---$|sep=.$)", re.M)
+_LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
 _FENCED = re.compile(r"^ *```[\w +-]*\n((?:(?! *```).*\n)*+) *``` *$", re.M)
 
 
@@ -66,6 +68,8 @@ def contents(text: str) -> str:
     if "`" in text:  # Markdown is prose with some code, or else a list set as code
         parts = _FENCED.split(text)
         text = max("\n".join(parts[::2]), "\n".join(parts[1::2]), key=len)
+    if "]" in text:
+        text = _LINK_TARGET.sub("]", text)
     if any(sign in text for sign in "#;/|=-"):  # far quicker than to search the lines
         text = _COMMENT.sub("\n", "\n" + text)[1:]
     return text

@@ -12,7 +12,7 @@ from lmsolve.corpus.tables import Table
 from lmsolve.errors import InputError
 
 _START = 10_000  # characters by which a form is known
-_BEFORE_CUE = re.compile(r"\n[^\S\n]*\n(?:(?!.*-->).*\S.*\n)+")  # a note, or a cue's name
+_BEFORE_CUE = re.compile(r"(?<=\n)[^\S\n]*\n(?:(?!.*-->).*\S.*\n)+")  # a note, or a cue's name
 _NOT_SAID = re.compile(r"\[[^][]*\]|<[^<>]*>")
 _PHONE = r"[ \t]+(?i:(?:A[AEHOWY]|E[HRY]|I[HY]|O[WY]|U[HW])\d?|[CDHJSTZ]H|NG|[BDFGKLMNPRSTVWYZ])"
 
@@ -22,14 +22,14 @@ class _Form(NamedTuple):
     start: str  # a pattern for how it begins
     parse: Callable[[str], Table] | None  # None if it is refused
     kind: str | None = None
-    suffix: str | None = None  # a file with this is of the form, however it begins
+    suffixes: tuple[str, ...] = ()  # a file with one is of the form, however it begins
 
 
 def _subtitles(text: str) -> Table:
     import pysubs2
 
     if "WEBVTT" in text[:100]:  # the library would take what stands before a cue for speech
-        text = _BEFORE_CUE.sub("\n\n", text + "\n")
+        text = _BEFORE_CUE.sub("\n", text + "\n")
         text = re.sub(r"<[\d:.]+>", "", text)  # and a line with two words' times for a new cue
     try:
         events = pysubs2.SSAFile.from_string(text, fps=25, keep_html_tags=True)  # any rate will do
@@ -46,7 +46,8 @@ def _lines(entry: str) -> Callable[[str], Table]:
 
 
 _FORMS = (
-    _Form("JSON", r"""\[\s*["'{[]|\{\s*["'}]""", nested.from_json),
+    _Form("a program's list", r"""[{(\[\s]+'|[\w :]+=\s*[{(\[]+\s*["'{]""", nested.from_literal),
+    _Form("JSON", r"""\[\s*["{[]|\{\s*["}]""", nested.from_json, suffixes=(".json", ".jsonl")),
     _Form(
         "subtitles",  # the times of SubRip and WebVTT, SubStation's header, or MicroDVD's frames
         r"(.*\n)*?([\d:]+[.,]\d+ *--> *\d|\[Script Info\]|\{\d+\}\{\d)",
@@ -64,7 +65,7 @@ _FORMS = (
         r"\d+\s*\n(.*\n)*?[^\s/]+/[^\s/]+( *\n|\t| \w\w:)",
         _lines(r"^(?! |\d+ *$)(?P<word>(?:(?! \w\w:)[^/\t\n])+)"),
         "words",
-        ".dic",
+        (".dic",),
     ),
     _Form(
         "a keyboard's word list",
@@ -72,7 +73,7 @@ _FORMS = (
         _lines(r"^ *word=(?P<word>[^,\n]*),f=(?P<f>\d+)"),
     ),
     _Form("HTML or XML", r"(?i)<(\?xml|!doctype|html)", None),
-    _Form("records in YAML", r"([a-z_]+: .*\n){1,20}[a-z_]+:\s*\n", None),
+    _Form("records in YAML", r"([a-z_]+: .*\n){1,20}[a-z_]+:\s*\n|- [a-z_]+: .*\n +[a-z_]+:", None),
     _Form("records in TOML or code", r"""(\[[\w.]+\]\s+)?[\w ]+ = ["'[({]""", None),
 )
 
@@ -80,13 +81,13 @@ _FORMS = (
 def parse(document: Document, reading: Reading) -> Table:
     kind, text = reading.get("kind"), document.text.replace(PARAGRAPH, "\n")
     start = text[:_START].lstrip()
-    for form in (f for f in _FORMS if f.suffix == document.suffix or re.match(f.start, start)):
+    for form in (f for f in _FORMS if document.suffix in f.suffixes or re.match(f.start, start)):
         problem = f"it is {form.name}; save it as plain text, or"
         try:
             if form.parse:
                 return replace(form.parse(text), form=form.name, kind=form.kind)
-        except (ValueError, LookupError, RecursionError) as error:
-            problem = f"it is broken {form.name} ({error!s:.100}); mend it, or"
+        except (ValueError, LookupError, RecursionError, SyntaxError, TypeError) as error:
+            problem = f"it begins as {form.name} but is broken ({error!s:.100}); mend it, or"
         if not (kind or document.itemised):
             raise InputError(f"{problem} {plain.AS_IT_STANDS}")
     document = lists.without_markers(document)

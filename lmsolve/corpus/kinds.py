@@ -20,7 +20,7 @@ from lmsolve.corpus.records import Entries, Reading, Source
 from lmsolve.corpus.tables import Table
 from lmsolve.languages import Language
 
-_JUDGED = 10_000  # lines
+_JUDGED_LINES = 10_000
 _FEW = 0.1  # of the lines: a word list may hold so many phrases, and fewer repeats
 # In running text, sentences end inside more than this share of the lines. Among short lines,
 # such as "Oh! Susanna", that proves less.
@@ -116,7 +116,7 @@ def _judge(counts: Counter[str]) -> str:
         stream = max(counts.values(), default=0) > 2 and repeats >= _FEW * counts.total()
         return "counts" if stream else "words"
     # Many lines are judged by a sample, which their checksums pick so that order does not count.
-    every = 1 + len(counts) // _JUDGED
+    every = 1 + len(counts) // _JUDGED_LINES
     lines = [line for line in counts if crc32(line.encode(errors="replace")) % every == 0]
     return "text" if _is_running(lines) else "phrases"
 

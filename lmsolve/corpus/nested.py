@@ -1,5 +1,6 @@
 """Tables in lists and dicts, from JSON or from Python."""
 
+import ast
 import json
 import re
 from collections.abc import Iterator
@@ -7,10 +8,10 @@ from dataclasses import replace
 from typing import Any
 
 from lmsolve.corpus import numbers
-from lmsolve.corpus.tables import Table, cell, role
+from lmsolve.corpus.tables import NESTED, Table, cell, role
 
 _FILLED = re.compile(r"\S")
-_NESTED = (list, dict)
+_MOST_FIELDS = 20  # more keys are words, among which "word" and "count" may well be
 
 Record = dict[str, Any]
 
@@ -21,58 +22,75 @@ def from_json(text: str) -> Table:
     while start := _FILLED.search(text, end):
         value, end = decoder.raw_decode(text, start.start())
         values.append(value)
-    return table("JSON", values if len(values) > 1 else values[0])
+    return table(values[0] if len(values) == 1 and isinstance(values[0], NESTED) else values)
 
 
-def table(form: str, value: Any) -> Table:
+def from_literal(text: str) -> Table:
+    """A list or dict as Python writes it, perhaps assigned to a name. Nothing is run."""
+    return table(ast.literal_eval(re.sub(r"\A[\w\s:]+=", "", text).strip(" \n;")))
+
+
+def table(value: Any) -> Table:
     if isinstance(value, list) and all(isinstance(row, list | tuple) for row in value):
         rows = enumerate((list(map(cell, row)) for row in value), 1)
-        return replace(Table.of_rows(form, rows, ""), lines=())
-    return Table.of_records(form, list(_records(value)))
+        return replace(Table.of_rows("records", rows, ""), lines=())
+    return Table.of_records("records", list(_records(value)))
 
 
-def _records(value: Any, in_list: bool = False) -> Iterator[Record]:
-    """A dict's keys are the names of fields if it is one of many, and otherwise they are data."""
+def _records(value: Any, name: str = "text") -> Iterator[Record]:
+    """Of a list, whose bare items go under `name`, or of a dict whose keys are data."""
     if not isinstance(value, dict):
         for item in value:
-            yield from _records(item, True) if isinstance(item, _NESTED) else [{"text": item}]
+            match item:
+                case dict():
+                    yield from _one_of_many(item)
+                case [str(text), int(count) | float(count)]:
+                    yield {name: text, "count": count}
+                case _:
+                    yield from _records(item, name) if isinstance(item, NESTED) else [{name: item}]
         return
-    simple = {key: each for key, each in value.items() if not isinstance(each, _NESTED)}
-    if in_list and len(simple) == len(value):  # {"phrase": "plum jam"}
-        yield simple
-        return
-    inner = {key: each for key, each in value.items() if key not in simple}
-    if in_list and simple:  # {"category": "Food", "puzzles": [...]}
-        texts = [each for key, each in inner.items() if role(key) == "text"]
-        shared = {"category": simple["name"]} if simple.keys() == {"name"} else simple
-        yield from [shared | record for record in _records(texts)] or [simple]
-    elif _is_set(value):  # {"heron": 1, "wren": 1}
+    inner: Record = {key: each for key, each in value.items() if isinstance(each, NESTED)}
+    if _is_set(list(value.values())):  # {"heron": 1, "wren": 1}
         yield from _records(list(value))
+    elif not inner:  # {"heron": 5}, or {"heron": "a wading bird"}
+        field = "count" if numbers.are_figures(list(map(cell, value.values()))) else "value"
+        yield from ({"key": key, field: each} for key, each in value.items())
+    elif _are_columns(inner):  # {"word": [...], "count": [...]}
+        columns = (each.values() if isinstance(each, dict) else each for each in inner.values())
+        yield from (dict(zip(inner, row, strict=True)) for row in zip(*columns, strict=True))
     elif _are_records(list(inner.values())):  # {"heron": {"count": 5}, "wren": {"count": 2}}
-        yield from _records([{"key": key, **each} for key, each in inner.items()])
-    elif inner:  # {"Food": [...], "Place": [...]}; any simple values only describe the file
+        yield from _records([{"name": key, **each} for key, each in inner.items()])
+    else:  # {"Food": [...], "Place": [...]}; any simple values only describe the file
         for key, each in inner.items():
-            category = {"category": key} if in_list or len(inner) > 1 else {}
+            category = {"category": key} if len(inner) > 1 else {}
             yield from (category | record for record in _records(each))
-    else:  # {"heron": 5}, or {"heron": "a wading bird"}
-        field = "count" if _are_counts(list(simple.values())) else "value"
-        yield from ({"key": key, field: each} for key, each in simple.items())
 
 
-def _is_set(value: Record) -> bool:
+def _one_of_many(fields: Record) -> list[Record]:
+    """A dict in a list is a record. If it has no text, each item of its list is one."""
+    lists = [key for key, each in fields.items() if isinstance(each, NESTED)]
+    if not lists or any(role(key) == "text" for key in fields if key not in lists):
+        return [fields]
+    if len(lists) == len(fields):  # {"Food": [...]}
+        return [{"category": key} | record for key in lists for record in _records(fields[key])]
+    key = next((key for key in lists if role(key) == "text"), lists[0])
+    category = {"category": fields["name"]} if "name" in fields and role(key) == "text" else {}
+    return [category | fields | record for record in _records(fields[key], key)] or [fields]
+
+
+def _is_set(values: list[Any]) -> bool:
     """JSON has no sets, so people write them as keys whose values say nothing."""
-    values = list(value.values())
-    return all(each == 1 for each in values) or (
-        len(values) > 1 and values.count([]) == len(values)
-    )
+    return values.count(1) == len(values) or values.count([]) == len(values) > 1
+
+
+def _are_columns(inner: Record) -> bool:
+    if len(set(map(len, inner.values()))) > 1 or len(inner) > _MOST_FIELDS:
+        return False
+    roles = set(map(role, inner))
+    return "text" in roles and bool(roles & {"category", "weight"})
 
 
 def _are_records(values: list[Any]) -> bool:
     """Whether there are several dicts, all with the same fields and some simple value."""
     records = [d for d in values if isinstance(d, dict) and any(map(cell, d.values()))]
     return len(values) == len(records) > 1 and len(set(map(tuple, records))) == 1
-
-
-def _are_counts(values: list[Any]) -> bool:
-    numeric = any(isinstance(each, int | float) for each in values)
-    return numeric or all(numbers.is_figure(cell(each)) for each in values)

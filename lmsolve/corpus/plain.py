@@ -4,6 +4,7 @@ import html
 import re
 
 AS_IT_STANDS = "take it as it stands with --kind words, phrases or text"
+JUDGED = 2000  # characters of a line
 
 # Words and numbers that spaces part, with punctuation only at their edges.
 _EDGE = r"[!-/:;<>?\[\]_`]*+"
@@ -12,7 +13,7 @@ _PLAIN = re.compile(rf"(?:{_EDGE}(?:{_NUMBER})?{_WORD}*+{_EDGE}(?: {{1,3}}(?! )|
 _EARLY = 100  # characters. A line that is a whole paragraph is bound to hold some mark further on.
 # Records may be made of nothing else, but then they have one of these.
 _FIELD = re.compile(
-    r"""[^"“]{1,30}(:|\ [-–→])\  | \[[^]]{1,25}\]\   # a label
+    r"""(?![-–—])[^"“]{1,30}(:|\ [-–—→/>]|\ ->)\  | \[[^]]{1,25}\]\   # a label
     | \(.*\( | \(?'.*'\)?,?$ | ["(].*[")],$         # an item of a program's list
     | [A-Z]{2,}\ [a-z]                              # a headword and its definition
     | .*\ ( [\d.]+\ [\d.]+\                         # columns of figures, or a tag at the end
@@ -22,15 +23,14 @@ _FIELD = re.compile(
 )
 # The share of the lines that need not be plain. Among single words it is less.
 _OF_PHRASES, _OF_WORDS = 0.5, 0.25
-_NEARLY_ALL = 0.9
+_NEARLY_ALL = 0.8
 _FEWEST_TAGGED = 100  # lines; fewer may end alike by chance
 _WORDS_PER_TAG = 3
-_JUDGED = 2000  # characters of a line
 
 
 def record(sample: list[str]) -> str | None:
     """A line that shows the sample to be records, or None if it is plainly words or prose."""
-    sample = [html.unescape(line[:_JUDGED]).strip() or line for line in sample]
+    sample = [html.unescape(line[:JUDGED]).strip() or line for line in sample]
     odd = [line for line in sample if not _PLAIN.fullmatch(line[:_EARLY]) or _FIELD.match(line)]
     if len(odd) > (_OF_PHRASES if any(" " in line for line in sample) else _OF_WORDS) * len(sample):
         return odd[0]
@@ -38,9 +38,9 @@ def record(sample: list[str]) -> str | None:
 
 
 def _paired(sample: list[str]) -> bool:
-    """Whether the lines are like `Austin, Texas`, and are no sentences."""
-    pairs = sum(line.rstrip(",").count(",") == 1 and line[-1] not in ".?!" for line in sample)
-    return pairs > max(2, _NEARLY_ALL * len(sample))
+    """Whether the lines are like `Austin, Texas` or `Food, plum jam`, and are no sentences."""
+    pairs = sum(line.rstrip(",").count(",") == 1 and line[-1] != "." for line in sample)
+    return pairs > max(3, _NEARLY_ALL * len(sample))
 
 
 def _tagged(sample: list[str]) -> bool:

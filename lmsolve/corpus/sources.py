@@ -43,7 +43,7 @@ def inputs(source: Any, reading: Reading) -> Iterator[Input]:
         if isinstance(first, os.PathLike):
             yield from chain.from_iterable(inputs(path, reading) for path in items)
         elif isinstance(first, dict):
-            yield _in_memory(nested.table("records", list(items)))
+            yield _in_memory(nested.table(list(items)))
         else:
             text = _joined(items)
             yield _source(IN_MEMORY, text), Document(text, itemised=text.endswith(PARAGRAPH))

@@ -17,18 +17,20 @@ from lmsolve.text import category_key
 SAMPLE = 200  # rows that a layout is judged from
 MAX_COLUMNS = 1000  # a longer row is no table's
 _HEADER_ROWS, _TITLE_ROWS = 20, 5  # how far down a header may be: with several known names, or one
-_LONGEST_NAME = 30  # characters
+_LETTERS_IN_NAME, _WORDS_IN_NAME = 30, 4  # at most
 
 # The names of columns, by what they hold. The logarithm or rank of a frequency is no weight.
 _ROLES = re.compile(
     r"(?P<text>phrase|puzzle|word|text|sentence|answer|solution|term|token|ngram|lemma"
-    r"|palabra|palavra|frase|mot|parola|wort)"
-    r"|(?P<category>category|[ck]ategori[ae]|topic|genre)"
+    r"|palabra|palavra|frase|mot|parola|wort|слово)"
+    r"|(?P<category>category( name)?|[ck]ategori[ae]|topic|genre)"
     r"|(?P<weight>count( per .*)?|weight|occurrence|prob|probabilit(y|ie)|n|f|anzahl|frecuencia"
-    r"|haufigkeit|(?!.*(l.?g|rank)).*freq.*)"
-    r"|(?P<other>id|index|no|number|rank|row|year|date|length|level|difficulty|key|value|name"
-    r"|title|clue|hint|question|definition|meaning)"
+    r"|haufigkeit|частота|total|(?!.*(l.?g|rank)).*freq.*)"
+    r"|(?P<other>id|index|number|rank|row|year|date|length|level|difficulty|name"
+    r"|title|clue|hint|question|definition|meaning)|(?P<any>key|value)"
 )
+_PICKED = ("text", "category", "weight")
+NESTED = (list, dict, tuple, set)
 
 Column = str | int | None
 Row = tuple[int, list[str]]  # the line where it begins, and its cells
@@ -60,7 +62,7 @@ class Table:
         widths = Counter(len(cells) for _, cells in reversed(body))
         width = min(max(widths, key=widths.__getitem__, default=1), MAX_COLUMNS)
         header = [""] * width
-        if (place := _header(body, width, asked)) is not None:
+        if (place := _header(body, asked)) is not None:
             header, body = body[place][1], body[place + 1 :]
             width = max(_filled(cells[: len(header)]) for _, cells in [(0, header), *body])
         lines: list[int] = []
@@ -106,9 +108,9 @@ class Table:
         return [i for i, name in enumerate(self.names) if role(name) == wanted]
 
 
-def role(name: str) -> str | None:
+def role(name: object) -> str | None:
     """What a column of this name holds, whatever the name's case, singular or plural."""
-    if not 0 < len(name) <= _LONGEST_NAME:
+    if not (isinstance(name, str) and 0 < len(name) <= _LETTERS_IN_NAME):
         return None
     known = _ROLES.fullmatch(category_key(name).removesuffix("s"))
     return known.lastgroup if known else None
@@ -116,7 +118,7 @@ def role(name: str) -> str | None:
 
 def cell(value: object) -> str:
     """A value of JSON or Python as a cell. None, NaN and nested values leave it empty."""
-    empty = value is None or isinstance(value, (list, dict)) or value != value
+    empty = value is None or isinstance(value, NESTED) or value != value
     return "" if empty else str(value).strip()
 
 
@@ -133,37 +135,39 @@ def _filled(cells: list[str]) -> int:
     return next((i for i in range(len(cells), 0, -1) if cells[i - 1]), 0)
 
 
-def _header(rows: list[Row], width: int, asked: Column) -> int | None:
-    """The place of the first row with several names that we know, or else of one with a heading."""
-    likely = None
-    for place, (_, cells) in enumerate(rows[:_HEADER_ROWS]):
-        even = len(cells) == width and place + 1 < len(rows)
-        first = place == 0 and min(width, 2) <= len(cells) <= MAX_COLUMNS
-        if not (even or first) or any(map(numbers.is_figure, cells)):
-            continue
-        # Among many common words, a few are bound to be such names.
-        if len(cells) > 1 and sum(map(bool, map(role, cells))) > max(1, _filled(cells) / 4):
+def _header(rows: list[Row], asked: Column) -> int | None:
+    """The place of the header, if there is one. Any rows above it are titles."""
+    table = [cells[:MAX_COLUMNS] for _, cells in rows]
+    if len(table) < 2:  # a header alone has only names that we know
+        return 0 if table and len(table[0]) > 1 and all(map(role, table[0])) else None
+    usual = Counter(map(_filled, reversed(table))).most_common(1)[0][0]
+    top = next(place for place, cells in enumerate(table) if _filled(cells) >= usual)
+    places = range(min(len(table) - 1, _HEADER_ROWS))
+    worded = [place for place in places if not any(map(numbers.is_figure, table[place]))]
+    for place in worded:
+        # Data may hold such names too, so most count only at the top, and a few among many never.
+        known = sum(r in _PICKED or bool(r and place <= top) for r in map(role, table[place]))
+        if known > max(1, _filled(table[place]) / 4):
             return place
-        # One name may be data, as "Phrase" is a category, so only a title may stand above it.
-        if likely is None and even and _is_below_title(rows, place):
-            body = [row for _, row in rows[place + 1 :] if row != cells]
-            columns = ([row[i] for row in body if i < len(row)] for i in range(width))
-            if any(_heads(name, below, asked) for name, below in zip(cells, columns, strict=True)):
-                likely = place
-    return likely
+    # With less to go by, it is the first full row, or follows one line that a gap sets apart.
+    apart = len(rows) > 2 and rows[0][0] + 1 < rows[1][0] == rows[2][0] - 1
+    for place in (p for p in worded if p == top <= _TITLE_ROWS or (p == 1 and apart)):
+        names = table[place]
+        body = [cells for cells in table[place + 1 :] if cells != names]
+        columns = ([cells[i] for cells in body if i < len(cells)] for i in range(len(names)))
+        if any(_heads(names, i, below, asked) for i, below in enumerate(columns)):
+            return place
+    return None
 
 
-def _is_below_title(rows: list[Row], place: int) -> bool:
-    """Whether the rows above are narrower, or are one line that a gap sets apart."""
-    line, cells = rows[place]
-    narrower = place <= _TITLE_ROWS and all(_filled(row) < len(cells) for _, row in rows[:place])
-    apart = place == 1 and len(rows) > 2 and rows[0][0] + 1 < line == rows[2][0] - 1
-    return narrower or apart
-
-
-def _heads(name: str, below: list[str], asked: Column) -> bool:
+def _heads(names: list[str], column: int, below: list[str], asked: Column) -> bool:
     """Whether a cell is a name that we know or were given, or else a word above figures."""
-    if not below or name in below or numbers.is_missing(name):
+    name = names[column]
+    if not name and column == 0:  # pandas and R leave their row numbers without a name
+        return below[:2] in (["0", "1"], ["1", "2"])
+    if name in below or numbers.is_missing(name):
         return False
-    known = role(name) in ("text", "category") or name.lower() == str(asked).lower()
-    return known or numbers.are_figures(below)
+    # A sentence may begin with "Word,", and "Phrase" is also the category of a phrase.
+    most = 1 if name.lower() == "phrase" else _WORDS_IN_NAME
+    known = role(name) in ("text", "category") and all(len(n.split()) <= most for n in names)
+    return known or name.lower() == str(asked).lower() or numbers.are_figures(below)

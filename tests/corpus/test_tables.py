@@ -86,12 +86,38 @@ def test_an_unclear_text_column_is_asked_for(records, saved, first):
     assert "small dog" in records(path, column="2")[1]
 
 
-def test_a_header_in_unknown_words_is_no_record(records, saved):
-    rows = "Rätsel;Thema\n" + "".join(f"plum {each};Food\n" for each in "abcde")
-    with pytest.raises(InputError, match="--column: 1 'Rätsel', 2 'Thema'"):
-        corpus.read(saved(rows, "a.csv"))
-    read = corpus.read(saved(rows, "a.csv"), column="Rätsel", category_column="Thema")
-    assert (read.words, read.categories) == ([*"abcde", "plum"], ["food"])
+@pytest.mark.parametrize("place", range(5))
+@pytest.mark.parametrize(
+    ("name", "row", "column"),
+    [("a.txt", "{}: {}", None), ("a.csv", "{},{},,", None), ("a.csv", "Monday,{},{},No", 3)],
+)
+def test_the_category_phrase_is_no_header(saved, name, row, column, place):
+    rows = [("Food", f"plum {each}") for each in "abcd"]
+    rows.insert(place, ("Phrase", "good luck"))
+    path = saved("\n".join(row.format(*cells) for cells in rows), name)
+    assert corpus.read(path, column=column).texts() == sorted(text for _, text in rows)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "word,,\ncat,,\ndog,,\n",
+        "My list,,\n,,\nword,,\ncat,,\ndog,,\n",
+        '"","x"\n"1","cat"\n"2","dog"\n',
+        "Word,Notes\ncat\ndog\n",
+    ],
+)
+def test_headers_above_one_column(records, saved, lines):
+    assert records(saved(lines, "a.csv")) == ("words", {"cat": 1, "dog": 1})
+
+
+@pytest.mark.parametrize(
+    "lines", ["word,value\ncat,7\ndog,3\n", "phrase,times\na cat,7\na dog,3\n"]
+)
+def test_numbers_under_an_unknown_name_are_asked_about(saved, lines):
+    with pytest.raises(InputError, match="--weight-column"):
+        corpus.read(saved(lines, "a.csv"))
+    assert corpus.read(saved(lines, "a.csv"), weight_column=2).weights.tolist() == [7, 3]
 
 
 @pytest.mark.parametrize(
