@@ -50,7 +50,8 @@ class Playing:
 
     Before each call to the guesser it notes (number, new moves, board), so that a game is known as
     far as it got if the call never returns. The outcome of each game is a part. The notes would
-    slow a quick guesser by half, so it makes none unless they are needed as a sign of life.
+    slow a quick guesser by half, and ours seldom crash, so those make none unless they are needed
+    as a sign of life, or the game is played by itself.
     """
 
     maker: GuesserMaker
@@ -76,7 +77,7 @@ class Playing:
             self._seed, self._cached = seed, {}
         batches = hasattr(self._guesser, "guess_many")
         tell("note", None)
-        quiet = len(deals) >= QUICK_TASK and not (batches or self.timed)
+        quiet = len(deals) >= (2 if self.trusted else QUICK_TASK) and not (batches or self.timed)
         note = None if quiet else partial(tell, "note")
         for together in [deals] if batches else ([deal] for deal in deals):
             for outcome in self._play(together, note):
