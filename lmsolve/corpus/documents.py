@@ -17,18 +17,18 @@ _BOOK_START = re.compile(
 )
 _BOOK_END = re.compile(r"\n[* ]*End of (?:the |this )?Project Gutenberg", re.I)
 _OPENING = re.compile(
-    r"""\s*+(?: (?:[#%](?![,;|\t])(?:.*[ ].*)?\n){1,50}+(?![#%]|\Z)  # comments, unlike "#,Word"
+    r"""\s*+(?: (?>(?:[#%](?![,;|\t])\S*+(?:[ ].*)?\n){1,50})(?![#%]|\Z)  # comments, not "#,Word"
     | ---\n \w+:.*\n (?:.*\n){0,30}? ---\n                     # Markdown's front matter
     | (?!\d).*[^:\]\s][ ]*\n \s*+(?=1[.)][ ])                  # a title above a numbered list
     | \S++[ ]+\S.*[^:\s][ ]*\n [-=\s]{,200}\n                  # or set apart from
-      (?=.{1,25}[:\]]\n | (?:\S++[ ]*+(?:\n|\Z)){3,}+\s*\Z)    # a heading, or from single words
+      (?=.{1,25}[:\]]\n | (?>(?:\S++[ ]*+(?:\n|\Z)){3,})\s*\Z) # a heading, or from single words
     )""",
     re.VERBOSE,
 )
 # Comments, the rules of Markdown and YAML, and the line that tells Excel the separator.
 _COMMENT = re.compile(r"\n(?:(?:#+ |;;;|// |\| ?:?---).*|---$|sep=.$)", re.M)
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
-_FENCED = re.compile(r"^ *```[\w +-]*\n((?:(?! *```).*\n)*+) *``` *$", re.M)
+_FENCED = re.compile(r"^ *```[\w +-]*\n((?>(?:(?! *```).*\n)*)) *``` *$", re.M)
 
 
 @dataclass(frozen=True)

@@ -56,13 +56,13 @@ _FORMS = (
     ),
     _Form(
         "a pronouncing dictionary",
-        rf"(\S++({_PHONE})+( #.*)?\s*(\n|\Z)){{2,}}+.*\Z",
+        rf"(?>\S++({_PHONE})+( #.*)?\s*(\n|\Z)){{2,}}.*\Z",
         _lines(r"^(?P<word>[^\s(]+)"),
         "words",
     ),
     _Form(
         "a Hunspell dictionary",  # a count, then stem/FLAGS or stem po:field; comments are indented
-        r"\d+\s*\n(.*\n)*?[^\s/]+/[^\s/]+( *\n|\t| \w\w:)",
+        r"\d+ *\n(.*\n)*?[^\s/]+/[^\s/]+( *\n|\t| \w\w:)",
         _lines(r"^(?! |\d+ *$)(?P<word>(?:(?! \w\w:)[^/\t\n])+)"),
         "words",
         (".dic",),

@@ -9,7 +9,7 @@ JUDGED = 2000  # characters of a line
 # Words and numbers that spaces part, with punctuation only at their edges.
 _EDGE = r"[!-/:;<>?\[\]_`]*+"
 _NUMBER, _WORD = r"\d[\d.,:/-]*+", r"(?:[A-Za-z\x80-\U0010ffff]++[-'.&]*+)"
-_PLAIN = re.compile(rf"(?:{_EDGE}(?:{_NUMBER})?{_WORD}*+{_EDGE}(?: {{1,3}}(?! )|$))++")
+_PLAIN = re.compile(rf"(?>(?>{_EDGE}(?:{_NUMBER})?{_WORD}*{_EDGE})(?: {{1,3}}(?! )|$))+")
 _EARLY = 100  # characters. A line that is a whole paragraph is bound to hold some mark further on.
 # Records may be made of nothing else, but then they have one of these.
 _FIELD = re.compile(

@@ -19,7 +19,7 @@ _DECORATION = re.compile(r"(?=.*[-=─━═+]{2})[-=+|:\s\u2500-\u257f]+|```\w*
 # A Markdown table must have a header, so one that holds a grid has an empty one.
 _EMPTY_HEADER = re.compile(r"^\|[| ]++(?=\n\n?\| ?:?-)", re.M)
 # A row as a program prints it: ['C', 'A', 'T'],
-_PRINTED_ROW = re.compile(r"""[ \[]*\[((?:(['"]).{0,2}?\2,? *+)++)\]+,? *""")
+_PRINTED_ROW = re.compile(r"""[ \[]*\[((?>(?:(['"]).{0,2}?\2,? *+)+))\]+,? *""")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _SPACES = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
 _LABEL = re.compile(r"(\d{1,7})[.:)]?")
