@@ -109,7 +109,7 @@ def _single_spaced(document: Document) -> str:
 
 
 def _judge(counts: Counter[str]) -> str:
-    phrases = sum(len(line.split()) > 1 for line in counts if not line.isalpha())
+    phrases = sum(len(line.split(None, 1)) > 1 for line in counts if not line.isalpha())
     if phrases <= _FEW * len(counts):
         # A list may hold a word twice. The tokens of a text hold some far more often.
         repeats = counts.total() - len(counts)

@@ -5,10 +5,11 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from lmsolve.corpus import numbers
-from lmsolve.corpus.tables import NESTED, Table, cell, role
+from lmsolve.corpus.tables import NESTED, SAMPLE, Table, cell, role
 
 _FILLED = re.compile(r"\S")
 _MOST_FIELDS = 20  # more keys are words, among which "word" and "count" may well be
@@ -53,7 +54,8 @@ def _records(value: Any, name: str = "text") -> Iterator[Record]:
     if _is_set(list(value.values())):  # {"heron": 1, "wren": 1}
         yield from _records(list(value))
     elif not inner:  # {"heron": 5}, or {"heron": "a wading bird"}
-        field = "count" if numbers.are_figures(list(map(cell, value.values()))) else "value"
+        sample = list(map(cell, islice(value.values(), SAMPLE)))
+        field = "count" if numbers.are_figures(sample) else "value"
         yield from ({"key": key, field: each} for key, each in value.items())
     elif _are_columns(inner):  # {"word": [...], "count": [...]}
         columns = (each.values() if isinstance(each, dict) else each for each in inner.values())

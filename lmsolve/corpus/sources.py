@@ -106,7 +106,7 @@ def _weighted(weights: Mapping[Any, Any]) -> Table:
 
 
 def _in_memory(table: Table, name: str = IN_MEMORY) -> Input:
-    lines = sorted(map("\t".join, zip(*table.columns, strict=True)))
+    lines = map("\t".join, zip(*table.columns, strict=True))
     return _source(name, "\n".join([*lines, ""])), table
 
 
