@@ -16,7 +16,7 @@ from lmsolve.text import category_key
 
 SAMPLE = 200  # rows that a layout is judged from
 MAX_COLUMNS = 1000  # a longer row is no table's
-_HEADER_ROWS, _TITLE_ROWS = 20, 5  # how far down a header may be: with several known names, or one
+_HEADER_ROWS = 20  # how far down a header may be
 _LETTERS_IN_NAME, _WORDS_IN_NAME = 30, 4  # at most
 
 # The names of columns, by what they hold. The logarithm or rank of a frequency is no weight.
@@ -151,7 +151,7 @@ def _header(rows: list[Row], asked: Column) -> int | None:
             return place
     # With less to go by, it is the first full row, or follows one line that a gap sets apart.
     apart = len(rows) > 2 and rows[0][0] + 1 < rows[1][0] == rows[2][0] - 1
-    for place in (p for p in worded if p == top <= _TITLE_ROWS or (p == 1 and apart)):
+    for place in (p for p in worded if p == top or (p == 1 and apart)):
         names = table[place]
         body = [cells for cells in table[place + 1 :] if cells != names]
         columns = ([cells[i] for cells in body if i < len(cells)] for i in range(len(names)))
