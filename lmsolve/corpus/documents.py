@@ -17,7 +17,7 @@ _BOOK_START = re.compile(
 )
 _BOOK_END = re.compile(r"\n[* ]*End of (?:the |this )?Project Gutenberg", re.I)
 _OPENING = re.compile(
-    r"""\s*+(?: (?>(?:[#%](?![,;|\t])(?:\S*+[ ].*)?\n){1,50})(?![#%]|\Z)  # comments, not "#,Word"
+    r"""\s*+(?: (?>(?:[#%](?![,;|\t])(?:\S*+[ ].*|\S*:)?\n){1,50})(?![#%]|\Z)  # notes, not "#,Word"
     | ---\n \w+:.*\n (?:.*\n){0,30}? ---\n                     # Markdown's front matter
     | (?!\d).*[^:\]\s][ ]*\n \s*+(?=1[.)][ ])                  # a title above a numbered list
     | \S++[ ]+\S.*[^:\s][ ]*\n [-=\s]{,200}\n                  # or set apart from
