@@ -10,6 +10,7 @@ JUDGED = 2000  # characters of a line
 _EDGE = r"[!-/:;<>?\[\]_`]*+"
 _NUMBER, _WORD = r"\d[\d.,:/-]*+", r"(?:[A-Za-z\x80-\U0010ffff]++[-'.&]*+)"
 _PLAIN = re.compile(rf"(?>(?>{_EDGE}(?:{_NUMBER})?{_WORD}*{_EDGE})(?: {{1,3}}(?! )|$))+")
+_FOOTNOTE = re.compile(r"\[\d{1,3}\]")
 _EARLY = 100  # characters. A line that is a whole paragraph is bound to hold some mark further on.
 # Records may be made of nothing else, but then they have one of these.
 _FIELD = re.compile(
@@ -30,7 +31,7 @@ _WORDS_PER_TAG = 3
 
 def record(sample: list[str]) -> str | None:
     """A line that shows the sample to be records, or None if it is plainly words or prose."""
-    sample = [html.unescape(line[:JUDGED]).strip() or line for line in sample]
+    sample = [html.unescape(_FOOTNOTE.sub("", line[:JUDGED])).strip() or line for line in sample]
     odd = [line for line in sample if not _PLAIN.fullmatch(line[:_EARLY]) or _FIELD.match(line)]
     if len(odd) > (_OF_PHRASES if any(" " in line for line in sample) else _OF_WORDS) * len(sample):
         return odd[0]
