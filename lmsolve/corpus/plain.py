@@ -14,7 +14,8 @@ _FOOTNOTE = re.compile(r"\[\d{1,3}\]")
 _EARLY = 100  # characters. A line that is a whole paragraph is bound to hold some mark further on.
 # Records may be made of nothing else, but then they have one of these.
 _FIELD = re.compile(
-    r"""(?![-–—])[^"“]{1,30}(:|\ [-–—→/>]|\ ->)\  | \[[^]]{1,25}\]\   # a label
+    r"""(?![-–—])[^"“]{1,30}(:|\ [-–—→/>]|\ -[->])\  | [(\[][^])]{1,25}[])]\   # a label
+    | \S+\ [\d.]+\ [a-z]{1,4}$                      # a word, its count and its tag
     | \(.*\( | \(?'.*'\)?,?$ | ["(].*[")],$         # an item of a program's list
     | [A-Z]{2,}\ [a-z]                              # a headword and its definition
     | .*\ ( [\d.]+\ [\d.]+\                         # columns of figures, or a tag at the end
