@@ -51,7 +51,9 @@ def _records(value: Any, name: str = "text") -> Iterator[Record]:
                     yield from _records(item, name) if isinstance(item, NESTED) else [{name: item}]
         return
     inner: Record = {key: each for key, each in value.items() if isinstance(each, NESTED)}
-    if _is_set(list(value.values())):  # {"heron": 1, "wren": 1}
+    if isinstance(value.get("text"), str) and " " in value["text"] and len(value) <= _MOST_FIELDS:
+        yield value  # {"title": "The Mill", "text": "It stood idle."}
+    elif _is_set(list(value.values())):  # {"heron": 1, "wren": 1}
         yield from _records(list(value))
     elif not inner:  # {"heron": 5}, or {"heron": "a wading bird"}
         sample = list(map(cell, islice(value.values(), SAMPLE)))
