@@ -16,6 +16,7 @@ _MARKER = re.compile(
 _HEADING = re.compile(r"\[([^][]{1,25})\]|([^:]{1,25}):|(?i:category): (.+)")
 _LONGEST_ENTRY = 60  # characters, under a heading
 _RUNS_ON = re.compile(r"[,;]$|[.?!] ")
+_PUNCTUATED = re.compile(r"[,;.?!]")  # is enough where the heading comes again, as a speaker does
 _RUNNING = 0.2  # of the lines run on like that in a letter or a play, at least
 
 _ITEM = re.compile(r"[^,;|\t\n]+")
@@ -38,7 +39,8 @@ def under_headings(document: Document, sample: list[str]) -> Table | None:
     if not _HEADING.fullmatch(first):
         return None
     entries = [line for line in sample if not _HEADING.fullmatch(line)]
-    running = sum(map(bool, map(_RUNS_ON.search, entries))) > _RUNNING * len(entries)
+    sign = _PUNCTUATED if document.counts[first] > 1 else _RUNS_ON
+    running = sum(map(bool, map(sign.search, entries))) > _RUNNING * len(entries)
     if max(map(len, entries), default=math.inf) > _LONGEST_ENTRY or (
         running and first.endswith(":")
     ):
