@@ -8,7 +8,7 @@ from lmsolve.errors import InputError
 
 _YEAR = re.compile(r"\(?(18|19|20)\d\d\)?")
 _MANY = 50  # numbers, which do not rise all the way by chance
-_FEWEST_LENGTHS = 5  # in fewer rows, counts may be the words' lengths by chance
+_FEW = 5  # in fewer rows, counts may by chance be consecutive, or the lengths of their words
 _FIGURE = re.compile(r"[-+−(]?[.,]?\d[-+\d.,:/'’ eE]*[%)]?", re.ASCII)
 # A number with the decimal mark {0}, and perhaps its thousands parted by {1} or a space.
 _WITH_MARK = (
@@ -40,9 +40,10 @@ def may_weigh(cells: Sequence[str], texts: Sequence[str], leading: bool) -> bool
     found = {c for c in cells if any(form.fullmatch(c.lstrip("-")) for form in _DECIMAL.values())}
     typed = [int(cell[:20]) for cell in (c.rstrip(".)") for c in cells) if cell.isdecimal()]
     steps = {b - a for a, b in pairwise(typed)}
-    rising = min(steps) > 0 if len(typed) > _MANY else steps == {1} and typed[0] <= 1
+    consecutive = steps == {1} and (typed[0] <= 1 or len(typed) >= _FEW)
+    rising = min(steps) > 0 if len(typed) > _MANY else consecutive
     years = len(found) > 2 and all(map(_YEAR.fullmatch, found))
-    lengths = len(typed) >= _FEWEST_LENGTHS and typed == list(map(len, texts))
+    lengths = len(typed) >= _FEW and typed == list(map(len, texts))
     return bool(found) and not (found == {"0", "1"} or years or lengths or (leading and rising))
 
 
