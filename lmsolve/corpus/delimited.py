@@ -25,7 +25,7 @@ class _Delimiter(NamedTuple):
     counts: int | None = None  # the column of the count that it parts off
 
 
-_SPACED_MARKS = (" - ", " – ", " — ", " / ", " > ", "] ")
+_SPACED_MARKS = (" - ", " – ", " — ", " -- ", " / ", " > ", " -> ", "] ", ") ")
 _COMMA = _Delimiter("commas", ",")
 _DELIMITERS = (
     _Delimiter("tabs", "\t"),
