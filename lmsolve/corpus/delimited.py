@@ -103,12 +103,12 @@ def _suits(delimiter: _Delimiter, trial: Table, document: Document, reading: Rea
 
 def _spaces_suit(delimiter: _Delimiter, trial: Table, column: Column) -> bool:
     """Spaces part any phrase, so they need counts in their place, or a column to be asked for."""
+    lines = list(map(" ".join, zip(*trial.columns, strict=True))) if column else []
+    asked = column and (str(column) != "1" or plain.record(lines))  # a phrase is all column 1
     if delimiter.counts is None:
-        return len(trial.names) > 2 and (_is_counted(trial) or bool(column))
-    if column and delimiter.counts == 0 and not trial.figures:
-        lines = list(map(" ".join, zip(*trial.columns, strict=True)))
-        return str(column) == "2" or bool(plain.record(lines))  # column 1 of phrases is the phrase
-    return trial.figures == [delimiter.counts] and _is_counted(trial)
+        return len(trial.names) > 2 and bool(asked or _is_counted(trial))
+    first = asked and delimiter.counts == 0 and not trial.figures
+    return bool(first) or (trial.figures == [delimiter.counts] and _is_counted(trial))
 
 
 def _is_counted(trial: Table) -> bool:

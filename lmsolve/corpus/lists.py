@@ -71,7 +71,8 @@ def run_together(text: str, sample: list[str]) -> Table | None:
 def _commas_part(sample: list[str], words: int) -> bool:
     rows = list(map(_ITEM.findall, sample))
     items = [item for row in rows for item in row]
-    tabular = len(rows) > 1 and len(set(map(len, rows))) == 1 and len(rows[0]) <= _WIDEST_TABLE
+    even = len(set(map(len, rows))) == 1 and len(rows[0]) <= _WIDEST_TABLE
+    tabular = even and len(rows) > 1 and sample[0].endswith(",") == sample[-1].endswith(",")
     many = not tabular and len(items) >= _ITEMS_PER_LINE * len(rows)
     quoted = len(rows) > 1 and all(line.endswith(('",', "',")) for line in sample[:-1])
     per_item = _WORDS_AMONG_STOPS if re.search("[.?!]", "".join(sample)) else _WORDS_PER_ITEM

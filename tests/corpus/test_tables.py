@@ -126,11 +126,28 @@ def test_numbers_under_an_unknown_name_are_asked_about(saved, lines):
         ("plum jam\nold mill\n", 1, ["old mill", "plum jam"]),
         ("ran run\nate eat\n", 2, ["eat", "run"]),
         ("HERON a wading bird\nOWL a bird\n", 1, ["heron", "owl"]),
-        ("heron noun big\nwade verb slow\n", 1, ["heron", "wade"]),
+        ("old mill lane\nthe town hall\n", 1, ["old mill lane", "the town hall"]),
+        ("heron NOUN\nwade VERB\n", 1, ["heron", "wade"]),
+        ("heron noun big\nwade verb slow\n", 3, ["big", "slow"]),
     ],
 )
 def test_a_column_among_spaces(saved, lines, column, right):
     assert corpus.read(saved(lines), column=column).texts() == right
+
+
+def test_a_word_above_figures_is_a_header(records, saved):
+    path = saved("sana,määrä\nkissa,7\nkoira,3\n")
+    assert records(path, weight_column="määrä") == ("counts", {"kissa": 7, "koira": 3})
+
+
+def test_markup_is_left_out_of_phrases_too(records, saved):
+    path = saved("phrase\n<i>old</i> mill\nfish &amp; chips\n", "a.csv")
+    assert records(path) == ("phrases", {"old mill": 1, "fish and chips": 1})
+
+
+def test_a_tab_in_a_few_lines_makes_no_table(records, saved):
+    path = saved("old\tmill\nplum jam\nrye bread\n")
+    assert records(path) == ("phrases", {"old mill": 1, "plum jam": 1, "rye bread": 1})
 
 
 def test_a_column_that_parts_nothing_settles_nothing(saved):
