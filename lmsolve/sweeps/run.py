@@ -67,7 +67,8 @@ def evaluate(
     halves = split(source, plan.secrets, plan.seed)
     if len(halves.test) * max(p.repeats or plan.repeats for p in plan.players) > MAX_GAMES:
         raise InputError(f"a player plays at most {MAX_GAMES:,} games")
-    paths = list(map(Path, corpus.paths(source))) if isinstance(source, Path) else []
+    inputs = [source, *(plan.source(each) for p in plan.players for each in p.recipe.train or ())]
+    paths = [Path(path) for each in inputs if isinstance(each, Path) for path in corpus.paths(each)]
     with open_hosts(workers, cluster, str(plan.folder.absolute())) as hosts:
         _claim(folder, paths, force)
         with open_store(folder / PROGRESS, search_path(str(plan.folder))) as store:

@@ -111,6 +111,12 @@ def test_replay_shows_a_game_by_the_model_that_played_it(evaluate, command):
     assert "did you mean" in command("replay", "results/words", "fed", "--player", "entopy")[2]
 
 
+def test_force_spares_the_training_corpus(evaluate):
+    Path("games.jsonl").write_text(mine := '{"text": "abc"}\n{"text": "bcd"}\n')
+    status, _, told = evaluate("--secrets words.txt --train games.jsonl --out . --force")
+    assert status and "is an input" in told and Path("games.jsonl").read_text() == mine
+
+
 def test_only_force_replaces_what_is_not_a_sweeps(evaluate):
     Path("results.json").write_text('{"mine": 1}')
     line = "--secrets words.txt --split known --guesser frequency --out ."
