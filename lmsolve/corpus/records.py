@@ -201,10 +201,10 @@ def _renumber(names: list[str], ids: Ints, nothing: str) -> tuple[list[str], Int
     """The names in use, sorted, and the ids as places among them; `nothing` becomes -1."""
     uses = np.bincount(ids, minlength=len(names))
     uses[names.index(nothing)] = 0
-    used = sorted(np.flatnonzero(uses).tolist(), key=names.__getitem__)
+    used = np.fromiter(sorted(np.flatnonzero(uses).tolist(), key=names.__getitem__), np.intp)
     places = np.full(len(names), -1, np.int32)
     places[used] = np.arange(len(used))
-    return [names[i] for i in used], places[ids]
+    return np.array(names, object)[used].tolist(), places[ids]
 
 
 def _merge(
