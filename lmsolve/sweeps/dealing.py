@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
+from lmsolve.sweeps.entrants import Entrant
 from lmsolve.sweeps.makers import GuesserMaker
 from lmsolve.sweeps.playing import Deal, unfinished
 from lmsolve.sweeps.workers.imports import Import
@@ -59,16 +60,16 @@ class Dealer:
 
 
 def play(
-    pool: Pool, job: Job, maker: GuesserMaker, deals: Iterable[Deal], games: int, batches: bool
+    pool: Pool, job: Job, entrant: Entrant, deals: Iterable[Deal], games: int, batches: bool
 ) -> Iterator[tuple[list[dict[str, Any]], frozenset[Import]]]:
     """The outcomes of so many games, a task at a time, and the modules that played them."""
-    by_length = maker.prior.model is not None and pool.size > 1 and not batches
+    by_length = entrant.has_prior and pool.size > 1 and not batches
     dealer = Dealer(deals, by_length, min(math.ceil(games / pool.size), BATCH) if batches else 1)
     most = min(math.ceil(games / (FEWEST_TASKS * pool.size)), LARGEST_TASK)
     for task, outcome in pool.serve(job, dealer.draw):
         finished = outcome.parts
         if outcome.death:
-            failed, again = _recover(maker, task, outcome)
+            failed, again = _recover(entrant.maker, task, outcome)
             finished = finished + failed
             dealer.again += again
         elif not batches:

@@ -110,7 +110,7 @@ class Schedule:
         self.store.set_fact(ledger.key, "guesser", guesser)
         with self._bar(entrant.player.name, ledger.total, count) as bar:
             for games, imports in dealing.play(
-                host.pool, job, maker, deals, count, guesser["batches"]
+                host.pool, job, entrant, deals, count, guesser["batches"]
             ):
                 ledger.add(games, imports)
                 bar.update(len(games))
