@@ -32,6 +32,7 @@ SPEED_GAMES = 6000
 MEMORY_GAMES = 10_000
 AGENT_GAMES = 800
 PLAIN_GAMES = (1000, 20_000)
+ROUNDS = 3  # of which the quickest counts, since runs this short vary by a tenth
 GUESSERS = """
 import time
 
@@ -106,7 +107,8 @@ def plain(against: Path | None) -> bool:
     for guesser in ("frequency", "timed:Plain"):
         for games in PLAIN_GAMES:
             for workers in (1, 2):
-                ours, theirs = (run(WORDS, guesser, games, workers, c) for c in (ROOT, against))
+                runs = [run(WORDS, guesser, games, workers, c) for c in (ROOT, against) * ROUNDS]
+                ours, theirs = min(runs[::2]), min(runs[1::2])
                 ratios.append(ours.seconds / theirs.seconds)
                 print(
                     f"{guesser}, {games:,} games, workers={workers}: {ours.seconds:.1f} s against"
