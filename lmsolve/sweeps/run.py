@@ -67,10 +67,10 @@ def evaluate(
     halves = split(source, plan.secrets, plan.seed)
     if len(halves.test) * max(p.repeats or plan.repeats for p in plan.players) > MAX_GAMES:
         raise InputError(f"a player plays at most {MAX_GAMES:,} games")
-    inputs = [source, *(plan.source(each) for p in plan.players for each in p.recipe.train or ())]
-    paths = [Path(path) for each in inputs if isinstance(each, Path) for path in corpus.paths(each)]
+    paths = _files(source)
+    corpora = [plan.source(each) for player in plan.players for each in player.recipe.train or ()]
     with open_hosts(workers, cluster, str(plan.folder.absolute())) as hosts:
-        _claim(folder, paths, force)
+        _claim(folder, _files(source, *corpora), force)
         with open_store(folder / PROGRESS, search_path(str(plan.folder))) as store:
             store.forget(f"{keys.ONCE}*")
             entrants = [enter(player, plan, halves.test, hosts, store) for player in plan.players]
@@ -104,6 +104,10 @@ def check(plan: Sweep) -> None:
         models.check(player.recipe, plan, "model.")
     if plan.judge:
         models.check(plan.judge, plan, "judge.")
+
+
+def _files(*sources: object) -> list[Path]:
+    return [Path(path) for each in sources if isinstance(each, Path) for path in corpus.paths(each)]
 
 
 def _claim(folder: Path, inputs: list[Path], force: bool) -> None:
