@@ -92,6 +92,7 @@ def _rows(origin: Source, table: Table, reading: Reading) -> Iterator[dict[str, 
         how = columns.describe(table, text=text, categories=label)
         log.info("read %s: %d texts%s", origin.name, sum(map(bool, typed[text])), how)
     names = [name.lower() or str(i) for i, name in enumerate(table.names, 1)]
+    names += "phrase", "category"
     picked = typed[text], [""] * len(typed[text]) if label is None else typed[label]
     rows = (cells for cells in zip(*typed, *picked, strict=True) if cells[text])
-    return (dict(zip([*names, "phrase", "category"], cells, strict=True)) for cells in rows)
+    return (dict(zip(names, cells, strict=True)) for cells in rows)

@@ -68,9 +68,9 @@ def evaluate(
     if len(halves.test) * max(p.repeats or plan.repeats for p in plan.players) > MAX_GAMES:
         raise InputError(f"a player plays at most {MAX_GAMES:,} games")
     paths = _files(source)
-    corpora = [plan.source(each) for player in plan.players for each in player.recipe.train or ()]
+    named = {each for p in plan.players for each in p.recipe.train or () if isinstance(each, str)}
     with open_hosts(workers, cluster, str(plan.folder.absolute())) as hosts:
-        _claim(folder, _files(source, *corpora), force)
+        _claim(folder, paths + _files(*map(plan.source, named)), force)
         with open_store(folder / PROGRESS, search_path(str(plan.folder))) as store:
             store.forget(f"{keys.ONCE}*")
             entrants = [enter(player, plan, halves.test, hosts, store) for player in plan.players]
