@@ -6,19 +6,19 @@ import os
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from lmsolve import languages
-from lmsolve.corpus import Corpus, is_named
+from lmsolve.corpus import is_named
 from lmsolve.errors import InputError
 from lmsolve.files import StrPath, read_text
 from lmsolve.guessers.registry import is_guesser
+from lmsolve.sweeps import corpora
 from lmsolve.sweeps.makers import prior_of
 from lmsolve.sweeps.names import check_names, is_plain, label, package
 from lmsolve.sweeps.settings import Entry, Recipe, Rules, Secrets, Top, checked
@@ -161,7 +161,7 @@ def _in_full(sweep: Settings) -> dict[str, Any]:
     if "secrets" in table:
         table["secrets"] = _table(table["secrets"], "file")
         if "file" in table["secrets"]:
-            table["secrets"]["file"] = _listed(table["secrets"]["file"])
+            table["secrets"]["file"] = corpora.listed(table["secrets"]["file"])
     if "model" in table:
         table["model"] = _model_table(table["model"])
     if isinstance(guessers := table.get("guessers"), list | tuple):
@@ -187,12 +187,6 @@ def _model_table(value: Any) -> dict[str, Any]:
     return _table(value, "base" if isinstance(first, str | os.PathLike) else "prior")
 
 
-def _listed(secrets: Any) -> Any:
-    if hasattr(secrets, "columns"):  # a data frame, which would list its headings
-        return secrets.to_dict("records")
-    return list(secrets) if isinstance(secrets, Iterable) and type(secrets) is not str else secrets
-
-
 def _secrets(top: Top) -> Secrets:
     """Their language is by default that of the model, whose letters they must be split in."""
     table = {key: value for key, value in top.secrets.items() if key != "train"}
@@ -210,7 +204,7 @@ def _players(name: str, top: Top, shared: Settings, inline: bool) -> Iterator[Pl
             raise InputError(f"guessers.{name} brings its model: give its class to set another")
         shared = {}
     model = {**shared, **own.pop("model", {})}
-    model["train"] = _corpora(model.get("train"), inline)
+    model["train"] = corpora.of_train(model.get("train"), inline)
     for (entry, recipe, rules), settings in _combinations(
         guesser=own, model=model, rules=top.rules
     ):
@@ -255,69 +249,12 @@ def _native(value: Any) -> Any:
 def _labels(key: str, values: list[Any]) -> list[Any]:
     """Objects and long lists that would share a label are numbered."""
     if key == "train":
-        values = [_corpus_name(value) for value in values]
+        values = [corpora.name_of(value) for value in values]
     labels = [label(value) for value in values]
     return [
         each if labels.count(each) == 1 or (is_plain(value) and each == value) else f"{each}#{i}"
         for i, (each, value) in enumerate(zip(labels, values, strict=True), 1)
     ]
-
-
-class Texts(tuple[Any, ...]):
-    """A corpus that was given as its texts or records, and so is no list of values to sweep."""
-
-
-def _corpora(train: Any, inline: bool) -> Any:
-    """`train` as a list of corpora, each a tuple of the sources that are read together.
-
-    A string is always a name, since a mistyped one cannot be told from a text. In an `inline`
-    sweep a list of texts is the likely mistake, which is told before they are multiplied out.
-    """
-
-    def sources(given: Any) -> tuple[Any, ...]:
-        if isinstance(given, str | os.PathLike):
-            return (os.fspath(given),)
-        if texts := _texts(given):
-            return (texts,)
-        if isinstance(given, Mapping | Corpus):
-            return (given,)
-        if not (isinstance(given, Collection) and len(given)):
-            raise InputError(f"train names a corpus or a list of them, not {given!r:.40}")
-        for name in given if inline else ():
-            if isinstance(name, str) and not _exists(name):
-                hint = 'to train on texts, give {"texts": [...]}'
-                raise InputError(f"train: no file or corpus is named {name!r:.60}; {hint}")
-        return tuple(source for part in given for source in sources(part))
-
-    if train is None:
-        return None
-    joined = sources(train)  # which checks the names
-    return list(map(sources, train)) if isinstance(train, list) and not _texts(train) else joined
-
-
-def _exists(name: str) -> bool:
-    return is_named(name) or name == "-" or os.path.exists(os.path.expanduser(name))
-
-
-def _texts(given: Any) -> Texts | None:
-    """Those of `{"texts": [...]}`, of a data frame, or of a list of records."""
-    if isinstance(given, Mapping):
-        texts = given.get("texts") if len(given) == 1 else None
-        listed = isinstance(texts, Collection) and not isinstance(texts, str | Mapping)
-        return Texts(_listed(texts)) if listed else None
-    if hasattr(given, "columns"):
-        return Texts(_listed(given))
-    records = given if isinstance(given, list | tuple) else ()
-    return (
-        Texts(records) if all(isinstance(r, Mapping) and "phrase" in r for r in records) else None
-    )
-
-
-def _corpus_name(sources: tuple[Any, ...]) -> Any:
-    """The names of the files, or else what stands for a corpus in memory."""
-    if all(isinstance(source, str) for source in sources):
-        return "+".join(sources)
-    return SimpleNamespace(name="texts")
 
 
 def _own_model(guesser: Any) -> dict[str, Any]:
@@ -344,7 +281,7 @@ def _judge(judge: Any, shared: Settings, inline: bool) -> Recipe | None:
         table = {"train": shared["train"], "prior": judge}
     else:
         table = _model_table(judge) | {"size": 0}
-    table["train"] = _corpora(table.get("train"), inline)
+    table["train"] = corpora.of_train(table.get("train"), inline)
     ((recipe,), swept) = next(_combinations(judge=table))
     if swept:
         raise InputError(f"a judge is one model: give a [judge] table one {next(iter(swept))}")
