@@ -1,20 +1,18 @@
-"""The model file: an .npz of integer and float arrays, with a JSON header and no pickle."""
+"""How a model is laid out in its file: arrays of integers and floats, and a JSON header."""
 
-import hashlib
 import json
-import zipfile
-import zlib
 from collections.abc import Mapping
 from dataclasses import asdict
-from tokenize import TokenError
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lmsolve.errors import InputError
-from lmsolve.files import StrPath, replacing
+from lmsolve.files import StrPath
 from lmsolve.languages import NO_LANGUAGE, Language
+from lmsolve.lm import archive
+from lmsolve.lm.archive import MALFORMED, Arrays, digest
 from lmsolve.lm.letters import LetterModel
 from lmsolve.lm.ngram import NGram
 from lmsolve.lm.spelling import Derived, SpellingModel
@@ -24,11 +22,6 @@ from lmsolve.lm.words import Component, WordModel
 from lmsolve.text import is_letter
 
 FORMAT = 2  # adds the language; a model with none is written in format 1, which 0.1 reads too
-MAX_BYTES = 2**31  # unpacked
-
-Arrays = dict[str, NDArray[Any]]
-_MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RuntimeError)
-_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, SyntaxError, TokenError)
 
 
 class Parts(NamedTuple):
@@ -48,77 +41,43 @@ def format_of(parts: Parts) -> int:
 
 
 def fingerprint(parts: Parts) -> str:
-    return _digest(*_pack(parts))
+    return digest(*_pack(parts))
 
 
 def write(path: StrPath, parts: Parts, provenance: Mapping[str, Any]) -> None:
     layout, arrays = _pack(parts)
-    if sum(array.nbytes for array in arrays.values()) > MAX_BYTES - 2**24:
-        raise InputError(f"the model is over the limit of {MAX_BYTES // 2**30} GB")
     header = {
         "format": format_of(parts),
         "layout": layout,
         "provenance": provenance,
-        "fingerprint": _digest(layout, arrays),
+        "fingerprint": digest(layout, arrays),
         "unlisted_mass": parts.spelling.unlisted_mass,
     }
-    header["checksum"] = _digest(header, {})
+    header["checksum"] = digest(header, {})
     arrays["header"] = np.frombuffer(json.dumps(header, sort_keys=True).encode(), np.uint8)
-    with replacing(path) as file:
-        np.savez_compressed(file, **arrays)  # type: ignore[arg-type]
+    archive.write(path, arrays)
 
 
 def read(path: StrPath) -> Stored:
-    arrays = _read_arrays(path)
+    arrays = archive.read(path)
     try:
         header = json.loads(arrays.pop("header").tobytes())
         newer = header["format"] > FORMAT
-    except _MALFORMED as error:
+    except MALFORMED as error:
         raise InputError(f"{path} is not an lmsolve model") from error
     if newer:
         raise InputError(f"{path} has a newer format, {header['format']}: upgrade lmsolve")
     try:
-        if header.pop("checksum") != _digest(header, {}):
+        if header.pop("checksum") != digest(header, {}):
             raise InputError("its header does not match its checksum")
-        if header["fingerprint"] != _digest(header["layout"], arrays):
+        if header["fingerprint"] != digest(header["layout"], arrays):
             raise InputError("its contents do not match its fingerprint")
         if not 0 < header["unlisted_mass"] <= 1 or not 0 <= header["layout"]["novelty"] <= 1:
             raise InputError("a probability is out of range")
         parts = _unpack(header["layout"], arrays, header["unlisted_mass"])
         return Stored(parts, dict(header["provenance"]), header["fingerprint"])
-    except _MALFORMED as error:
+    except MALFORMED as error:
         raise InputError(f"{path} has been altered or damaged: {error}") from error
-
-
-def _read_arrays(path: StrPath) -> Arrays:
-    try:
-        file = open(path, "rb")  # noqa: SIM115
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    with file:
-        if not b"PK\x03\x04".startswith(file.read(4)):
-            raise InputError(f"{path} is not an lmsolve model")
-        if not zipfile.is_zipfile(file):
-            raise InputError(f"{path} is cut short")
-        try:
-            with zipfile.ZipFile(file) as archive:
-                if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                    raise InputError(f"it is over the limit of {MAX_BYTES // 2**30} GB")
-                return {
-                    name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
-                    for name in archive.namelist()
-                    if name.endswith(".npy")
-                }
-        except (*_UNREADABLE, *_MALFORMED, MemoryError) as error:
-            raise InputError(f"{path} has been altered or damaged: {error}") from error
-
-
-def _digest(header: Mapping[str, Any], arrays: Arrays) -> str:
-    digest = hashlib.sha256(json.dumps(header, sort_keys=True).encode())
-    for name, array in sorted(arrays.items()):
-        digest.update(f"{name} {array.dtype.str} {array.shape}".encode())
-        digest.update(np.ascontiguousarray(array).data)
-    return digest.hexdigest()
 
 
 def _pack(parts: Parts) -> tuple[dict[str, Any], Arrays]:

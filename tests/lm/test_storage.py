@@ -41,8 +41,8 @@ def rewrite(path, header, arrays, seal=False):
     """Save changed contents. Sealing mends the hashes, as a faulty writer would have."""
     if seal:
         header = {name: value for name, value in header.items() if name != "checksum"}
-        header["fingerprint"] = storage._digest(header["layout"], arrays)
-        header["checksum"] = storage._digest(header, {})
+        header["fingerprint"] = storage.digest(header["layout"], arrays)
+        header["checksum"] = storage.digest(header, {})
     np.savez(path, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
 
 
@@ -137,7 +137,7 @@ def test_sizes_are_checked_before_memory_is_taken(path, monkeypatch):
         np.lib.format.write_array_header_1_0(member, described)
     with pytest.raises(InputError, match="damaged"):
         lmsolve.load(path)
-    monkeypatch.setattr(storage, "MAX_BYTES", 1000)
+    monkeypatch.setattr("lmsolve.lm.archive.MAX_BYTES", 1000)
     with pytest.raises(InputError, match="over the limit"):
         lmsolve.load(path)
 
