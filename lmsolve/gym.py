@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from lmsolve import corpus
 from lmsolve.board import Board, tidy
-from lmsolve.errors import InputError, extra
+from lmsolve.errors import InputError
 from lmsolve.files import StrPath
 from lmsolve.games import Hangman
+from lmsolve.importing import extra
 from lmsolve.languages import choose
 from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import FIRST

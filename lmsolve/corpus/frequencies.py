@@ -3,7 +3,8 @@
 from collections import defaultdict
 from itertools import islice
 
-from lmsolve.errors import InputError, extra
+from lmsolve.errors import InputError
+from lmsolve.importing import extra
 from lmsolve.languages import Language
 from lmsolve.text import APOSTROPHE
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from lmsolve.errors import InputError, extra
+from lmsolve.errors import InputError
+from lmsolve.importing import extra
 
 PREFIX = "nltk:"
 _CHATTER = re.compile(r"[\d-]+[a-z]+User\d+")  # an alias in nps_chat

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from lmsolve.errors import InputError, resolve
+from lmsolve.errors import InputError
 from lmsolve.games.bonus import BonusRound
 from lmsolve.games.game import Game
 from lmsolve.games.hangman import Hangman
 from lmsolve.games.record import Record
 from lmsolve.games.tossup import TossUp
+from lmsolve.importing import resolve
 
 GAMES: dict[str, type[Game]] = {"hangman": Hangman, "bonus": BonusRound, "tossup": TossUp}
 _DEALT = ("self", "secret", "alphabet", "category")  # come with the secret or the guesser

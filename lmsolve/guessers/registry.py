@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from lmsolve.board import NOT_AWAITED, Guesser
-from lmsolve.errors import InputError, resolve
+from lmsolve.errors import InputError
+from lmsolve.importing import resolve
 
 if TYPE_CHECKING:
     from lmsolve.lm.model import Model

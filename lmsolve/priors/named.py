@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from lmsolve.errors import InputError, resolve
+from lmsolve.errors import InputError
+from lmsolve.importing import resolve
 from lmsolve.lm.model import Model
 from lmsolve.priors.belief import Prior
 from lmsolve.priors.neural import NeuralScorer

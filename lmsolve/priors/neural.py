@@ -7,8 +7,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lmsolve.errors import InputError, extra
+from lmsolve.errors import InputError
 from lmsolve.files import StrPath
+from lmsolve.importing import extra
 
 if TYPE_CHECKING:
     from lmsolve.priors.causal import CausalModel

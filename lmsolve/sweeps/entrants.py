@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from lmsolve.errors import resolve
 from lmsolve.guessers.registry import FROM_PRIOR
+from lmsolve.importing import resolve
 from lmsolve.lm.model import Model
 from lmsolve.sweeps import keys, makers
 from lmsolve.sweeps.makers import GameMaker, GuesserMaker, PriorMaker

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from types import SimpleNamespace
 from typing import Any
 
-from lmsolve.errors import InputError, blaming, resolve
+from lmsolve.errors import InputError, blaming
 from lmsolve.games import Game, Record, table
 from lmsolve.guessers import registry
+from lmsolve.importing import resolve
 from lmsolve.sweeps.names import check_names, label, package
 
 HANDED = (*registry.FROM_PRIOR, "training", "seed")

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from lmsolve import languages, loading
 from lmsolve.board import tidy
-from lmsolve.errors import InputError, resolve
+from lmsolve.errors import InputError
 from lmsolve.guessers.registry import parameters
+from lmsolve.importing import resolve
 from lmsolve.judging import Review
 from lmsolve.lm.model import Model
 from lmsolve.sweeps.makers import GameMaker, GuesserMaker, PriorMaker

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from lmsolve.errors import extra
+from lmsolve.importing import extra
 from lmsolve.sweeps.reporting.figures import figure
 from lmsolve.sweeps.reporting.stats import Estimate
 from lmsolve.sweeps.reporting.tables import Players, headline, swept

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from lmsolve import files
 from lmsolve.display import shorten
-from lmsolve.errors import InputError, extra
+from lmsolve.errors import InputError
 from lmsolve.files import StrPath
+from lmsolve.importing import extra
 from lmsolve.sweeps.reporting import plots, tables
 from lmsolve.sweeps.reporting.markup import TextTable, as_csv, as_html
 from lmsolve.sweeps.reporting.stats import Bin, Estimate

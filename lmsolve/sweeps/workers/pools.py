@@ -13,7 +13,8 @@ from itertools import islice
 from threading import Lock, Thread
 from typing import Any, Self, TypeVar
 
-from lmsolve.errors import InputError, extra
+from lmsolve.errors import InputError
+from lmsolve.importing import extra
 from lmsolve.sweeps.workers.worker import Job, Outcome, ProcessWorker, Worker
 
 Task = TypeVar("Task")
