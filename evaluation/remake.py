@@ -21,10 +21,10 @@ import headline
 
 import lmsolve
 from lmsolve.files import replacing
-from lmsolve.sweeps.plan import read_change
-from lmsolve.sweeps.reporting import plots, tables
-from lmsolve.sweeps.reporting.figures import HEADINGS
-from lmsolve.sweeps.reporting.markup import TextTable
+from lmsolve.sweeps.plan.sweep import read_change
+from lmsolve.sweeps.report import plots, tables
+from lmsolve.sweeps.report.figures import HEADINGS
+from lmsolve.sweeps.report.markup import TextTable
 
 HERE = Path(__file__).parent
 REGION = re.compile(r"(<!-- ([\w-]+): (.*?) -->\n)(?s:.*?)(<!-- end -->)")

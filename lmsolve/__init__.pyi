@@ -47,7 +47,7 @@ from .priors.neural import NeuralScorer as NeuralScorer
 from .priors.rescored import Rescored as Rescored
 from .priors.weighted import Weighted as Weighted
 from .sweeps.batch import hit_probabilities as hit_probabilities
-from .sweeps.reporting.results import Results as Results
+from .sweeps.report.results import Results as Results
 from .sweeps.run import evaluate as evaluate
 from .training import train as train
 

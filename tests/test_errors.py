@@ -4,7 +4,7 @@ from lmsolve import InputError
 from lmsolve.games import table
 from lmsolve.guessers import registry
 from lmsolve.priors import named
-from lmsolve.sweeps.makers import PriorMaker
+from lmsolve.sweeps.plan.makers import PriorMaker
 
 FINDERS = {
     "game": table.find,

@@ -98,8 +98,8 @@ def evaluate(
     Run it again to resume. The exit status is 1 if a guesser failed in any game.
     """
     import lmsolve
-    from lmsolve.sweeps.plan import read_change
-    from lmsolve.sweeps.reporting.results import REPORT
+    from lmsolve.sweeps.plan.sweep import read_change
+    from lmsolve.sweeps.report.results import REPORT
 
     def located(name: str) -> str:
         """A sweep file's own paths count from its folder, and those of options from here."""

@@ -39,8 +39,8 @@ def results(
     force: Force = False,
 ) -> None:
     """Print a finished sweep's figures as text, CSV, Markdown or LaTeX, and save its plots."""
-    from lmsolve.sweeps.reporting import report
-    from lmsolve.sweeps.reporting.results import Results
+    from lmsolve.sweeps.report import page
+    from lmsolve.sweeps.report.results import Results
 
     found = Results.load(folder)
     text = f"{found}\n"
@@ -48,7 +48,7 @@ def results(
         export = getattr(found, f"to_{form or Form.markdown}")
         text = export(table=table or "figures", figures=figures, players=players)
     if plots:
-        pictures = report.drawn(found, plot_form, figures, players)
-        for path in report.save(pictures, plots, plot_form, force):
+        pictures = page.drawn(found, plot_form, figures, players)
+        for path in page.save(pictures, plots, plot_form, force):
             logging.getLogger("lmsolve").info("saved %s", path)
     print(text, end="")

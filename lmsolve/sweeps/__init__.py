@@ -1,16 +1,11 @@
-"""Many games by many players: a sweep file in; records, figures and a report out.
+"""Many games by many players: a sweep file goes in, and records, figures and a report come out.
 
-`run` drives the rest, in this order:
+`run.evaluate` takes a sweep through four steps. Each has a folder, and uses only those before it.
 
-settings, plan, names    what the file may hold; the players that it makes; names and labels
-splits, models           the secrets and the training data; the models, made only when needed
-entrants, keys, store    each player examined; all that its games depend on; what is kept
-schedule, dealing        what each player has left to do; tasks out, and games back
-workers/                 processes on this computer or a cluster, which may hang or crash
-makers                   how a worker makes its own guesser, prior and games
-playing, reviewing       what it does with them: play, and judge what was played
-played                   each player's games, as they are handed to
-reporting/               figures, tables, plots and the report
+plan/     read the file, and work out who plays which secrets
+store/    find what was played before, and keep each new game as it comes in
+play/     play the rest on many processes, and judge the games
+report/   sum the games up as figures, tables, plots and a page
 
-`replaying` shows one stored game again. `batch` uses the workers for `hit_probabilities`.
+`batch` uses the same processes for `hit_probabilities`.
 """

@@ -11,7 +11,7 @@ from lmsolve.board import Board
 from lmsolve.errors import InputError
 from lmsolve.lm.model import Model
 from lmsolve.priors.belief import Prior, as_prior, belief
-from lmsolve.sweeps.workers.hosting import open_hosts
+from lmsolve.sweeps.play.workers.hosting import open_hosts
 
 TASK = 100  # boards
 

@@ -8,11 +8,14 @@ from typing import Any
 import lmsolve
 from lmsolve import corpus, files
 from lmsolve.errors import InputError
-from lmsolve.sweeps import keys, models
-from lmsolve.sweeps.entrants import enter
-from lmsolve.sweeps.plan import Settings, Sweep, read_sweep
-from lmsolve.sweeps.reporting import report
-from lmsolve.sweeps.reporting.results import (
+from lmsolve.sweeps.plan.splits import split
+from lmsolve.sweeps.plan.sweep import Settings, Sweep, read_sweep
+from lmsolve.sweeps.play.players import enter
+from lmsolve.sweeps.play.schedule import Schedule
+from lmsolve.sweeps.play.workers.hosting import open_hosts
+from lmsolve.sweeps.play.workers.worker import search_path
+from lmsolve.sweeps.report import page
+from lmsolve.sweeps.report.results import (
     GAMES,
     PLOTS,
     PROGRESS,
@@ -21,18 +24,15 @@ from lmsolve.sweeps.reporting.results import (
     Results,
     digest_of,
 )
-from lmsolve.sweeps.reporting.summary import summarise
-from lmsolve.sweeps.schedule import Schedule
-from lmsolve.sweeps.splits import split
-from lmsolve.sweeps.store import PROGRESS_FILE, open_store
-from lmsolve.sweeps.workers.hosting import open_hosts
-from lmsolve.sweeps.workers.worker import search_path
+from lmsolve.sweeps.report.summary import summarise
+from lmsolve.sweeps.store import keys, models
+from lmsolve.sweeps.store.database import PROGRESS_FILE, open_store
 
 MAX_GAMES = 10**8  # for one player
 OUTPUTS = {
     GAMES: files.Kind("a sweep's games", rb'\A\{"player": [^\n]*"guesser": [^\n]*"secret": '),
     PROGRESS: PROGRESS_FILE,
-    REPORT: report.PAGE,
+    REPORT: page.PAGE,
     RESULTS: files.Kind("a sweep's results", rb'\A\{\s*"format": \d+,\s*"title": '),
 }
 
@@ -130,5 +130,5 @@ def _write(results: Results) -> None:
         (folder / REPORT).unlink(missing_ok=True)
         with files.replacing(folder / RESULTS) as file:
             file.write(text)
-    if not (report.PAGE.matches(folder / REPORT) and (folder / PLOTS).is_dir()):
-        report.write(results)
+    if not (page.PAGE.matches(folder / REPORT) and (folder / PLOTS).is_dir()):
+        page.write(results)

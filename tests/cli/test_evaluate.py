@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import lmsolve
-from lmsolve.sweeps.reporting import report
+from lmsolve.sweeps.report import page as report
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs sh and signals")
 

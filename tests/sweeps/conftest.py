@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import lmsolve
-from lmsolve.sweeps import schedule
-from lmsolve.sweeps.reporting import report
+from lmsolve.sweeps.play import schedule
+from lmsolve.sweeps.report import page as report
 
 OWN_GUESSERS = '''
 import os

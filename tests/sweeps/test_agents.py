@@ -15,7 +15,7 @@ import pytest
 
 import lmsolve
 from lmsolve import Board, InputError
-from lmsolve.sweeps.workers import pools
+from lmsolve.sweeps.play.workers import pools
 
 AGENTS = '''
 import ctypes, os, random, signal, sys, threading, time
@@ -286,7 +286,7 @@ def test_a_cluster_ends_the_workers_of_a_sweep_that_falls_silent(doomed, cluster
         finally:
             os.kill(sweep.pid, signal.SIGKILL)
     with Client(cluster, set_as_default=False) as client:
-        lease = "import lmsolve.sweeps.workers.pools as pools; pools.LEASE = "
+        lease = "import lmsolve.sweeps.play.workers.pools as pools; pools.LEASE = "
         client.run(exec, f"{lease}0", {})
         try:
             until(lambda: is_gone(worker))

@@ -4,10 +4,10 @@ from collections import defaultdict
 
 import pytest
 
-from lmsolve.sweeps.dealing import Dealer
-from lmsolve.sweeps.playing import Deal
-from lmsolve.sweeps.workers.pools import Pool
-from lmsolve.sweeps.workers.worker import Job
+from lmsolve.sweeps.play.playing import Deal
+from lmsolve.sweeps.play.tasks import Dealer
+from lmsolve.sweeps.play.workers.pools import Pool
+from lmsolve.sweeps.play.workers.worker import Job
 
 
 def dealt(deals, by_length, seats):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from lmsolve import InputError
-from lmsolve.sweeps.plan import read_change, read_sweep
+from lmsolve.sweeps.plan.sweep import read_change, read_sweep
 
 FILE = """
 baseline = "old"

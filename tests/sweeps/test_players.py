@@ -13,7 +13,7 @@ import pytest
 
 import lmsolve
 from lmsolve import EntropyGuesser, InputError, Rescored, Weighted
-from lmsolve.sweeps import schedule
+from lmsolve.sweeps.play import schedule
 
 MINE = """
 import lmsolve

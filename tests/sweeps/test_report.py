@@ -16,10 +16,11 @@ from markdown_it import MarkdownIt
 
 import lmsolve
 from lmsolve import InputError, Results
-from lmsolve.sweeps.played import Played, Secret
-from lmsolve.sweeps.reporting import groups, report, tables
-from lmsolve.sweeps.reporting.stats import Estimate
-from lmsolve.sweeps.reporting.summary import summarise
+from lmsolve.sweeps.play.played import Played, Secret
+from lmsolve.sweeps.report import groups, tables
+from lmsolve.sweeps.report import page as report
+from lmsolve.sweeps.report.stats import Estimate
+from lmsolve.sweeps.report.summary import summarise
 
 STORED = Path(__file__).with_name("format-1")
 HOSTILE = "=[a]*b* <script>&amp;$\\frac$ _c_ 5% #1 {x}^~|`--\x1b[2J"

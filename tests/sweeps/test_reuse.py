@@ -10,8 +10,9 @@ import pytest
 
 import lmsolve
 from lmsolve import InputError
-from lmsolve.sweeps import keys, models, schedule
-from lmsolve.sweeps.workers.worker import Worker
+from lmsolve.sweeps.play import schedule
+from lmsolve.sweeps.play.workers.worker import Worker
+from lmsolve.sweeps.store import keys, models
 
 PLAIN = {"use": "own:Plain"}
 MINE = """

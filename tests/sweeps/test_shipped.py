@@ -11,9 +11,9 @@ import pytest
 
 import lmsolve
 from lmsolve.sweeps import run
-from lmsolve.sweeps.plan import read_sweep
-from lmsolve.sweeps.reporting import tables
-from lmsolve.sweeps.reporting.figures import HEADINGS
+from lmsolve.sweeps.plan.sweep import read_sweep
+from lmsolve.sweeps.report import tables
+from lmsolve.sweeps.report.figures import HEADINGS
 
 ROOT = Path(__file__).parents[2]
 EVALUATION = ROOT / "evaluation"

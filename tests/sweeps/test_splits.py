@@ -4,8 +4,8 @@ from datetime import date
 import pytest
 
 from lmsolve import InputError
-from lmsolve.sweeps.settings import Secrets
-from lmsolve.sweeps.splits import held_out, split
+from lmsolve.sweeps.plan.settings import Secrets
+from lmsolve.sweeps.plan.splits import held_out, split
 
 AIRED = """Puzzle,Category,Date,Round
 WET PAINT,Thing,1/5/21,BR

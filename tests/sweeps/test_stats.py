@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats as scipy_stats
 
-from lmsolve.sweeps.reporting import stats
+from lmsolve.sweeps.report import stats
 
 NAN = float("nan")
 

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
-from lmsolve.sweeps.reporting import groups, stats
-from lmsolve.sweeps.reporting.figures import Outcome, Totals
-from lmsolve.sweeps.reporting.stats import Bin, Estimate, Floats
+from lmsolve.sweeps.report import groups, stats
+from lmsolve.sweeps.report.figures import Outcome, Totals
+from lmsolve.sweeps.report.stats import Bin, Estimate, Floats
 
 if TYPE_CHECKING:
-    from lmsolve.sweeps.played import Played
+    from lmsolve.sweeps.play.played import Played
 
 Breakdown = dict[str, dict[str, Estimate]]  # the figures of each group of secrets
 

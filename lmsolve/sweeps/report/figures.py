@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmsolve.games.game import MAX_ILLEGAL
-from lmsolve.sweeps.reporting import stats
-from lmsolve.sweeps.reporting.stats import Calibration, Estimate, Floats
+from lmsolve.sweeps.report import stats
+from lmsolve.sweeps.report.stats import Calibration, Estimate, Floats
 
 Outcome = dict[str, Any]  # a game, as a line of games.jsonl holds it
 Chosen = slice | NDArray[np.bool_]  # some of the secrets

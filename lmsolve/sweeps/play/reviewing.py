@@ -10,9 +10,9 @@ from lmsolve import judging, languages, text
 from lmsolve.errors import InputError, blaming
 from lmsolve.games import Record
 from lmsolve.languages import Alphabet
-from lmsolve.sweeps.makers import GameMaker, beneath
-from lmsolve.sweeps.splits import Secret
-from lmsolve.sweeps.workers.serving import Tell
+from lmsolve.sweeps.plan.makers import GameMaker, beneath
+from lmsolve.sweeps.plan.splits import Secret
+from lmsolve.sweeps.play.workers.serving import Tell
 
 Stored = dict[str, Any]  # a line of games.jsonl
 

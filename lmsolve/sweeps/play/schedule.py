@@ -13,18 +13,21 @@ from typing import Any
 from tqdm import tqdm
 
 from lmsolve.errors import InputError
-from lmsolve.sweeps import dealing, entrants, keys, replaying
-from lmsolve.sweeps.entrants import Entrant
-from lmsolve.sweeps.makers import GuesserMaker
-from lmsolve.sweeps.models import Models
-from lmsolve.sweeps.plan import Sweep
-from lmsolve.sweeps.played import Ledger, Played
-from lmsolve.sweeps.playing import Playing
-from lmsolve.sweeps.reviewing import Reviewing
-from lmsolve.sweeps.settings import Recipe
-from lmsolve.sweeps.splits import Secret
-from lmsolve.sweeps.store import Store
-from lmsolve.sweeps.workers.hosting import Hosts
+from lmsolve.sweeps.plan.makers import GuesserMaker
+from lmsolve.sweeps.plan.settings import Recipe
+from lmsolve.sweeps.plan.splits import Secret
+from lmsolve.sweeps.plan.sweep import Sweep
+from lmsolve.sweeps.play import players as entrants
+from lmsolve.sweeps.play import replaying
+from lmsolve.sweeps.play import tasks as dealing
+from lmsolve.sweeps.play.played import Ledger, Played
+from lmsolve.sweeps.play.players import Entrant
+from lmsolve.sweeps.play.playing import Playing
+from lmsolve.sweeps.play.reviewing import Reviewing
+from lmsolve.sweeps.play.workers.hosting import Hosts
+from lmsolve.sweeps.store import keys
+from lmsolve.sweeps.store.database import Store
+from lmsolve.sweeps.store.models import Models
 from lmsolve.text import printable
 
 WORST = 3  # games that the report shows for each player

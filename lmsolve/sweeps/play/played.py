@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from lmsolve.sweeps.entrants import Entrant
-from lmsolve.sweeps.names import label
-from lmsolve.sweeps.playing import Deal
-from lmsolve.sweeps.splits import Secret
-from lmsolve.sweeps.store import Store
-from lmsolve.sweeps.workers.imports import Import
+from lmsolve.sweeps.plan.names import label
+from lmsolve.sweeps.plan.splits import Secret
+from lmsolve.sweeps.play.players import Entrant
+from lmsolve.sweeps.play.playing import Deal
+from lmsolve.sweeps.store.database import Store
+from lmsolve.sweeps.store.sources import Import
 
 
 @dataclass

@@ -12,10 +12,10 @@ from lmsolve.display import shorten
 from lmsolve.errors import InputError
 from lmsolve.files import StrPath
 from lmsolve.importing import extra
-from lmsolve.sweeps.reporting import plots, tables
-from lmsolve.sweeps.reporting.markup import TextTable, as_csv, as_html
-from lmsolve.sweeps.reporting.stats import Bin, Estimate
-from lmsolve.sweeps.reporting.summary import PlayerSummary
+from lmsolve.sweeps.report import plots, tables
+from lmsolve.sweeps.report.markup import TextTable, as_csv, as_html
+from lmsolve.sweeps.report.stats import Bin, Estimate
+from lmsolve.sweeps.report.summary import PlayerSummary
 from lmsolve.text import printable
 
 if TYPE_CHECKING:
@@ -97,7 +97,7 @@ class Results:
         self, secret: str, player: str | None = None, *, seed: int | None = None
     ) -> "Review":
         """A stored game, judged move by move with the model that played it."""
-        from lmsolve.sweeps.replaying import replay  # which brings in all that plays
+        from lmsolve.sweeps.play.replaying import replay  # which brings in all that plays
 
         return replay(self, secret, player, seed)
 

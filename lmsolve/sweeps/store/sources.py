@@ -2,24 +2,18 @@
 
 import hashlib
 import os
-import site
+import re
 import sysconfig
 from collections.abc import Callable, Container, Sequence
+from functools import cache
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType
 from typing import NamedTuple
 
 PACKAGE = Path(__file__).parents[2]
-_LIBRARIES = tuple(
-    os.path.join(folder, "")
-    for folder in (
-        sysconfig.get_path("stdlib"),
-        *site.getsitepackages(),
-        site.getusersitepackages(),
-        str(PACKAGE),
-    )
-)
+_OURS_AND_PYTHONS = (os.path.join(PACKAGE, ""), os.path.join(sysconfig.get_path("stdlib"), ""))
+_SITES = {"site-packages", "dist-packages"}
 
 
 class Import(NamedTuple):
@@ -38,7 +32,19 @@ class Import(NamedTuple):
 
 def is_users(path: object) -> bool:
     """Is this the file of a module that is neither Python's, nor installed, nor lmsolve's?"""
-    return isinstance(path, str) and not os.path.abspath(path).startswith(_LIBRARIES)
+    if not isinstance(path, str) or os.path.abspath(path).startswith(_OURS_AND_PYTHONS):
+        return False
+    file = Path(os.path.abspath(path))
+    if _SITES.intersection(file.parts):
+        return False
+    return not any(each.name in _installed(each.parent) for each in (file, *file.parents))
+
+
+@cache
+def _installed(folder: Path) -> set[str]:
+    """The files and folders that pip has put in a folder, as it does with `--target`."""
+    records = (record.read_text("utf-8") for record in folder.glob("*.dist-info/RECORD"))
+    return {name for record in records for name in re.findall(r"^[^/,\n]+", record, re.M)}
 
 
 def trace(packages: Container[str], report: Callable[[Import], None]) -> None:

@@ -8,9 +8,9 @@ from pathlib import Path
 import cloudpickle
 
 from lmsolve import files
-from lmsolve.sweeps.names import is_plain
-from lmsolve.sweeps.workers.imports import PACKAGE
-from lmsolve.sweeps.workers.worker import pack
+from lmsolve.sweeps.plan.names import is_plain
+from lmsolve.sweeps.play.workers.worker import pack
+from lmsolve.sweeps.store.sources import PACKAGE
 
 ONCE = "once "
 

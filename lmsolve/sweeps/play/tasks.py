@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
-from lmsolve.sweeps.entrants import Entrant
-from lmsolve.sweeps.makers import GuesserMaker
-from lmsolve.sweeps.playing import Deal, unfinished
-from lmsolve.sweeps.workers.imports import Import
-from lmsolve.sweeps.workers.pools import Pool
-from lmsolve.sweeps.workers.worker import Job, Outcome
+from lmsolve.sweeps.plan.makers import GuesserMaker
+from lmsolve.sweeps.play.players import Entrant
+from lmsolve.sweeps.play.playing import Deal, unfinished
+from lmsolve.sweeps.play.workers.pools import Pool
+from lmsolve.sweeps.play.workers.worker import Job, Outcome
+from lmsolve.sweeps.store.sources import Import
 
 Task = tuple[int, list[Deal]]
 

@@ -14,16 +14,16 @@ from lmsolve.guessers.registry import parameters
 from lmsolve.importing import resolve
 from lmsolve.judging import Review
 from lmsolve.lm.model import Model
-from lmsolve.sweeps.makers import GameMaker, GuesserMaker, PriorMaker
-from lmsolve.sweeps.models import kept_model
-from lmsolve.sweeps.names import address, check_names, is_plain, label
-from lmsolve.sweeps.reviewing import Reviewing, Stored
-from lmsolve.sweeps.workers.hosting import importing_from
-from lmsolve.sweeps.workers.imports import Import
-from lmsolve.sweeps.workers.worker import search_path
+from lmsolve.sweeps.plan.makers import GameMaker, GuesserMaker, PriorMaker
+from lmsolve.sweeps.plan.names import address, check_names, is_plain, label
+from lmsolve.sweeps.play.reviewing import Reviewing, Stored
+from lmsolve.sweeps.play.workers.hosting import importing_from
+from lmsolve.sweeps.play.workers.worker import search_path
+from lmsolve.sweeps.store.models import kept_model
+from lmsolve.sweeps.store.sources import Import
 
 if TYPE_CHECKING:
-    from lmsolve.sweeps.reporting.results import Results
+    from lmsolve.sweeps.report.results import Results
 
 log = logging.getLogger("lmsolve")
 

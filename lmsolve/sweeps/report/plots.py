@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from lmsolve.importing import extra
-from lmsolve.sweeps.reporting.figures import figure
-from lmsolve.sweeps.reporting.stats import Estimate
-from lmsolve.sweeps.reporting.tables import Players, headline, swept
+from lmsolve.sweeps.report.figures import figure
+from lmsolve.sweeps.report.stats import Estimate
+from lmsolve.sweeps.report.tables import Players, headline, swept
 from lmsolve.text import printable
 
 if TYPE_CHECKING:

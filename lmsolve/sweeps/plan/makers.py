@@ -9,7 +9,7 @@ from lmsolve.errors import InputError, blaming
 from lmsolve.games import Game, Record, table
 from lmsolve.guessers import registry
 from lmsolve.importing import resolve
-from lmsolve.sweeps.names import check_names, label, package
+from lmsolve.sweeps.plan.names import check_names, label, package
 
 HANDED = (*registry.FROM_PRIOR, "training", "seed")
 

@@ -15,7 +15,7 @@ from typing import Any, Self, TypeVar
 
 from lmsolve.errors import InputError
 from lmsolve.importing import extra
-from lmsolve.sweeps.workers.worker import Job, Outcome, ProcessWorker, Worker
+from lmsolve.sweeps.play.workers.worker import Job, Outcome, ProcessWorker, Worker
 
 Task = TypeVar("Task")
 

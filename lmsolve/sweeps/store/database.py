@@ -10,7 +10,7 @@ from typing import Any
 
 from lmsolve.errors import InputError
 from lmsolve.files import Kind
-from lmsolve.sweeps.workers.imports import Import
+from lmsolve.sweeps.store.sources import Import
 
 _TABLES = {
     # `slowest` is null if the game failed, and `judge` is the key of the judge that has seen it.

@@ -9,10 +9,10 @@ from functools import partial
 from typing import Any
 
 from lmsolve.errors import InputError
-from lmsolve.sweeps.names import is_plain, package
-from lmsolve.sweeps.workers.pools import Pool, open_pool
-from lmsolve.sweeps.workers.serving import Unsendable, idle
-from lmsolve.sweeps.workers.worker import Job, Work, Worker
+from lmsolve.sweeps.plan.names import is_plain, package
+from lmsolve.sweeps.play.workers.pools import Pool, open_pool
+from lmsolve.sweeps.play.workers.serving import Unsendable, idle
+from lmsolve.sweeps.play.workers.worker import Job, Work, Worker
 
 _ADVICE = "Named as module:name, it would get processes of its own"
 

@@ -7,14 +7,15 @@ from typing import Any
 from lmsolve.guessers.registry import FROM_PRIOR
 from lmsolve.importing import resolve
 from lmsolve.lm.model import Model
-from lmsolve.sweeps import keys, makers
-from lmsolve.sweeps.makers import GameMaker, GuesserMaker, PriorMaker
-from lmsolve.sweeps.names import is_plain, label, package
-from lmsolve.sweeps.plan import Player, Sweep
-from lmsolve.sweeps.settings import Recipe
-from lmsolve.sweeps.splits import Secret
-from lmsolve.sweeps.store import Store
-from lmsolve.sweeps.workers.hosting import Host, Hosts
+from lmsolve.sweeps.plan import makers
+from lmsolve.sweeps.plan.makers import GameMaker, GuesserMaker, PriorMaker
+from lmsolve.sweeps.plan.names import is_plain, label, package
+from lmsolve.sweeps.plan.settings import Recipe
+from lmsolve.sweeps.plan.splits import Secret
+from lmsolve.sweeps.plan.sweep import Player, Sweep
+from lmsolve.sweeps.play.workers.hosting import Host, Hosts
+from lmsolve.sweeps.store import keys
+from lmsolve.sweeps.store.database import Store
 
 TRIALS = 20  # secrets on which a game's settings are tried
 

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 from lmsolve import corpus, languages
 from lmsolve.board import MAX_WORD, Board
 from lmsolve.errors import InputError
-from lmsolve.sweeps.names import check_names
-from lmsolve.sweeps.settings import Secrets
+from lmsolve.sweeps.plan.names import check_names
+from lmsolve.sweeps.plan.settings import Secrets
 from lmsolve.text import is_letter
 
 DRAWS = 2000  # secrets of several words, unless `games` says otherwise

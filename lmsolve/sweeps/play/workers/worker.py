@@ -20,8 +20,8 @@ from typing import IO, Any, NamedTuple, cast
 import cloudpickle
 
 from lmsolve.errors import InputError, described
-from lmsolve.sweeps.workers.imports import Import, is_users
-from lmsolve.sweeps.workers.serving import Tell, Unsendable, as_input_error
+from lmsolve.sweeps.play.workers.serving import Tell, Unsendable, as_input_error
+from lmsolve.sweeps.store.sources import Import, is_users
 
 Work = Callable[[Any, Tell], Any]
 
@@ -29,7 +29,7 @@ TICK = 0.05  # seconds between looks at a busy worker
 GRACE = 5  # seconds in which a process may close its files and end
 _BOOT = (
     "import json, sys; sys.path[:] = json.loads(sys.argv[1]);"
-    "from lmsolve.sweeps.workers.serving import main; main()"
+    "from lmsolve.sweeps.play.workers.serving import main; main()"
 )
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 # By default glibc hands a large sum's memory back, and the next sum faults it in page by page.

@@ -9,10 +9,10 @@ from urllib.parse import quote
 
 from lmsolve import files
 from lmsolve.errors import InputError
-from lmsolve.sweeps.reporting import plots, tables
-from lmsolve.sweeps.reporting.markup import TextTable, as_html
-from lmsolve.sweeps.reporting.results import PLOTS, REPORT, Results
-from lmsolve.sweeps.reporting.summary import PlayerSummary
+from lmsolve.sweeps.report import plots, tables
+from lmsolve.sweeps.report.markup import TextTable, as_html
+from lmsolve.sweeps.report.results import PLOTS, REPORT, Results
+from lmsolve.sweeps.report.summary import PlayerSummary
 
 HARDEST = 25
 PAGE = files.Kind("a sweep's report", rb'\A<!doctype html>.*(content="lmsolve"|&quot;models&quot;)')

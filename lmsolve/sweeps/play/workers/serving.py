@@ -18,7 +18,7 @@ from threading import Thread
 from typing import Any, BinaryIO
 
 from lmsolve.errors import InputError, described
-from lmsolve.sweeps.workers import imports
+from lmsolve.sweeps.store import sources as imports
 
 # Work may tell a finished "part" of its task, or a "note" on how the part in hand stands.
 Tell = Callable[[str, Any], None]

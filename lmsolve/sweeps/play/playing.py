@@ -14,8 +14,8 @@ from lmsolve.board import Board
 from lmsolve.errors import InputError, described
 from lmsolve.games import IllegalGuess, Move, Record
 from lmsolve.languages import language_of
-from lmsolve.sweeps.makers import GameMaker, GuesserMaker, PriorMaker
-from lmsolve.sweeps.workers.serving import Tell, idle
+from lmsolve.sweeps.plan.makers import GameMaker, GuesserMaker, PriorMaker
+from lmsolve.sweeps.play.workers.serving import Tell, idle
 
 Note = Callable[[Any], None] | None
 

@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 from lmsolve.errors import InputError
 from lmsolve.lm.ngram import MAX_ORDER
 from lmsolve.lm.words import MAX_WORD_ORDER
-from lmsolve.sweeps.names import check_names
+from lmsolve.sweeps.plan.names import check_names
 
 S = TypeVar("S", bound="Schema")
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from lmsolve.display import percent, shorten
 from lmsolve.errors import InputError
-from lmsolve.sweeps.reporting.figures import HEADINGS, MODEL_FIGURES, figure
-from lmsolve.sweeps.reporting.markup import Cell, Number, TextTable
-from lmsolve.sweeps.reporting.stats import Estimate
-from lmsolve.sweeps.reporting.summary import PlayerSummary
+from lmsolve.sweeps.report.figures import HEADINGS, MODEL_FIGURES, figure
+from lmsolve.sweeps.report.markup import Cell, Number, TextTable
+from lmsolve.sweeps.report.stats import Estimate
+from lmsolve.sweeps.report.summary import PlayerSummary
 
 Players = Sequence[PlayerSummary]
 

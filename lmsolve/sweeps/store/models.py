@@ -11,12 +11,12 @@ from lmsolve import corpus, loading
 from lmsolve.corpus import Corpus
 from lmsolve.errors import InputError
 from lmsolve.lm.model import Model
-from lmsolve.sweeps import keys
-from lmsolve.sweeps.makers import PriorMaker, beneath
-from lmsolve.sweeps.plan import Sweep
-from lmsolve.sweeps.settings import Recipe
-from lmsolve.sweeps.splits import Split, digest
-from lmsolve.sweeps.store import Store
+from lmsolve.sweeps.plan.makers import PriorMaker, beneath
+from lmsolve.sweeps.plan.settings import Recipe
+from lmsolve.sweeps.plan.splits import Split, digest
+from lmsolve.sweeps.plan.sweep import Sweep
+from lmsolve.sweeps.store import keys
+from lmsolve.sweeps.store.database import Store
 from lmsolve.training import train
 
 Learnt = tuple[Model, Corpus | None]  # with what this sweep trained it on

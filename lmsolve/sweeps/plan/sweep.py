@@ -18,10 +18,10 @@ from lmsolve.corpus import is_named
 from lmsolve.errors import InputError
 from lmsolve.files import StrPath, read_text
 from lmsolve.guessers.registry import is_guesser
-from lmsolve.sweeps import corpora
-from lmsolve.sweeps.makers import prior_of
-from lmsolve.sweeps.names import check_names, is_plain, label, package
-from lmsolve.sweeps.settings import Entry, Recipe, Rules, Secrets, Top, checked
+from lmsolve.sweeps.plan import corpora
+from lmsolve.sweeps.plan.makers import prior_of
+from lmsolve.sweeps.plan.names import check_names, is_plain, label, package
+from lmsolve.sweeps.plan.settings import Entry, Recipe, Rules, Secrets, Top, checked
 
 Settings = Mapping[str, Any]
 

@@ -1,0 +1,1 @@
+"""Step 1: read a sweep, and work out who plays which secrets."""

@@ -1,0 +1,1 @@
+"""Step 3: play the games that the store lacks, and judge them."""
