@@ -7,7 +7,7 @@ divided by their total, are the belief, and each question about the game is a su
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from math import fsum, inf, log2, nextafter
+from math import frexp, fsum, inf, ldexp, log2, nextafter
 
 import numpy as np
 
@@ -57,8 +57,11 @@ class WeightedBelief(ShownBelief):
 
     def __init__(self, board: Board, alphabet: str, weights: Mapping[str, float]) -> None:
         self.board, self.alphabet = board, alphabet
-        total = fsum(weights.values())
-        self.probabilities = {text: weight / total for text, weight in weights.items()}
+        # Scaling by a power of two loses nothing, and keeps the total from overflowing.
+        _, exponent = frexp(max(weights.values(), default=1))
+        scaled = {text: ldexp(weight, -exponent) for text, weight in weights.items()}
+        total = fsum(scaled.values())
+        self.probabilities = {text: weight / total for text, weight in scaled.items()}
 
     def letters(self) -> list[Letter]:
         """A letter hits if a blank holds it. Its bits are the entropy of where, word by word."""
@@ -136,5 +139,11 @@ def _added_up(phrases: Mapping[str, float] | Iterable[str], language: Language) 
         if not (hasattr(weight, "__float__") and 0 <= weight < inf):
             raise InputError(f"a weight is a number from 0, and {text!r:.60} has {weight!r:.20}")
         if weight:
-            weights[tidy(spelled(text))] += float(weight)
+            phrase = tidy(spelled(text))
+            try:
+                weights[phrase] += float(weight)
+            except OverflowError:  # a whole number of over 308 digits
+                weights[phrase] = inf
+            if weights[phrase] == inf:
+                raise InputError(f"{text!r:.60} weighs more than a float holds: scale the weights")
     return dict(weights)

@@ -68,3 +68,12 @@ def test_beliefs_show_themselves():
         belief = shown.belief(board)
         assert repr(belief).endswith("Belief about '<_> ___'>")
         assert "<td>75.0%</td><td>&lt;b&gt; dog</td>" in belief._repr_html_()
+
+
+def test_weights_of_any_size_give_their_ratios():
+    prior = Weighted({"cat": 1e308, "cot": 1e308, "dog": 3e-320, "dig": 1e-320})
+    assert prior.belief(Board("c_t")).answers() == [("cat", 0.5), ("cot", 0.5)]
+    assert prior.belief(Board("d_g")).answers() == [("dog", 0.75), ("dig", 0.25)]
+    for beyond in {"cat": 10**400}, {"Cat": 1e308, "cat": 1e308}:
+        with pytest.raises(InputError, match="scale the weights"):
+            Weighted(beyond)
