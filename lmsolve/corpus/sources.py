@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from numbers import Real
@@ -22,6 +22,8 @@ from lmsolve.files import StrPath
 _TREEBANK = re.compile(
     r" (?=(?i:n't|'s|'re|'ve|'ll|'d|'m)\b)|-[LR][RCS]B-|\*[A-Z?]*\*?-\d+|\*[A-Z]+\*"
 )
+_FILE_NAME = re.compile(r"(?i)\w\.(txt|[ct]sv|jsonl?|gz|dict?|md|srt|vtt|conllu|parquet|xlsx?)\Z")
+_OPENING = 20  # items of a list that tell what it holds
 
 Input = tuple[Source, Table | Document]  # a document is still to be parsed
 
@@ -39,10 +41,11 @@ def inputs(source: Any, reading: Reading) -> Iterator[Input]:
         raise InputError(f"a corpus is a path or an iterable of texts, not {source!r:.40}")
     else:
         items = iter(source)
-        items = chain([first := next(items, "")], items)
-        if isinstance(first, os.PathLike):
+        opening = list(islice(items, _OPENING))
+        items = chain(opening, items)
+        if names_files(opening):
             yield from chain.from_iterable(inputs(path, reading) for path in items)
-        elif isinstance(first, dict):
+        elif opening and isinstance(opening[0], dict):
             yield _in_memory(nested.table(list(items)))
         else:
             text = _joined(items)
@@ -52,6 +55,37 @@ def inputs(source: Any, reading: Reading) -> Iterator[Input]:
 def is_named(source: object) -> bool:
     """Whether this is the name of another package's corpus, such as `nltk:brown`, and no path."""
     return isinstance(source, str) and source.startswith((nltk_corpora.PREFIX, frequencies.PREFIX))
+
+
+def names_files(items: Sequence[object]) -> bool:
+    """Whether a list holds the names of corpora, as `["a.txt", "b.txt"]` does, and not texts.
+
+    Half of its first items decide, so that a mistyped name is reported and never trained on.
+    """
+    opening = items[:_OPENING]
+    if not opening:
+        return False
+    if isinstance(opening[0], os.PathLike) or 2 * sum(map(_is_path, opening)) >= len(opening):
+        return True
+    if all(isinstance(item, str) and item.isalnum() and os.path.exists(item) for item in opening):
+        raise InputError(
+            f"{opening[0]!r} is both a word and a path: give Path({opening[0]!r}) to read it, "
+            "or {word: 1} to train on words"
+        )
+    return False
+
+
+def _is_path(item: object) -> bool:
+    if not isinstance(item, str):
+        return isinstance(item, os.PathLike)
+    if "\n" in item or not any(map(str.isalpha, item)):
+        return False
+    return (
+        is_named(item)
+        or _FILE_NAME.search(item) is not None
+        or (not item.isalnum() and os.path.exists(item))
+        or os.path.isdir(os.path.dirname(item).rstrip("/"))
+    )
 
 
 def paths(source: StrPath) -> list[StrPath]:
