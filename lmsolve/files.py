@@ -21,6 +21,7 @@ StrPath = str | os.PathLike[str]
 MAX_BYTES = 2**30
 _END = 2**14  # bytes at each end of a file that tell its kind
 _UNREADABLE = (OSError, EOFError, zlib.error)
+_OR_FORCE = "name another file, or --force (in Python, force=True)"
 _NOT_TEXT = {
     b"%PDF": "a PDF",
     b"PK\x03\x04": "a workbook, document or zip archive",
@@ -119,14 +120,25 @@ def protect(
         if os.path.exists(source) and os.path.samefile(source, output):
             raise InputError(f"{output} is an input, so it is not overwritten: name another file")
     if not force and not os.access(output, os.W_OK):  # which a rename would not notice
-        raise InputError(f"{output} is read-only: name another file, or --force")
+        raise InputError(f"{output} is read-only: {_OR_FORCE}")
     if kind and not force and os.path.getsize(output) and not kind.matches(output):
-        raise InputError(f"{output} exists and is not {kind.name}: name another file, or --force")
+        raise InputError(f"{output} exists and is not {kind.name}: {_OR_FORCE}")
+
+
+@contextmanager
+def writing(path: StrPath, kind: Kind, force: bool = False) -> Iterator[BinaryIO]:
+    """Write a file that a user names. It replaces only a file of its `kind`, unless by `force`."""
+    protect(path, kind=kind, force=force)
+    with replacing(path) as file:
+        yield file
 
 
 @contextmanager
 def replacing(path: StrPath) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is whole."""
+    """A file that takes the place of `path` only once it is whole.
+
+    It replaces anything, so use `writing` where a user chooses the path.
+    """
     if os.path.exists(path) and not os.path.isfile(path):  # a device or a pipe has no place to take
         with open(path, "wb") as file:
             yield file

@@ -75,9 +75,9 @@ def _cached(language: Language) -> Model:
     model = _build(language)
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        model.save(file)
-    except OSError as error:
-        log.warning("cannot keep %s: %s. LMSOLVE_CACHE names another folder", file, error.strerror)
+        model.save(file, force=True)
+    except (OSError, InputError) as error:
+        log.warning("cannot keep the model: %s. LMSOLVE_CACHE names another folder", error)
     return model
 
 

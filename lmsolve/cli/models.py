@@ -91,7 +91,7 @@ def train(
         weight=weight,
         progress=progress,
     )
-    model.save(output)
+    model.save(output, force=force)
     _show(model, as_json)
 
 
@@ -209,7 +209,7 @@ def export_arpa(
     from lmsolve.lm.arpa import export_arpa
 
     files.protect(output, loading.model_file(model), kind=files.ARPA, force=force)
-    export_arpa(chosen_model(model), output, part)
+    export_arpa(chosen_model(model), output, part, force=force)
 
 
 @arpa.command("import")
@@ -230,7 +230,7 @@ def import_arpa(
 
     files.protect(output, file, base and loading.model_file(base), kind=files.MODEL, force=force)
     model = import_arpa(file, chosen_model(base) if base else None, novelty, encoding)
-    model.save(output)
+    model.save(output, force=force)
     _show(model, as_json)
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmsolve.errors import InputError
-from lmsolve.files import StrPath, replacing
+from lmsolve.files import MODEL, StrPath, writing
 
 MAX_BYTES = 2**33  # unpacked
 
@@ -24,10 +24,10 @@ MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, 
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, SyntaxError, TokenError)
 
 
-def write(path: StrPath, arrays: Arrays) -> None:
+def write(path: StrPath, arrays: Arrays, force: bool = False) -> None:
     if sum(array.nbytes for array in arrays.values()) > MAX_BYTES - 2**24:
         raise InputError(f"the model is over the limit of {MAX_BYTES // 2**30} GB")
-    with replacing(path) as file:
+    with writing(path, MODEL, force) as file:
         np.savez_compressed(file, **arrays)  # type: ignore[arg-type]
 
 

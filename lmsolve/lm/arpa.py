@@ -34,10 +34,11 @@ _MARKUP = re.compile(r"<.*>|\[\w+\]|\+\+\w+\+\+|-\w+-")  # <sil>, [NOISE], ++UM+
 log = logging.getLogger("lmsolve")
 
 
-def export_arpa(model: Model, path: StrPath, part: str = "words") -> None:
+def export_arpa(model: Model, path: StrPath, part: str = "words", *, force: bool = False) -> None:
     """Write `letters`, `words`, or a word component by name or number. A .gz name packs it.
 
-    Words are written as at novelty 0, since the format has no place for unlisted spellings.
+    Words are written as at novelty 0, since the format has no place for unlisted spellings. The
+    file replaces another ARPA file, and any other file only by `force`.
     """
     if part == "letters":
         names, ngram = [*MARKERS, *model.codec.symbols], model.letters.ngram
@@ -48,7 +49,7 @@ def export_arpa(model: Model, path: StrPath, part: str = "words") -> None:
         forbid_empty(sections)
     packed = str(path).lower().endswith(".gz")
     with (
-        files.replacing(path) as raw,
+        files.writing(path, files.ARPA, force) as raw,
         gzip.GzipFile("", "wb", 6, raw, mtime=0) if packed else nullcontext(raw) as file,
     ):
         for block in blocks(names, sections):

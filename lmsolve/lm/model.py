@@ -67,9 +67,9 @@ class Model:
         stored = storage.read(path)
         return cls(*stored.parts, stored.provenance, stored)
 
-    def save(self, path: StrPath) -> None:
-        """Write the model. A file already at `path` stays whole until the new one is."""
-        storage.write(path, self._parts(), self.provenance)
+    def save(self, path: StrPath, *, force: bool = False) -> None:
+        """Write the model. It replaces another model, and any other file only by `force`."""
+        storage.write(path, self._parts(), self.provenance, force)
 
     def replace(self, *, novelty: float) -> Self:
         """The same model with another novelty, as `train` would have made it."""

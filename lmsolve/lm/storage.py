@@ -44,7 +44,7 @@ def fingerprint(parts: Parts) -> str:
     return digest(*_pack(parts))
 
 
-def write(path: StrPath, parts: Parts, provenance: Mapping[str, Any]) -> None:
+def write(path: StrPath, parts: Parts, provenance: Mapping[str, Any], force: bool = False) -> None:
     layout, arrays = _pack(parts)
     header = {
         "format": format_of(parts),
@@ -55,7 +55,7 @@ def write(path: StrPath, parts: Parts, provenance: Mapping[str, Any]) -> None:
     }
     header["checksum"] = digest(header, {})
     arrays["header"] = np.frombuffer(json.dumps(header, sort_keys=True).encode(), np.uint8)
-    archive.write(path, arrays)
+    archive.write(path, arrays, force)
 
 
 def read(path: StrPath) -> Stored:
