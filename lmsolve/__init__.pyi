@@ -2,6 +2,10 @@ from .board import Answer as Answer
 from .board import Board as Board
 from .board import Guesser as Guesser
 from .board import Letter as Letter
+from .dataset import training_data as training_data
+from .dialogue.prompts import prompt as prompt
+from .dialogue.replies import read_reply as read_reply
+from .dialogue.transcript import Exchange as Exchange
 from .errors import InputError as InputError
 from .games import BonusRound as BonusRound
 from .games import Game as Game
@@ -28,13 +32,16 @@ from .grids.searching import search as search
 from .guessers.baselines import FrequencyGuesser as FrequencyGuesser
 from .guessers.baselines import RandomGuesser as RandomGuesser
 from .guessers.baselines import WindowGuesser as WindowGuesser
+from .guessers.chat import ChatGuesser as ChatGuesser
 from .guessers.dictionary import ClassroomGuesser as ClassroomGuesser
 from .guessers.dictionary import DictionaryGuesser as DictionaryGuesser
+from .guessers.endpoint import EndpointError as EndpointError
 from .guessers.entropy import EntropyGuesser as EntropyGuesser
 from .guessers.planning import PlanningGuesser as PlanningGuesser
 from .guessers.unigram import UnigramGuesser as UnigramGuesser
 from .inference.posterior import Posterior as Posterior
 from .judging import Review as Review
+from .judging import regret as regret
 from .judging import review as review
 from .lm.arpa import export_arpa as export_arpa
 from .lm.arpa import import_arpa as import_arpa

@@ -6,7 +6,8 @@ from statistics import fmean
 from typing import Any, NamedTuple, overload
 
 from lmsolve import display
-from lmsolve.board import Board, Letter
+from lmsolve.board import Board, Letter, tidy
+from lmsolve.dialogue import transcript
 from lmsolve.games.record import Kind, Move, Record
 from lmsolve.languages import fold, spell
 from lmsolve.lm.model import Model
@@ -67,18 +68,22 @@ class Review(Sequence[Judged]):
         rows = [_HEADINGS, *([printable(cell) for cell in row] for row in self._cells())]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-        return "\n".join([*lines, *map(printable, self._summary())])
+        table = "\n".join([*lines, *map(printable, self._summary())])
+        said = self.record.transcript
+        return f"{table}\n\n{transcript.as_text(said)}" if said else table
 
     def _repr_html_(self) -> str:
         rows = [[number, display.code(board), *rest] for number, board, *rest in self._cells()]
-        return display.table(_HEADINGS, rows, ". ".join(self._summary()), len(rows))
+        table = display.table(_HEADINGS, rows, ". ".join(self._summary()), len(rows))
+        said = self.record.transcript
+        return table + transcript.as_html(said) if said else table
 
     def _summary(self) -> list[str]:
-        regret = [] if self.regret is None else [f"Mean regret: {display.percent(self.regret)}"]
-        return [*regret, self.record.outcome]
+        mean = [] if self.regret is None else [f"Mean regret: {display.percent(self.regret)}"]
+        return [*mean, self.record.outcome]
 
     def _cells(self) -> Iterator[list[str]]:
-        moves = zip(self.record.moves, _seen(self.record), self.rows, strict=True)
+        moves = zip(self.record.moves, self.record.seen, self.rows, strict=True)
         for number, (move, board, row) in enumerate(moves, 1):
             yield [
                 *(str(number), self.record.shown(board), move.action, move.result),
@@ -100,7 +105,7 @@ def review(record: Record, prior: Prior | Model, ranks: int = RANKS) -> Review:
     check_count("ranks", ranks, least=0)
     prior = as_prior(prior)
     secret, rows = spell(record.secret, prior.alphabet), []
-    for number, (move, board) in enumerate(zip(record.moves, _seen(record), strict=True)):
+    for number, (move, board) in enumerate(zip(record.moves, record.seen, strict=True)):
         believed, guess = belief(prior, board), fold(move.guess, prior.alphabet)
         figures: dict[str, Any] = {}
         if move.kind == "answer":
@@ -120,9 +125,19 @@ def regrets(record: Record, prior: Prior | Model) -> list[float]:
     return review(record, prior, ranks=0).regrets
 
 
-def _seen(record: Record) -> list[Board]:
-    """The board on which each move was chosen."""
-    return [record.moves[0 if i < record.picks else i].board for i in range(len(record.moves))]
+def regret(prior: Prior | Model, board: Board, guess: str | None) -> float:
+    """The likeliest letter's chance of a hit, less that of one move. None is an illegal move.
+
+    This is made to be a reward. So a whole answer is held to the likeliest letter too: beside the
+    likeliest answer, as in a review, a wild one would cost next to nothing. On a board that the
+    prior rules out, every move has a regret of 0.
+    """
+    prior = as_prior(prior)
+    believed, guess = belief(prior, board), tidy(fold(guess or "", prior.alphabet))
+    chances = {option.letter: option.hit for option in believed.letters()}
+    hit = believed.probability(guess) if len(guess) > 1 else chances.get(guess, 0.0)
+    best_hit = max(chances.values(), default=0.0)
+    return 0.0 if hit >= best_hit * (1 - _ROUNDING) else float(best_hit - hit)
 
 
 def _judge_letter(believed: Belief, move: Move, guess: str) -> dict[str, Any]:

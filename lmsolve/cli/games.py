@@ -156,7 +156,8 @@ def hangman(
         vocabulary = wordlist.vocabulary_of(listed.words, listed.language.alphabet)
         guesser = registry.make(name, words=vocabulary, seed=seed)
     apostrophes = any(text.APOSTROPHE in word for word in (*listed.words, text.normalise(words)))
-    record = lmsolve.play(words, guesser, max_incorrect, hidden=text.APOSTROPHE * apostrophes)
+    hidden = text.APOSTROPHE if apostrophes else ""
+    record = lmsolve.play(words, guesser, max_incorrect, hidden=hidden)
     absent = sorted(set(text.words(record.secret)).difference(listed.words, [text.NUMBER]))
     if absent and strategy != Strategy.wheel:
         log.warning("%s lacks %s; playing all the same", dictionary, ", ".join(absent))
@@ -204,7 +205,9 @@ def _json(record: "Record", beliefs: Iterable[dict[str, Any]], **more: Any) -> s
         move._asdict() | {"board": asdict(move.board), "belief": belief}
         for move, belief in zip(record.moves, beliefs, strict=True)
     ]
-    return json.dumps(asdict(record) | {"misses": record.misses, "moves": moves, **more})
+    said = [exchange._asdict() for exchange in record.transcript]
+    fields = {"misses": record.misses, "moves": moves, "transcript": said}
+    return json.dumps(asdict(record) | fields | more)
 
 
 def _belief(guesser: Any, move: "Move") -> dict[str, Any]:

@@ -67,6 +67,7 @@ class BonusRound(Game):
         return self.board
 
     def turns(self, guesser: Guesser) -> Turns:
+        self.check_player(guesser)
         if self.picking and hasattr(guesser, "pick"):
             self.step(guesser.pick(self.board, consonants=self.consonants, vowels=self.vowels))
         elif self.picking:
@@ -77,8 +78,7 @@ class BonusRound(Game):
     def redo(self, moves: Iterable[tuple[str, Kind | None]]) -> Record:
         moves = list(moves)
         if self.picking and moves:
-            picks = takewhile(lambda m: m[1] != "answer" if m[1] else len(m[0]) == 1, moves)
-            self.step([guess for guess, _ in picks])
+            self.step([guess for guess, _ in takewhile(_is_pick, moves)])
         return super().redo(moves)
 
     def _quota(self) -> dict[bool, int]:
@@ -145,6 +145,11 @@ class BonusRound(Game):
 def bonus_round(secret: str, guesser: Guesser, **rules: Any) -> Record:
     """Let a guesser play a `BonusRound`."""
     return BonusRound(secret, alphabet=getattr(guesser, "alphabet", ""), **rules).play(guesser)
+
+
+def _is_pick(move: tuple[str, Kind | None]) -> bool:
+    guess, kind = move
+    return len(guess) == 1 if kind is None else kind != "answer"
 
 
 def _best_answer(guesser: Guesser, board: Board) -> str | None:

@@ -6,6 +6,7 @@ from string import ascii_lowercase
 from typing import Any, ClassVar, Literal
 
 from lmsolve.board import NOT_AWAITED, Board, Guesser, tidy
+from lmsolve.dialogue.transcript import Exchange, Spoken, spoken
 from lmsolve.errors import InputError
 from lmsolve.games.record import IllegalGuess, Kind, Move, Record
 from lmsolve.games.setters import Setter
@@ -50,6 +51,7 @@ class Game:
         self.board, self.alphabet, self.illegal = board, alphabet, illegal
         self.setter = Setter(secret)
         self.moves: list[Move] = []
+        self.transcript: list[Exchange] = []
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} on {self.board!r}>"
@@ -76,7 +78,8 @@ class Game:
         """The game so far."""
         secret = self.secret
         written = secret if self._typed.isascii() else _written(self._typed, secret, self.alphabet)
-        return Record(secret, self.won, tuple(self.moves), self.board, written=written)
+        moves, transcript = tuple(self.moves), tuple(self.transcript)
+        return Record(secret, self.won, moves, self.board, written=written, transcript=transcript)
 
     def figures(self) -> dict[str, float]:
         """What a sweep should average, besides wins and misses."""
@@ -101,6 +104,24 @@ class Game:
             self.on_illegal(error)
         return self.board
 
+    def hear(self, reply: Any) -> Board:
+        """Play what a player said: a letter, or any text that `read_reply` finds a move in.
+
+        Guessers and the Gymnasium environment both come this way, so they are scored alike.
+        """
+        if not isinstance(reply, Spoken):
+            if not isinstance(reply, str) or self._is_bare_letter(reply):
+                return self.step(reply, "letter")
+            reply = spoken(Exchange("", reply), self.board, self.alphabet)
+        said = reply.exchange
+        self.check_open(said.reply)
+        self.transcript.append(said._replace(move=len(self.moves)))
+        if reply:
+            return self.step(str(reply))
+        reason = "it was cut off" if said.cut_off else "that is not a letter, nor one clear move"
+        self.on_illegal(IllegalGuess(self.board, said.reply[:_QUOTED], reason))
+        return self.board
+
     def turns(self, guesser: Guesser) -> Turns:
         """Play to the end. Yields each board on which a letter is wanted, and is sent the letter.
 
@@ -112,7 +133,7 @@ class Game:
                 self.step(answer, "answer")
                 if self.over:
                     return
-            self.step((yield self.board), "letter")
+            self.hear((yield self.board))
 
     def play(self, guesser: Guesser) -> Record:
         """Let a guesser play to the end."""
@@ -160,10 +181,12 @@ class Game:
         if self.illegal == "fail":
             raise error
         lives = self.board.lives
-        if lives is None and self.record.illegal + 1 >= MAX_ILLEGAL:
-            lives = 1
+        if lives is not None:
+            lives = max(lives - 1, 0)
+        elif self.record.illegal + 1 >= MAX_ILLEGAL:
+            lives = 0
         said = error.guess if isinstance(error.guess, str) else repr(error.guess)
-        self.add("illegal", said[:_QUOTED], False, replace(self.board, lives=lives and lives - 1))
+        self.add("illegal", said[:_QUOTED], False, replace(self.board, lives=lives))
 
     # What the rules are written with.
 
@@ -198,6 +221,14 @@ class Game:
             raise IllegalGuess(board, letter, "that is not a letter")
         if letter in board.called:
             raise IllegalGuess(board, letter, "it has been called")
+
+    def check_player(self, guesser: Guesser) -> None:
+        """For games other than hangman, which such a guesser would lose without being asked."""
+        if getattr(guesser, "hangman_only", False):
+            raise InputError(f"this guesser plays only hangman, and not a {type(self).__name__}")
+
+    def _is_bare_letter(self, text: str) -> bool:
+        return text in _PLAIN or (len(text) == 1 and self.board.is_callable(self.spelled(text)))
 
 
 def _written(typed: str, secret: str, alphabet: str) -> str:

@@ -58,7 +58,9 @@ def replay(
     if isinstance(letters, str):
         letters = letters.split(",") if "," in letters else "".join(lower(letters).split())
     guesses = [tidy(lower(guess)) for guess in letters]
-    game = Hangman(secret, lives, hidden=hidden + APOSTROPHE * (APOSTROPHE in guesses), **rules)
+    if APOSTROPHE in guesses:
+        hidden += APOSTROPHE
+    game = Hangman(secret, lives, hidden=hidden, **rules)
     for guess in map(game.spelled, filter(None, guesses)):
         game.check_open(guess)
         if game.illegal == "fail" and guess in (*game.board.called, *game.board.rejected):

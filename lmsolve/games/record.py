@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from lmsolve import display
 from lmsolve.board import Board
+from lmsolve.dialogue.transcript import Exchange, as_html, tokens
 from lmsolve.errors import InputError
 from lmsolve.text import BLANK
 
@@ -41,16 +42,19 @@ class Move(NamedTuple):
     @property
     def result(self) -> str:
         """`hit` or `miss`; nothing for a move that is neither."""
-        return "miss" if self.miss else "hit" * (self.kind in ("letter", "answer"))
+        if self.miss:
+            return "miss"
+        return "hit" if self.kind in ("letter", "answer") else ""
 
 
 @dataclass(frozen=True, repr=False)
 class Record:
     """A game: its secret, its moves, and the board that they left.
 
-    secret:  as it was played, in the game's alphabet: `cancion`
-    picks:   so many opening moves were chosen together, on the first board, as in a bonus round
-    written: the secret with its accents: `canción`
+    secret:     as it was played, in the game's alphabet: `cancion`
+    picks:      so many opening moves were chosen together, on the first board, as in a bonus round
+    written:    the secret with its accents: `canción`
+    transcript: the prompts and replies, if the player spoke in words
     """
 
     secret: str
@@ -59,6 +63,7 @@ class Record:
     board: Board
     picks: int = 0
     written: str = field(default="", compare=False)
+    transcript: tuple[Exchange, ...] = field(default=(), compare=False)
 
     def __repr__(self) -> str:
         return f"<Record of {len(self.moves)} moves. {display.shorten(self.outcome, 80)}>"
@@ -68,14 +73,15 @@ class Record:
             (number, display.code(self.shown(move.board)), move.action, move.result)
             for number, move in enumerate(self.moves, 1)
         ]
-        return display.table(["", "board", "move", ""], rows, self.outcome, len(rows))
+        table = display.table(["", "board", "move", ""], rows, self.outcome, len(rows))
+        return table + as_html(self.transcript) if self.transcript else table
 
     @property
     def outcome(self) -> str:
         """The game in one line, such as `Won with 2 misses: wheel`."""
         over = self.board.solved or self.board.lives == 0
         verb = "Won" if self.won else "Lost" if over else "Unsolved"
-        misses = f"{self.misses} miss{'es' * (self.misses != 1)}"
+        misses = "1 miss" if self.misses == 1 else f"{self.misses} misses"
         return f"{verb} with {misses}: {self.written or self.secret}"
 
     def shown(self, board: Board) -> str:
@@ -101,7 +107,17 @@ class Record:
     @property
     def boards(self) -> list[Board]:
         """The board after each move."""
-        return [move.board for move in self.moves[1:]] + [self.board] * bool(self.moves)
+        return [*(move.board for move in self.moves), self.board][1:]
+
+    @property
+    def seen(self) -> list[Board]:
+        """The board on which each move was chosen."""
+        return [self.moves[0 if i < self.picks else i].board for i in range(len(self.moves))]
+
+    @property
+    def tokens(self) -> tuple[int, int] | None:
+        """The tokens of all prompts and of all replies, if an endpoint counted them."""
+        return tokens(self.transcript)
 
 
 class IllegalGuess(InputError):

@@ -52,6 +52,7 @@ class TossUp(Game):
         return super().redo((g, kind or ("square" if len(g) == 1 else None)) for g, kind in moves)
 
     def turns(self, guesser: Guesser) -> Turns:
+        self.check_player(guesser)
         while not self.over:
             self.step(guesser.solve(self.board) if hasattr(guesser, "solve") else None)
         yield from ()  # no letter is ever wanted

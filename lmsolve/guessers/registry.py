@@ -23,6 +23,7 @@ GUESSERS = {
     "unigram": "lmsolve.guessers.unigram:UnigramGuesser",
     "entropy": "lmsolve.guessers.entropy:EntropyGuesser",
     "planning": "lmsolve.guessers.planning:PlanningGuesser",
+    "chat": "lmsolve.guessers.chat:ChatGuesser",
 }
 FROM_PRIOR = ("model", "prior", "words", "alphabet")  # the arguments that `make` takes from one
 _ASKED = ("guess", "guess_many", "solve", "answers", "pick")
@@ -74,19 +75,26 @@ def make(
     wanted = [key for key in takes if key in FROM_PRIOR and key not in options]
     offered = {"seed": seed} | (_knowledge(model, words, wanted, name) if wanted else {})
     arguments = {key: offered[key] for key in takes if offered.get(key) is not None} | options
-    try:
-        guesser = maker(**arguments)
-    except TypeError as error:
-        if error.__traceback__ and error.__traceback__.tb_next:  # from within, so not the call's
-            raise
-        unknown = [option for option in options if option not in takes]
-        cause = f"takes no {unknown[0]}" if unknown else f"cannot be made: {error}"
-        raise InputError(f"the guesser {name} {cause}") from error
+    _check_arguments(maker, name, arguments)
+    guesser = maker(**arguments)
     if not hasattr(guesser, "guess"):
         raise InputError(f"{name} makes no guesser: it has no guess(board)")
     if any(inspect.iscoroutinefunction(getattr(guesser, method, None)) for method in _ASKED):
         raise InputError(f"{name}: {NOT_AWAITED}")
     return guesser
+
+
+def _check_arguments(maker: Maker, name: str, arguments: dict[str, Any]) -> None:
+    try:
+        signature = inspect.signature(maker)
+    except ValueError:  # compiled code may not say
+        return
+    try:
+        signature.bind(**arguments)
+    except TypeError as error:
+        unknown = [key for key in arguments if key not in signature.parameters]
+        cause = f"takes no {unknown[0]}" if unknown else f"cannot be made: {error}"
+        raise InputError(f"the guesser {name} {cause}") from error
 
 
 def _knowledge(

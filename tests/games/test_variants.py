@@ -47,7 +47,7 @@ RULES = {
     "bonus": lambda secret, guesser: bonus_round(secret, guesser, consonants=4, tries=2),
     "toss-up": toss_up,
 }
-PLAYERS = [(name, {}) for name in registry.GUESSERS] + [
+PLAYERS = [(name, {}) for name in registry.GUESSERS if name != "chat"] + [
     (name, {"confidence": 0.3}) for name in ("dictionary", "entropy", "planning")
 ]
 

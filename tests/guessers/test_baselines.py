@@ -212,7 +212,7 @@ class Opaque:
         return lmsolve.Weighted(["hot dog", "hot cat"]).belief(board)
 
 
-@pytest.mark.parametrize("name", registry.GUESSERS)
+@pytest.mark.parametrize("name", sorted(registry.GUESSERS.keys() - {"chat"}))
 def test_every_guesser_is_made_from_any_prior(name):
     phrases, listed = lmsolve.Weighted(["hot dog", "hot cat"]), Opaque()
     listed.vocabulary = ["hot", "dog", "cat"]
@@ -225,7 +225,7 @@ def test_every_guesser_is_made_from_any_prior(name):
         assert lmsolve.play("hot dog", registry.make(name, Opaque()), None).won
 
 
-@pytest.mark.parametrize("name", registry.GUESSERS)
+@pytest.mark.parametrize("name", sorted(registry.GUESSERS.keys() - {"chat"}))
 def test_every_guesser_keeps_its_models_language(name):
     guesser = registry.make(name, lmsolve.train(["ışık", "incir"], language="tr"))
     assert lmsolve.play("IŞIK", guesser, None).secret == "ışık" and "w" not in guesser.alphabet

@@ -57,7 +57,7 @@ class Batched(Doomed):
 class Chatty(Plain):
     def guess(self, board):
         print("thinking")
-        return ["a", "a", "I would say e", None][-board.lives % 4]
+        return ["a", "a", "I would say e or f", None][-board.lives % 4]
 
 class Diarist(Plain):
     def __init__(self):
@@ -212,7 +212,7 @@ def test_illegal_guesses_may_cost_a_life_each(sweep, doomed, place, capfd):
     rules = {"rules.illegal": ["miss", "fail"], "rules.lives": 4}
     results = sweep({"chatty": "agents:Chatty"}, rules, **place)
     game = games_of(results, "chatty illegal=miss")["bcdbcd"]
-    assert game["moves"] == ["a", "a", "i would say e", "None"]
+    assert game["moves"] == ["a", "a", "I would say e or f", "None"]
     assert (game["misses"], game["illegal"], game["error"]) == (4, 3, None)
     assert [row.failed for row in results.rows] == [0, 12]
     assert [move.kind for move in results.replay("bcdbcd", "chatty illegal=miss")] == game["kinds"]

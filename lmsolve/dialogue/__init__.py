@@ -1,0 +1,1 @@
+"""Hangman in words, for a player that reads and writes: the prompt, the reply, the transcript."""

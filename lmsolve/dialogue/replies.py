@@ -1,0 +1,192 @@
+"""How a reply is read: find each move that it offers, and accept one only if it has no rival."""
+
+from collections.abc import Callable, Iterator
+from enum import IntEnum
+from itertools import groupby
+from typing import NamedTuple
+
+import regex
+
+from lmsolve.board import Board, tidy
+from lmsolve.errors import InputError
+from lmsolve.importing import resolve
+from lmsolve.languages import fold
+from lmsolve.text import BLANK
+
+Reader = Callable[[str, Board, str], str | None]
+
+
+class Force(IntEnum):
+    """How plainly a reply offers a move."""
+
+    MENTIONED = 0  # The commonest letter is e.
+    DECLARED = 1  # I guess e.
+    MARKED = 2  # [e], or Guess: e, or the letter on a line of its own
+
+
+class Offer(NamedTuple):
+    start: int
+    end: int
+    move: str
+    force: Force
+
+
+def _pattern(text: str) -> regex.Pattern[str]:
+    return regex.compile(text, regex.IGNORECASE | regex.MULTILINE)
+
+
+_NEAR = 200  # characters on either side of a move that can qualify it
+_QUOTES = "\"'“”‘’«»"
+
+# Markup. Every way of marking a move is rewritten as square brackets.
+_STYLE = _pattern(r"\\(?:text|math)[a-z]{0,4}\{([^{}]*+)\}")
+_MARK = _pattern(r"\\boxed\{(?P<move>[^{}]*+)\}|<(answer|guess|letter|move)>(?P<move>[^<]*+)</\2>")
+_DECORATION = _pattern(r"[*`$]|\\[][()]")
+_BRACKETS = _pattern(r"\[(?:\w++:)?([^][]*+)\]")
+_LINE = _pattern(r"^.+$")
+
+# The words that lead up to a move, and the move that follows them.
+_NOUN = r"(?:guess|answer|move|choice|call)"
+_IS = r"(?: is| will be| would be)"
+_CUES = {
+    Force.MARKED: _pattern(rf"\b(?:{_NOUN}|letter|action)\"? ?[:=]|\bfinal {_NOUN}{_IS}\b"),
+    Force.DECLARED: _pattern(
+        rf"\b(?:{_NOUN}{_IS}|guess(?:ing)?|call|choose|pick|select|try|say|play"
+        r"|(?:go|going|start|begin) (?:with|for)|is there|(?:how|what) about)\b"
+        r"(?! (?:again|another|it|not|now|one|so|something|that|this)\W*$)"
+    ),
+    Force.MENTIONED: _pattern(
+        rf"\b(?:(?:letter|word|phrase)(?: to \w++)?{_IS}|it is|it['’]s|think)\b"
+        r"|^the(?= letter \w\W*$)"
+    ),
+}
+_LONE = r"(?<![\w'’.-])\p{L}\p{M}*+(?![\w-]|['’.]\w)"
+# "I" and "a" are words, and no letters, when a sentence carries on from them.
+_A_WORD = r"(?<!letter )[ai] (?!(?:or|and|as|because|since|for|next|now|please)\b)[\w\"'“‘]"
+_LETTER = rf"(?!{_A_WORD})[{_QUOTES}]?(?P<move>{_LONE}|(?<=['‘])\p{{L}}(?=['’]))[{_QUOTES}]?"
+_NEXT_LETTER = _pattern(rf":?\s*+(?:(?:the |an? )?(?:letter|vowel|consonant):? |an? )?{_LETTER}")
+_NEXT_ANSWER = _pattern(
+    r":?\s*+(?:the (?:word|phrase) )?"
+    rf"(?:[\"“](?P<move>[^\"”\n]{{2,{_NEAR}}})[\"”]|(?P<move>[^.!?\n]{{2,{_NEAR}}}+))"
+)
+_ANY_LETTER = _pattern(_LETTER)
+
+# What takes a move back, or leaves it in doubt.
+_DENIED = _pattern(
+    r"(?:\b(?:not|cannot|never|avoid|than|instead of|could|might|may|if(?: i| we)?)|n['’]t)"
+    r"(?: (?!(?:i|we|so|but|let)\b)\w++){0,4} ?\Z"
+)
+_OR_BEFORE = _pattern(r"\bor\b(?:[ ,]++[\w'’]++){0,3}[ ,]*+\Z")
+_OR_AFTER = _pattern(r"\W*+or\b")
+_CLAUSE_END = _pattern(r"[.!?](?!\w)|\n|\b(?:because|since|as|which|not|than)\b|\",")
+_JOINED = _pattern(r"(?:[\W\d]|\b(?:and|then)\b)*+")
+_LETTERS = _pattern(r"\p{L}")
+
+
+def read_reply(reply: str, board: Board, alphabet: str = "") -> str | None:
+    """The letter or whole answer that a reply plays, or None if it has no one clear move.
+
+    `e`, `[E]`, `I guess e.` and `Not [t], as that missed. So: [e]` all play `e`.
+    `I guess e or t` plays nothing.
+    """
+    text = _without_markup(_without_thinking(reply))
+    offers = sorted(_offers(text, board, alphabet))
+    offers = [offer for offer in offers if not _DENIED.search(_before(text, offer))]
+    if whole := _as_move(text, board, alphabet):
+        # "I guess e" has the word lengths of some boards, and then means two things.
+        return None if any(len(offer.move) == 1 < len(whole) for offer in offers) else whole
+    if offers and offers[-1].force == Force.MARKED and not _LETTERS.search(text, offers[-1].end):
+        return _closing_move(text, offers, board, alphabet)
+    return _agreed_move(text, [offer for offer in offers if offer.move], board, alphabet)
+
+
+def as_reader(given: Reader | str | None) -> Reader:
+    """A function, or its `module:name`."""
+    found: Reader = read_reply if given is None else resolve(given, "reader")
+    if not callable(found):
+        raise InputError(f"read is a function, not {given!r:.60}")
+    return found
+
+
+def _closing_move(text: str, offers: list[Offer], board: Board, alphabet: str) -> str | None:
+    """A marked move at the very end overrules the reasoning, unless it only ends a list."""
+    last = offers[-1]
+    for other in offers:
+        differs = other.force > Force.MENTIONED and other.move not in ("", last.move)
+        if differs and _JOINED.fullmatch(text, min(other.end, last.start), last.start):
+            return None
+    return None if _in_doubt(text, last, board, alphabet) else last.move or None
+
+
+def _agreed_move(text: str, offers: list[Offer], board: Board, alphabet: str) -> str | None:
+    """The move that all offers agree on. Mentions count only where nothing is plainer."""
+    offers = [offer for offer in offers if offer.force > Force.MENTIONED] or offers
+    if not offers or _in_doubt(text, offers[-1], board, alphabet):
+        return None
+    moves = {offer.move for offer in offers if not _in_doubt(text, offer, board, alphabet)}
+    return moves.pop() if len(moves) == 1 else None
+
+
+def _in_doubt(text: str, offer: Offer, board: Board, alphabet: str) -> bool:
+    """Is it one of several, as in `e or t` and `e, then t`?"""
+    after = text[offer.end : offer.end + _NEAR]
+    if _OR_BEFORE.search(_before(text, offer)) or _OR_AFTER.match(after):
+        return True
+    clause = _CLAUSE_END.split(after, maxsplit=1)[0]
+    others = {fold(found["move"], alphabet) for found in _ANY_LETTER.finditer(clause)}
+    return bool(others.difference(offer.move, board.called))
+
+
+def _before(text: str, offer: Offer) -> str:
+    return text[max(offer.start - _NEAR, 0) : offer.start]
+
+
+def _offers(text: str, board: Board, alphabet: str) -> Iterator[Offer]:
+    """Brackets are an offer whatever they hold, so theirs alone may have an empty move."""
+    for found in _BRACKETS.finditer(text):
+        yield Offer(*found.span(), _as_move(found[1], board, alphabet), Force.MARKED)
+    unbracketed = _BRACKETS.sub(lambda found: "\0" * len(found[0]), text)
+    for found in _LINE.finditer(unbracketed):
+        if "\0" not in found[0] and (move := _as_move(found[0], board, alphabet)):
+            # A line such as "Thanks" may have the board's length by chance.
+            yield Offer(*found.span(), move, Force.MARKED if len(move) == 1 else Force.MENTIONED)
+    for force, cues in _CUES.items():
+        for cue in cues.finditer(unbracketed):
+            for follower in (_NEXT_ANSWER, _NEXT_LETTER):
+                found = follower.match(text, cue.end())
+                if found and (move := _as_move(found["move"], board, alphabet)):
+                    yield Offer(cue.start(), found.end(), move, force)
+                    break
+
+
+def _as_move(text: str, board: Board, alphabet: str) -> str:
+    """A text that is just one letter, or has just the board's word lengths, as a move; or ""."""
+    text = tidy(fold(text, alphabet))
+    for bare in (text, text.strip(_QUOTES + " .!?()")):
+        if board.is_callable(bare):
+            return bare
+        words = _words(bare, board)
+        if BLANK not in bare and [*map(len, words)] == [*map(len, _words(board.pattern, board))]:
+            # The board's punctuation shows already, so a player need not repeat it.
+            letters = iter("".join(words))
+            return "".join(next(letters) if _in_word(c, board) else c for c in board.pattern)
+    return ""
+
+
+def _words(text: str, board: Board) -> list[str]:
+    runs = groupby(text, lambda symbol: _in_word(symbol, board))
+    return ["".join(run) for in_word, run in runs if in_word]
+
+
+def _in_word(symbol: str, board: Board) -> bool:
+    return symbol == BLANK or symbol.isdigit() or board.is_callable(symbol)
+
+
+def _without_thinking(reply: str) -> str:
+    """Reasoning models think between `<think>` and `</think>`. Some leave out one of the two."""
+    return reply.rpartition("</think>")[2].partition("<think>")[0]
+
+
+def _without_markup(text: str) -> str:
+    text = _DECORATION.sub("", _STYLE.sub(r"\1", text))
+    return _MARK.sub(r"[\g<move>]", text).strip()
