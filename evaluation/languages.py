@@ -76,7 +76,7 @@ def builds() -> bool:
     won = []
     with tempfile.TemporaryDirectory() as cache:
         os.environ["LMSOLVE_CACHE"] = cache
-        for code in ("english", *languages.table()):
+        for code in ("english", *(code for code in languages.table() if code != "ko")):
             start = time.process_time()
             megabytes = loading.model_file(code).stat().st_size / 1e6
             built = time.process_time()

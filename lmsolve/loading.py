@@ -17,6 +17,7 @@ ENGLISH = "english"
 # How a language's model is trained. In Italian text from another source, 1% to 6% of the
 # words are unlisted; a higher order or derived words gain under 1% in bits, and slow the build.
 RECIPE: dict[str, Any] = {"letter_order": 6, "novelty": 0.03, "derive": False}
+EDITION = 2  # of the words that `corpus.frequencies` gives: raise it, and cached models are rebuilt
 
 log = logging.getLogger("lmsolve")
 
@@ -62,7 +63,7 @@ def _cache_file(language: Language) -> Path:
 
     folder = os.environ.get("LMSOLVE_CACHE") or platformdirs.user_cache_dir("lmsolve", False)
     # Whatever would change the model leads to another file.
-    recipe = hashlib.sha256(f"{__version__} {RECIPE} {language!r}".encode()).hexdigest()
+    recipe = hashlib.sha256(f"{__version__} {RECIPE} {EDITION} {language!r}".encode()).hexdigest()
     return Path(folder, f"{language.code}-{recipe[:8]}.npz")
 
 

@@ -1,4 +1,4 @@
-"""Models by name, and the cache of languages. Three languages are built; all others alike."""
+"""Models by name, and the cache of languages. Two languages are built; all others alike."""
 
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import lmsolve
-from lmsolve import InputError, languages, loading
+from lmsolve import InputError, loading
 from lmsolve.corpus import frequencies
 
 
@@ -22,9 +22,7 @@ def small(monkeypatch):
     monkeypatch.setattr(frequencies, "MOST_WORDS", 300)
 
 
-@pytest.mark.parametrize(
-    ("code", "secret"), [("tr", "ARKADAŞLARI"), ("el", "άνθρωπος"), ("ko", "사람")]
-)
+@pytest.mark.parametrize(("code", "secret"), [("tr", "ARKADAŞLARI"), ("el", "άνθρωπος")])
 def test_a_language_builds_and_wins(code, secret, capsys):
     model = lmsolve.load(code)
     assert "counting letters" in capsys.readouterr().err
@@ -68,9 +66,17 @@ def test_wordfreq_is_a_corpus_whose_licence_follows_it(small):
     assert lmsolve.train(["котка"], base=model).provenance["licence"] == frequencies.LICENCE
 
 
-def test_french_elisions_are_words_as_on_a_board(small):
-    counts = frequencies.frequencies(languages.choose("fr"))
-    assert {"c'est", "qu'il", "est"} < set(counts) and not {"qu", "l'pas"} & set(counts)
+def test_a_copy_from_an_earlier_edition_of_the_words_is_not_used(small, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(loading, "EDITION", 1)
+        lmsolve.train(["стар"], language="bg").save(loading.model_file("bg"))
+    assert "стар" not in lmsolve.load("bg").vocabulary
+
+
+def test_korean_has_no_built_model_but_serves_a_corpus_of_ones_own():
+    with pytest.raises(InputError, match=r"no Korean model.* --language ko"):
+        lmsolve.load("ko")
+    assert lmsolve.train(["먹다", "가다"], language="ko").listed(["먹다", "먹"]) == [True, False]
 
 
 def test_a_file_comes_before_a_name_but_a_folder_does_not(tmp_path):
