@@ -1,3 +1,6 @@
+from . import corpus as corpus
+from . import languages as languages
+from . import lm as lm
 from .board import Answer as Answer
 from .board import Board as Board
 from .board import Guesser as Guesser

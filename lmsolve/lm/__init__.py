@@ -1,1 +1,5 @@
 """Language models: counting, smoothing, letters, words, and their files."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach(__name__, ["smoothing"])
