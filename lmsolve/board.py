@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol, Self
 
-from lmsolve import display
+from lmsolve import display, typed
 from lmsolve.errors import InputError
 from lmsolve.languages import fold, language_of, spell
 from lmsolve.text import BLANK, BOARD_TOKEN, is_letter, normalise
+from lmsolve.text import MAX_WORD as MAX_WORD
 
 MAX_SQUARES = 1000
-MAX_WORD = 100
 NOT_AWAITED = "a guesser cannot be async: have a plain `def` return `asyncio.run(...)`"
 
 
@@ -99,19 +99,11 @@ class Board:
         With a model's `alphabet`, capitals and accents are read as its language has them.
         """
         lower = language_of(alphabet).lower
-        text, missed = lower(text).strip().replace("*", BLANK), lower(missed)
+        text, missed = typed.pattern(lower(text), lower(blank)), lower(missed)
         if rejected := fields.get("rejected"):
             fields["rejected"] = [
                 *map(lower, [rejected] if isinstance(rejected, str) else rejected)
             ]
-        for symbol in lower(blank):
-            text = text.replace(symbol, BLANK)
-        if re.fullmatch(r"[0-9]+([\s,/-]+[0-9]+)*", text):
-            text = re.sub(r"[0-9]+", _blanks, re.sub(r"[\s,/]+", " ", text))
-        elif all(len(token) == 1 for token in text.replace("/", " ").split()):
-            text = " ".join("".join(word.split()) for word in re.split(r"/|\s{2,}|\n", text))
-        if "?" in text and (BLANK not in text or re.search(r"\?\w", text)):
-            raise InputError("a blank is _ or *; if ? marks one, pass --blank '?'")
         return cls(text, re.sub(r"[\s,;]", "", missed), **fields).spelled(alphabet)
 
     @classmethod
@@ -256,9 +248,3 @@ def tidy(text: str) -> str:
 
 def _letter_set(letters: Iterable[str]) -> str:
     return "".join(sorted(set(normalise("".join(letters))))) if letters else ""
-
-
-def _blanks(number: re.Match[str]) -> str:
-    if len(number[0]) > 3 or not 0 < int(number[0]) <= MAX_WORD:
-        raise InputError(f"a word has 1 to {MAX_WORD} letters, not {number[0][:20]}")
-    return BLANK * int(number[0])

@@ -7,6 +7,7 @@ import regex
 
 APOSTROPHE = "'"
 BLANK = "_"
+MAX_WORD = 100  # letters, on a board
 NUMBER = "#"  # what every number looks like to a model
 
 # Marks count as letters: the vowel signs of many scripts are combining marks.

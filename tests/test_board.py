@@ -1,5 +1,6 @@
 import pickle
 import random
+import re
 from dataclasses import asdict
 from string import ascii_lowercase
 
@@ -28,6 +29,76 @@ from lmsolve import Board, InputError
 )
 def test_boards_as_people_type_them(typed, pattern):
     assert Board.parse(typed) == Board(pattern)
+
+
+@pytest.mark.parametrize(
+    ("typed", "pattern"),
+    [
+        ("  _   H   E   E   _ ", "_hee_"),
+        ("_  H  E    O  _", "_he o_"),
+        ("w\th\t_\t\to\t_", "wh_ o_"),
+        ("H _ _ _ _,  Y _ U!", "h____, y_u!"),
+        ("D _ N'T", "d_n't"),
+        ("W H _ | O F", "wh_ of"),
+        (r"wh\_\_l", "wh__l"),
+        (r"W H \* \* L", "wh__l"),
+        ("`wh__l`", "wh__l"),
+        ("'wh__l of'", "wh__l of"),
+        ("['w', 'h', '_', '_', 'l']", "wh__l"),
+        ('["d", "_", "n", "\'", "t", " ", "_"]', "d_n't _"),
+        ("[['w', None], ['o', '*']]", "w_ o_"),
+        ("['w' 'h' '_']", "wh_"),
+        ("['wh__l', 'of']", "wh__l of"),
+        ("[w, h, _, _, l]", "wh__l"),
+        ("[w h _ _ l]", "wh__l"),
+        ("[W][H][ ][_][L]", "wh__l"),
+        ("W,H,_,_,L", "wh__l"),
+        ("W, H, _,  , O, F", "wh_ of"),
+        ("| W | H | _ |", "wh_"),
+        ("W;IJ;_", "wij_"),
+        ("W IJ _ / _ _", "wij_ __"),
+        ("_ / am / _", "_ am _"),
+        ("(3,2)", "___ __"),
+    ],
+)
+def test_boards_as_programs_print_them(typed, pattern):
+    assert Board.parse(typed) == Board(pattern)
+
+
+@pytest.mark.parametrize(
+    "board",
+    [
+        *("_ __ _ ___", "_ am _ ma_", "th_ ca_ sa_", "_, _", "___, ___, ___", "_._._.", "*.*. ***"),
+        *("_'_ _ ___", "_-___", "___/__", "(___) (__)", "'___ _ ___", "___ '_' ____", "$___ #1"),
+    ],
+)
+def test_short_words_and_punctuation_stay_as_typed(board):
+    assert Board.parse(board).pattern == board.replace("*", "_")
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "W IJ _",
+        "M _ _ CH _",
+        "wh_ _ l",
+        "W-H-_-_-L",
+        "w/h/_",
+        "w\nh\n_",
+        "Word: _ _ e _",
+    ],
+)
+def test_squares_that_could_be_words_of_one_letter_are_refused(typed):
+    with pytest.raises(InputError, match="squares of one word"):
+        Board.parse(typed)
+
+
+@pytest.mark.parametrize(
+    "typed", ["c[ao]t _og", "a _+ in disguise", "a bl.*guise", "(cat|dog) ___", "_{3}", r"\w_t"]
+)
+def test_a_regular_expression_is_sent_to_fill(typed):
+    with pytest.raises(InputError, match=re.escape(f"lmsolve fill '{typed}'")):
+        Board.parse(typed)
 
 
 def test_another_blank_must_be_named():

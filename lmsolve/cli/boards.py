@@ -54,6 +54,7 @@ Top = Annotated[
     int, Option("--top", "-k", min=1, max=1000, help="How many letters and answers to show.")
 ]
 
+_SENTENCE = 4  # different letters; fewer, as in `the ___`, are usual in hangman
 ENDS = "pick           letters for the bonus round\nquit           leave, as Ctrl-C and Ctrl-D do"
 
 log = logging.getLogger("lmsolve")
@@ -104,6 +105,11 @@ def guess(
         raise InputError("the board has no blanks left; a blank is _ or *, or what --blank names")
     if board.lives == 0:
         raise InputError("there are no lives left, so the game is lost")
+    if _is_sentence_with_gaps(board):
+        log.warning(
+            "a letter that shows counts as called, so no blank holds it; to fill a gap in a "
+            "sentence, add --partial, or use lmsolve fill"
+        )
     if bonus:
         board = board.given(language_of(prior.alphabet).given)
     guesser = _guesser(prior, rescore, plan, lives, objective)
@@ -151,6 +157,15 @@ def assist(
             print("", *view, sep="\n", end="\n\n", flush=True)
         except InputError as error:
             log.error(error)
+
+
+def _is_sentence_with_gaps(board: "Board") -> bool:
+    """Whether whole words are blanked out of a text, which calling letters would hardly leave."""
+    from lmsolve.text import BLANK, BOARD_TOKEN
+
+    gaps = "".join(word for word in BOARD_TOKEN.findall(board.pattern) if BLANK in word)
+    shown = set(filter(board.is_callable, board.pattern))
+    return not board.partial and len(shown) >= _SENTENCE and shown.isdisjoint(gaps)
 
 
 def _guesser(
@@ -205,7 +220,7 @@ def _lines(advice: dict[str, Any], top: int, alphabet: str) -> Iterator[str]:
         yield f"pick  {' '.join(advice['picks'])}\n"
     yield "letter     hit  bits"
     for option in advice["letters"][:top]:
-        mark = "  vowel" * is_vowel(option["letter"], alphabet)
+        mark = "  vowel" if is_vowel(option["letter"], alphabet) else ""
         yield f"{option['letter']:6}  {percent(option['hit']):>6}  {option['bits']:4.2f}{mark}"
     if advice["answers"]:
         yield "\nchance  answer"

@@ -84,8 +84,8 @@ class Notepad:
         """The board that this line shows, if it is the last one with more squares turned."""
         try:
             pattern = Board.parse(line, blank=self.blank, alphabet=self.alphabet).pattern
-        except InputError:
-            return None
+        except InputError:  # in doubt by itself, as `_ am _` is, but the last board may settle it
+            pattern = self._fold(line)
         follows = len(pattern) == len(board.pattern) and all(
             new == old or (old == BLANK and board.is_callable(new))
             for old, new in zip(board.pattern, pattern, strict=True)

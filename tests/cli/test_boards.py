@@ -198,3 +198,17 @@ def test_rescoring_by_a_function_of_ones_own(run, result, judges):
 def test_a_bad_scorer_gets_one_line(run, judges, name, cause):
     status, out, err = run("guess", "c_t", "--rescore", name)
     assert (status, out, err.count("\n")) == (1, "", 1) and cause in err
+
+
+@pytest.mark.parametrize(
+    ("board", "noticed"),
+    [
+        (["a blessing in ________"], True),
+        (["a blessing in ________", "--partial"], False),
+        (["the ___"], False),
+        (["a blessing in _isg_ise"], False),
+    ],
+)
+def test_a_sentence_with_a_gap_is_told_of_partial_and_fill(run, board, noticed):
+    status, _, err = run("guess", *board)
+    assert status == 0 and ("--partial" in err and "lmsolve fill" in err) == noticed
