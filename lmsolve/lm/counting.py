@@ -1,11 +1,23 @@
-"""Counting n-grams, an order at a time, with integer keys."""
+"""Counting n-grams, an order at a time, with integer keys.
+
+An n-gram is a shorter one, its parent, and one more symbol. If "the cat" is bigram 7 and there are
+100 symbols, of which "sat" is 42, then the trigram "the cat sat" has the key 742. The distinct keys
+are the distinct trigrams, and their places in sorted order number them for the next round.
+"""
 
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lmsolve.lm.symbols import START, UNKNOWN, Floats, Ints
+from lmsolve.arrays import PIECE, distinct, in_threads, pieces
+from lmsolve.lm.symbols import END, START, UNKNOWN, Floats, Ints
+
+MOST_PARTS = 32  # into which an order is cut; each costs a pass over the stream
+
+Weights = NDArray[Any] | None  # one for each position of the stream, or 1 for all
 
 
 @dataclass
@@ -25,51 +37,100 @@ class Counts:
 
     def of_siblings(self, values: Floats) -> Floats:
         """For each n-gram, the sum of `values` over all that share its context."""
-        return np.bincount(self.parent, values)[self.parent].astype(np.float64, copy=False)
+        return _tally(self.parent, values, int(self.parent.max(initial=0)) + 1)[self.parent]
 
 
-def count(stream: Ints, size: int, order: int, weights: Floats | None = None) -> list[Counts]:
-    """Count up to `order` in a padded stream. No n-gram spans an UNKNOWN symbol.
-
-    `weights`, if given, has one entry for each position of the stream.
-    """
-
-    def tally(node: Ints, where: NDArray[np.bool_], nodes: int) -> Floats:
-        chosen = None if weights is None else weights[where]
-        return np.bincount(node[where], chosen, nodes).astype(np.float64)
-
+def count(stream: Ints, size: int, order: int, weights: Weights = None) -> list[Counts]:
+    """Count up to `order` in a padded stream of `size` symbols. No n-gram spans an UNKNOWN."""
     predicted = (stream != START) & (stream != UNKNOWN)
-    # node[i] is the n-gram of the current order that ends at position i, or -1.
-    node, ends = np.where(stream == UNKNOWN, -1, stream), predicted
-    parent, symbol = np.zeros(size, np.int32), np.arange(size, dtype=np.int32)
-    levels: list[Counts] = []
-    while True:
-        nodes = len(symbol)
-        longer = np.zeros(len(stream), bool)
-        if len(levels) + 1 < order:
-            longer[1:] = predicted[1:] & (node[:-1] >= 0)
-        keys = node[:-1][longer[1:]].astype(np.int64) * size + stream[longer]
-        distinct, rank = _distinct(keys, nodes * size)
-        suffix = np.empty(len(distinct), np.int32)
-        suffix[rank] = node[longer]
-        extensions = np.bincount(suffix, minlength=nodes).astype(np.float64)
-        total, longest = tally(node, ends, nodes), tally(node, ends & ~longer, nodes)
-        levels.append(Counts(parent, symbol, total, longest, extensions))
-        if not len(distinct):
-            return levels
-        parent, symbol = (part.astype(np.int32) for part in np.divmod(distinct, size))
-        node, ends = np.full(len(stream), -1, np.int32), longer
-        node[longer] = rank
+    total = _tally(stream, weights, size)
+    total[[START, UNKNOWN]] = 0
+    longest = total
+    if order > 1:
+        after_gap = 1 + np.flatnonzero((stream[:-1] == UNKNOWN) & predicted[1:])
+        longest = _tally(stream[after_gap], _at(weights, after_gap), size)
+    symbols = np.arange(size, dtype=np.int32)
+    levels = [Counts(np.zeros(size, np.int32), symbols, total, longest, _zeros(size))]
+
+    # node[i] is the n-gram of the order in hand that ends at position i, or -1.
+    node = np.where(stream == UNKNOWN, -1, stream)
+    for n in range(2, order + 1):
+        level, node = _next_order(stream, predicted, weights, node, levels[-1], size, n, order)
+        if not len(level.symbol):
+            break
+        levels.append(level)
+    return levels
 
 
-def _distinct(keys: NDArray[np.int64], limit: int) -> tuple[NDArray[np.int64], Ints]:
-    """The distinct keys, sorted, and each key's rank among them."""
-    if limit > 16 * len(keys):
-        distinct, rank = np.unique(keys, return_inverse=True)
-        return distinct, rank.astype(np.int32)
-    seen = np.zeros(limit, bool)  # with so few possible keys, a table beats a sort
-    seen[keys] = True
-    distinct = np.flatnonzero(seen)
-    ranks = np.empty(limit, np.int32)
-    ranks[distinct] = np.arange(len(distinct))
-    return distinct, ranks[keys]
+def _next_order(
+    stream: Ints,
+    predicted: NDArray[np.bool_],
+    weights: Weights,
+    node: Ints,
+    below: Counts,
+    size: int,
+    n: int,
+    order: int,
+) -> tuple[Counts, Ints]:
+    """The n-grams of order `n`, and which ends at each position. Fills in `below.extensions`."""
+
+    def count_part(parents: tuple[int, int]) -> tuple[NDArray[np.intp], Ints, Ints, Counts]:
+        """Those whose parents lie in a range, with where they end and what their suffixes are."""
+        low, high = parents
+        ends = np.flatnonzero((node[:-1] >= low) & (node[:-1] < high) & predicted[1:])
+        keys = (node[ends] - low).astype(np.int64) * size
+        ends += 1
+        keys, rank = distinct(keys + stream[ends])
+        suffix = np.empty(len(keys), np.int32)
+        suffix[rank] = node[ends]
+        total = longest = _tally(rank, _at(weights, ends), len(keys))
+        if n < order:
+            before = stream[ends - n]  # the stream's last symbol is an END, so -1 needs no care
+            alone = (before == END) | (before == UNKNOWN)
+            longest = _tally(rank[alone], _at(weights, ends[alone]), len(keys))
+        parent, symbol = (each.astype(np.int32) for each in np.divmod(keys, size))
+        return ends, rank, suffix, Counts(parent + low, symbol, total, longest, _zeros(0))
+
+    # No order has more n-grams than there are positions. What stays unwritten takes no memory.
+    room, filled = len(stream), 0
+    parent, symbol, total = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room)
+    longest = np.empty(room) if n < order else total
+    longer = np.full(len(stream) if n < order else 0, -1, np.int32)
+    below.extensions = np.zeros(len(below.symbol))
+    for ends, rank, suffix, part in in_threads(count_part, _ranges(node, len(below.symbol))):
+        place = slice(filled, filled + len(suffix))
+        parent[place], symbol[place], total[place] = part.parent, part.symbol, part.total
+        np.add.at(below.extensions, suffix, 1.0)
+        if n < order:
+            longest[place], longer[ends] = part.longest, rank + filled
+        filled = place.stop
+    for array in parent, symbol, total, longest:
+        array.resize(filled, refcheck=False)
+    return Counts(parent, symbol, total, longest, _zeros(filled)), longer
+
+
+def _ranges(node: Ints, nodes: int) -> list[tuple[int, int]]:
+    """Ranges of nodes that come about equally often. Each can be counted apart from the others."""
+    parts = min(len(node) // PIECE, MOST_PARTS)
+    if parts < 2:
+        return [(0, nodes)]
+    sample = np.sort(node[:: 1 + len(node) // 10_000].clip(min=0))
+    return list(pairwise(sorted({0, *sample[:: 1 + len(sample) // parts].tolist(), nodes})))
+
+
+def _tally(items: Ints, weights: Weights, size: int) -> Floats:
+    """`np.bincount`, without its copies of both arrays in 64 bits."""
+    sums = np.zeros(size)
+    for piece in pieces(len(items)):
+        added = 1.0 if weights is None else weights[piece].astype(np.float64, copy=False)
+        np.add.at(sums, items[piece], added)
+    return sums
+
+
+def _at(weights: Weights, positions: NDArray[np.intp]) -> Weights:
+    return None if weights is None else weights[positions]
+
+
+def _zeros(length: int) -> Floats:
+    """Zeros that take no memory, and so cannot be written."""
+    return np.broadcast_to(0.0, length)

@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit
 
+from lmsolve.arrays import distinct, in_threads, pieces, sort_order
 from lmsolve.lm.letters import LetterModel
 from lmsolve.lm.smoothing import KneserNey
 from lmsolve.lm.symbols import FIRST, Codec, Codes, Floats, Ints, row_hashes
 from lmsolve.lm.vocabulary import Vocabulary
 
 Strings = NDArray[np.bytes_]
-Indices = NDArray[np.intp]
+Flags = NDArray[np.bool_]
 
 # Rules
 LONGEST = 24  # letters in a word that takes part: three 64-bit integers, for `_keys`
@@ -49,126 +50,178 @@ OPTIMISM = 0.9  # unlisted words are found less often than listed ones, from whi
 ROOM, LEAST_ROOM = 1.1, 0.2  # the share allowed, as a multiple of what the list seems to lack
 LARGEST_SHARE = 0.6  # the letter n-gram keeps the rest, for words with no listed relative
 
+_WORDS_AT_ONCE, _ROWS_AT_ONCE = 2**15, 2**13  # spellings, and rows of traits, that fit in the cache
+
 
 def derive(vocabulary: Vocabulary) -> tuple[Vocabulary, Floats]:
     """The likeliest unlisted relatives of the listed words, and their probabilities by id."""
     proposals, traits = _proposals(vocabulary)
-    listed = np.concatenate([_strings(m) for m in _matrices(vocabulary)] or [proposals[:0]])
-    real = np.isin(_keys(proposals), _keys(listed))
+    listed = _strings(*_matrices(vocabulary))
+    real = _among(_keys(proposals), _keys(listed))
     if min(real.sum(), (~real).sum()) < FEWEST_EXAMPLES:
         return Vocabulary.of(vocabulary.codec, []), np.zeros(FIRST)
-    traits.append(np.log(np.strings.str_len(proposals)))
-    traits.append(_letter_scores(vocabulary.codec, listed, proposals))
+    lengths = np.strings.str_len(proposals).astype(np.uint8)
+    # By their first five letters. Like spellings are far quicker to score and to sort.
+    alike = sort_order(_matrix(proposals).view(">u8")[:, 0] >> 24).astype(np.int32)
+    letter_scores = _letter_scores(vocabulary.codec, listed, proposals, alike)
+    traits += np.log(lengths, dtype=np.float64), letter_scores
     odds = np.exp(_log_odds(traits, real).clip(-30, 30))  # so that none overflows
-    ranked = np.argsort(-odds, kind="stable")
-    best = ranked[~real[ranked]][: KEPT * len(vocabulary)]
-    # Together they get about the share of listed words that would have been found so. A list that
-    # already holds most of the best proposals is near complete, and what it lacks is less like it.
-    found = np.count_nonzero(odds[real] >= odds[best[-1]]) / len(vocabulary)
-    complete = real[ranked[: len(vocabulary) // 2]].mean()
-    share = min(OPTIMISM * found, max(ROOM * (1 - complete), LEAST_ROOM), LARGEST_SHARE)
-    best = best[np.lexsort((proposals[best], np.strings.str_len(proposals[best])))]
-    codes, lengths = _codes(proposals[best])
-    words = Vocabulary(vocabulary.codec, codes, np.bincount(lengths).astype(np.int32))
+    del traits, letter_scores
+
+    kept, share = _best(odds, real, len(vocabulary))
+    best = alike[kept[alike]]
+    best = best[np.argsort(proposals[best], kind="stable")]
+    best = best[np.argsort(lengths[best], kind="stable")]
+    codes, _ = _codes(proposals[best])
+    words = Vocabulary(vocabulary.codec, codes, np.bincount(lengths[best]).astype(np.int32))
     probability = np.zeros(words.size)
     # Rounding leaves few distinct values, which store small.
     probability[FIRST:] = np.exp(np.log(odds[best]).clip(max=BEST_LOG_ODDS).round(1))
     return words, probability * (share / probability.sum())
 
 
+def _best(odds: Floats, real: Flags, listed: int) -> tuple[Flags, float]:
+    """Which unlisted proposals to keep, and their share of all unlisted words."""
+    ranked = sort_order(~odds.view(np.uint64))  # positive floats sort as their bits do
+    best = ranked[~real[ranked]][: KEPT * listed]
+    # Together they get about the share of listed words that would have been found so. A list that
+    # already holds most of the best proposals is near complete, and what it lacks is less like it.
+    found = np.count_nonzero(odds[real] >= odds[best[-1]]) / listed
+    complete = real[ranked[: listed // 2]].mean()
+    kept = np.zeros(len(odds), bool)
+    kept[best] = True
+    return kept, min(OPTIMISM * found, max(ROOM * (1 - complete), LEAST_ROOM), LARGEST_SHARE)
+
+
 def _proposals(vocabulary: Vocabulary) -> tuple[Strings, list[Floats]]:
     """The distinct spellings that rules at either end propose, and columns of evidence for them."""
     budget = min(PROPOSED * len(vocabulary), MOST_PROPOSED)
-    ends, fronts = (_propose(vocabulary, at_end, budget) for at_end in (True, False))
-    spellings = np.concatenate([ends[0], fronts[0]])
-    first, place = _distinct(spellings)
-    sides = zip(np.split(place, [len(ends[0])]), (ends[1], fronts[1]), strict=True)
-    summed = (np.bincount(at, each, len(first)) for at, evidence in sides for each in evidence)
-    return spellings[first], [np.log(NO_EVIDENCE + column) for column in summed]
+    sides = list(in_threads(lambda at_end: _propose(vocabulary, at_end, budget), (True, False)))
+    proposals, places = _distinct([spellings for spellings, _ in sides])
+    sides = [evidence for _, evidence in sides]
+    traits = []
+    for place, evidence in zip(places, sides, strict=True):
+        while evidence:  # each column is let go once it is summed
+            column = np.bincount(place, evidence.pop(0), len(proposals)) + NO_EVIDENCE
+            traits.append(np.log(column, out=column))
+    return proposals, traits
 
 
-def _cuts(vocabulary: Vocabulary, at_end: bool) -> tuple[Strings, Codes, Indices, Indices]:
+def _cuts(vocabulary: Vocabulary, at_end: bool) -> tuple[Strings, Codes, Ints, Ints]:
     """Every cut of a word in two: the distinct stems and affixes, and which of each a cut has."""
-    stems, affixes = [np.empty(0, f"S{LONGEST}")], [np.empty(0, f"S{LONGEST}")]
+    stems, affixes = [], []
     for matrix in _matrices(vocabulary):
         length = matrix.shape[1]
         for size in range(min(LONGEST_AFFIX, length - SHORTEST_STEM) + 1):
             # An ending comes with the letter before it, on which its spelling often depends.
-            stems.append(_strings(matrix[:, : length - size] if at_end else matrix[:, size:]))
-            affixes.append(_strings(matrix[:, length - size - 1 :] if at_end else matrix[:, :size]))
-    stem, affix = np.concatenate(stems), np.concatenate(affixes)
-    (first_stem, row), (first_affix, column) = _distinct(stem), _distinct(affix)
-    return stem[first_stem], _matrix(affix[first_affix])[:, int(at_end) :], row, column
+            stems.append(matrix[:, : length - size] if at_end else matrix[:, size:])
+            affixes.append(matrix[:, length - size - 1 :] if at_end else matrix[:, :size])
+    stem, (row,) = _distinct([_strings(*stems)])
+    affix, (column,) = _distinct([_strings(*affixes)])
+    return stem, _matrix(affix)[:, int(at_end) :], row, column
 
 
 def _propose(vocabulary: Vocabulary, at_end: bool, budget: int) -> tuple[Strings, list[Floats]]:
     """What the most reliable rules at one end make of the list, and the evidence for each."""
     stem, affix, row, column = _cuts(vocabulary, at_end)
-    uses, family = np.bincount(column), np.bincount(row)
+    uses, family = np.bincount(column).astype(np.int32), np.bincount(row).astype(np.int32)
     kept = (uses[column] >= FEWEST_STEMS) & (family[row] <= LARGEST_FAMILY)
     has = sparse.csr_array(  # stems × affixes
-        (np.ones(kept.sum()), (row[kept], column[kept])), (len(stem), len(affix))
+        (np.ones(kept.sum(), np.int32), (row[kept], column[kept])), (len(stem), len(affix))
     )
+    del row, column, kept
 
-    pairs = sparse.coo_array(has.T @ has)
-    (old, new), together = pairs.coords, pairs.data
-    sizes = np.count_nonzero(affix, axis=1)
+    old, new, together = _pairs(has)
+    sizes = np.count_nonzero(affix, axis=1).astype(np.int8)
     inner = affix[:, 0] if at_end else affix[np.arange(len(affix)), sizes - 1]
     reliability = (together - CHANCE) / (uses[old] + DOUBT)
     # Affixes that agree next to the stem are a shorter pair, with a longer stem.
-    rules = np.flatnonzero((together >= FEWEST_STEMS) & (inner[old] != inner[new]))
+    rules = np.flatnonzero(inner[old] != inner[new])
     rules = rules[np.argsort(-reliability[rules], kind="stable")]
     rules = rules[np.cumsum(uses[old[rules]]) <= budget]
 
     def applied(power: int) -> sparse.coo_array:
         table = reliability[rules] ** power, (old[rules], new[rules])
-        made = has @ sparse.csr_array(table, pairs.shape)
+        made = has @ sparse.csr_array(table, (len(affix), len(affix)))
         made.sort_indices()
         return sparse.coo_array(made)
 
     made = applied(1)
-    row, column = np.array(made.coords, np.intp)
-    stem_lengths = np.strings.str_len(stem)
+    row, column = made.coords
+    stem_lengths, affixes = np.strings.str_len(stem).astype(np.uint8), _strings(affix)
     fits = stem_lengths[row] + sizes[column] <= LONGEST
-    parts = stem[row[fits]], _strings(affix)[column[fits]]
+    row, column, summed = row[fits], column[fits], made.data[fits]
+    spellings = np.empty(len(row), f"S{LONGEST}")
+    for piece in pieces(len(row)):
+        parts = stem[row[piece]], affixes[column[piece]]
+        spellings[piece] = np.strings.add(*(parts if at_end else parts[::-1]))
     others = np.maximum(family[row] - has[row, column], 1) if len(row) else row
     # The rules' summed reliability; that of the best few; more for a long stem; per relative.
-    evidence = made.data, applied(2).data, made.data * stem_lengths[row], made.data / others
-    spellings = np.strings.add(*(parts if at_end else parts[::-1])).astype(f"S{LONGEST}")
-    return spellings, [each[fits] for each in evidence]
+    return spellings, [summed, applied(2).data[fits], summed * stem_lengths[row], summed / others]
 
 
-def _letter_scores(codec: Codec, listed: Strings, proposals: Strings) -> Floats:
-    """Each proposal's score under a letter n-gram that has not seen it."""
+def _pairs(has: sparse.csr_array) -> tuple[Ints, ...]:
+    """Pairs of affixes that share enough stems, and how many they share."""
+    stems_of, found = sparse.csr_array(has.T), []
+    for piece in pieces(stems_of.shape[0], _ROWS_AT_ONCE):  # most pairs share one stem, by chance
+        pairs = sparse.coo_array(stems_of[piece] @ has)
+        enough = pairs.data >= FEWEST_STEMS
+        found.append((pairs.col[enough], pairs.row[enough] + piece.start, pairs.data[enough]))
+    return tuple(map(np.concatenate, zip(*found, strict=True)))
+
+
+def _letter_scores(codec: Codec, listed: Strings, proposals: Strings, order: Ints) -> Floats:
+    """Each proposal's score under a letter n-gram that has not seen it. They are read in `order`."""
     scores = np.empty(len(proposals))
-    folds, listed_folds = _keys(proposals) % FOLDS, _keys(listed) % FOLDS
+    folds, listed_folds = (_keys(proposals) % FOLDS).astype(np.uint8), _keys(listed) % FOLDS
     for fold in range(FOLDS):
         letters = LetterModel.fit(codec, *_codes(listed[listed_folds != fold]), ORDER, KneserNey())
-        scores[folds == fold] = letters.code_scores(*_codes(proposals[folds == fold]))
+        letters.automaton  # noqa: B018 - made once, before the threads ask for it
+        own = order[folds[order] == fold]
+        parts = [own[piece] for piece in pieces(len(own), _WORDS_AT_ONCE)]
+
+        def score(part: Ints, letters: LetterModel = letters) -> Floats:
+            return letters.code_scores(*_codes(proposals[part]))
+
+        scores[own] = np.concatenate(list(in_threads(score, parts)))
     return scores
 
 
-def _log_odds(columns: list[Floats], real: NDArray[np.bool_]) -> Floats:
+def _log_odds(columns: list[Floats], real: Flags) -> Floats:
     """Logistic regression on the traits and their products, fitted by Newton's method."""
-    traits = np.empty((len(real), 1 + len(columns)))
-    traits[:, 0] = 1
-    for i, column in enumerate(columns, 1):
-        traits[:, i] = (column - column.mean()) / (column.std() + 1e-9)
-    left, right = np.triu_indices(traits.shape[1])
+    scales = list(in_threads(lambda column: (column.mean(), column.std() + 1e-9), columns))
+
+    def traits(rows: slice | NDArray[np.intp]) -> Floats:
+        """A row of ones, and one for each trait, with a mean of 0 and a deviation of 1."""
+        scaled = [(c[rows] - mean) / sd for c, (mean, sd) in zip(columns, scales, strict=True)]
+        return np.array([np.ones(len(scaled[0])), *scaled])
+
+    left, right = np.triu_indices(1 + len(columns))
     classes = [np.flatnonzero(real == label) for label in (False, True)]
     steps = [1 + len(rows) // MOST_EXAMPLES for rows in classes]
     sample = np.concatenate([rows[::step] for rows, step in zip(classes, steps, strict=True)])
-    terms = traits[sample][:, left] * traits[sample][:, right]
+    parts = [(traits(sample[p]), real[sample[p]]) for p in pieces(len(sample), _ROWS_AT_ONCE)]
     coefficients, prior = np.zeros(len(left)), RIDGE * np.eye(len(left))
+
+    def derivatives(part: tuple[Floats, Flags]) -> tuple[Floats, Floats]:
+        scaled, is_real = part
+        terms = scaled[left] * scaled[right]
+        p = expit(coefficients @ terms)
+        return terms @ (p - is_real), (terms * (p * (1 - p))) @ terms.T
+
     for _ in range(NEWTON_STEPS):
-        p = expit(terms @ coefficients)
-        slope = terms.T @ (p - real[sample]) + prior @ coefficients
-        coefficients -= np.linalg.solve((terms.T * (p * (1 - p))) @ terms + prior, slope)
-    form = np.zeros((traits.shape[1],) * 2)
-    form[left, right] = coefficients
-    # A part at a time, to keep memory low.
-    scores = [np.einsum("ij,ij->i", part @ form, part) for part in np.array_split(traits, 16)]
-    log_odds: Floats = np.concatenate(scores) + np.log(steps[1] / steps[0])  # undoes the sampling
+        slope, curvature = map(sum, zip(*in_threads(derivatives, parts), strict=True))
+        coefficients -= np.linalg.solve(curvature + prior, slope + prior @ coefficients)
+    form = np.zeros((1 + len(columns),) * 2)
+    form[right, left] = coefficients
+
+    def predict(rows: slice) -> Floats:
+        scaled = traits(rows)
+        scores: Floats = np.einsum("ij,ij->j", form @ scaled, scaled)
+        return scores
+
+    scores = np.concatenate(list(in_threads(predict, pieces(len(real), _ROWS_AT_ONCE))))
+    log_odds: Floats = scores + np.log(steps[1] / steps[0])  # undoes the sampling
     return log_odds
 
 
@@ -176,10 +229,12 @@ def _matrices(vocabulary: Vocabulary) -> Iterator[Codes]:
     return (vocabulary.matrix(n) for n in range(SHORTEST_STEM, LONGEST + 1) if vocabulary.ids(n))
 
 
-def _strings(matrix: Codes) -> Strings:
+def _strings(*matrices: Codes) -> Strings:
     """Rows of codes as byte strings of one width, so that words of any length share an array."""
-    wide = np.zeros((len(matrix), LONGEST), np.uint8)
-    wide[:, : matrix.shape[1]] = matrix
+    wide, start = np.zeros((sum(map(len, matrices)), LONGEST), np.uint8), 0
+    for matrix in matrices:
+        wide[start : start + len(matrix), : matrix.shape[1]] = matrix
+        start += len(matrix)
     return wide.view(f"S{LONGEST}")[:, 0]
 
 
@@ -192,12 +247,24 @@ def _codes(strings: Strings) -> tuple[Codes, Ints]:
 
 
 def _keys(strings: Strings) -> NDArray[np.uint64]:
-    return row_hashes(_matrix(strings).view("<u8"))  # eight letters at a time
+    eights = _matrix(strings).view("<u8")  # eight letters at a time
+    return np.concatenate([row_hashes(eights[p]) for p in pieces(len(eights), _WORDS_AT_ONCE)])
 
 
-def _distinct(strings: Strings) -> tuple[Indices, Indices]:
-    """A position for each distinct string, and each string's place among those."""
-    keys, place = np.unique(_keys(strings), return_inverse=True)
-    first = np.empty(len(keys), np.intp)
-    first[place] = np.arange(len(strings))
-    return first, place
+def _among(ordered: NDArray[np.uint64], keys: NDArray[np.uint64]) -> Flags:
+    """`np.isin`, for keys that are distinct and sorted already."""
+    keys = np.sort(keys)
+    found = np.zeros(len(ordered), bool)
+    first, after = ordered.searchsorted(keys), ordered.searchsorted(keys, "right")
+    found[first[first < after]] = True
+    return found
+
+
+def _distinct(groups: list[Strings]) -> tuple[Strings, list[Ints]]:
+    """The distinct strings, in the order of their keys, and each group's places among them."""
+    keys, place = distinct(np.concatenate([_keys(group) for group in groups]))
+    places = np.split(place, np.cumsum([len(group) for group in groups[:-1]], dtype=int))
+    strings = np.empty(len(keys), f"S{LONGEST}")
+    for group, own in zip(groups, places, strict=True):
+        strings[own] = group
+    return strings, places

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from lmsolve.arrays import pieces
 from lmsolve.errors import InputError
 from lmsolve.lm.counting import Counts
 from lmsolve.lm.ngram import NGram
@@ -78,8 +79,12 @@ class KneserNey(Smoother):
     def shares(self, level: Counts, symbols: int) -> Floats:
         counts = level.continuations
         discounts = self.discounts(counts) or FIXED_DISCOUNTS
-        discount = np.interp(counts, (0, 1, 2, 3), (0, *discounts))  # weights need not be whole
-        return (counts - discount) / level.of_siblings(counts)
+        shares = level.of_siblings(counts)  # each piece of these sums gives way to its shares
+        for piece in pieces(len(counts)):
+            # Weights need not be whole, so a count may lie between two discounts.
+            discount = np.interp(counts[piece], (0, 1, 2, 3), (0, *discounts))
+            shares[piece] = (counts[piece] - discount) / shares[piece]
+        return shares
 
     def fixed_orders(self, levels: list[Counts]) -> list[int]:
         higher = enumerate(levels[1:], 2)
@@ -88,7 +93,10 @@ class KneserNey(Smoother):
     def discounts(self, counts: Floats) -> tuple[float, ...] | None:
         """Chen and Goodman's estimates for counts of 1, 2, and 3 or more, if they can be made."""
         # n[c] is how many n-grams have the count c, as in their paper.
-        n = np.bincount(np.rint(np.minimum(counts, 5)).astype(int), minlength=6).tolist()
+        rounded = (np.rint(counts[piece]) for piece in pieces(len(counts)))
+        n = np.sum(
+            [[np.count_nonzero(each == c) for c in range(5)] for each in rounded], 0
+        ).tolist()
         if not all(n[1:5]):
             return None
         y = n[1] / (n[1] + 2 * n[2])
