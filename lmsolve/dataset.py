@@ -10,7 +10,7 @@ from lmsolve.board import Board
 from lmsolve.errors import InputError
 from lmsolve.games import Record
 from lmsolve.games.encoding import Encoding, widened
-from lmsolve.languages import fold
+from lmsolve.judging import check_judge
 from lmsolve.lm.model import Model
 from lmsolve.priors.belief import Prior, as_prior, belief
 
@@ -35,6 +35,7 @@ def training_data(
     boards = [board for record in records for board in record.seen]
     moves = [move for record in records for move in record.moves]
     encoding = env.unwrapped.encoding if env is not None else _encoding(judge, boards)
+    check_judge(prior, encoding.symbols)
     rows, actions = len(boards), {symbol: i for i, symbol in enumerate(encoding.symbols)}
     data: dict[str, NDArray[Any]] = {
         "squares": np.zeros((rows, encoding.squares), np.int64),
@@ -66,4 +67,4 @@ def _encoding(judge: Prior | Model, boards: list[Board]) -> Encoding:
 
 def _hits(prior: Prior, board: Board, symbols: str) -> list[float]:
     chances = {option.letter: option.hit for option in belief(prior, board).letters()}
-    return [chances.get(fold(symbol, prior.alphabet), 0.0) for symbol in symbols]
+    return [chances.get(symbol, 0.0) for symbol in symbols]

@@ -90,6 +90,8 @@ class HangmanEnv(gymnasium.Env[Observation, Any]):
         longest = max(len(self._deal(*secret).board.pattern) for secret in self.secrets)
         self.encoding = Encoding(self.alphabet, hidden, longest)
         self.symbols = self.encoding.symbols
+        if self.judge is not None:
+            judging.check_judge(self.judge, self.symbols)
         self._game: Hangman | None = None
 
         spaces, actions = gymnasium.spaces, len(self.symbols)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, overload
 from lmsolve import display
 from lmsolve.board import Board, Letter, tidy
 from lmsolve.dialogue import transcript
+from lmsolve.errors import InputError
 from lmsolve.games.record import Kind, Move, Record
 from lmsolve.languages import fold, spell
 from lmsolve.lm.model import Model
@@ -138,6 +139,15 @@ def regret(prior: Prior | Model, board: Board, guess: str | None) -> float:
     hit = believed.probability(guess) if len(guess) > 1 else chances.get(guess, 0.0)
     best_hit = max(chances.values(), default=0.0)
     return 0.0 if hit >= best_hit * (1 - _ROUNDING) else float(best_hit - hit)
+
+
+def check_judge(prior: Prior, symbols: str) -> None:
+    """A judge that takes one letter of a game for another would misread its boards."""
+    for symbol in symbols:
+        if (folded := fold(symbol, prior.alphabet)) != symbol:
+            raise InputError(
+                f"the judge reads {symbol} as {folded}: give it and the game the same language"
+            )
 
 
 def _judge_letter(believed: Belief, move: Move, guess: str) -> dict[str, Any]:

@@ -153,9 +153,9 @@ def _offers(text: str, board: Board, alphabet: str) -> Iterator[Offer]:
     for force, cues in _CUES.items():
         for cue in cues.finditer(unbracketed):
             for follower in (_NEXT_ANSWER, _NEXT_LETTER):
-                found = follower.match(text, cue.end())
-                if found and (move := _as_move(found["move"], board, alphabet)):
-                    yield Offer(cue.start(), found.end(), move, force)
+                named = follower.match(text, cue.end())
+                if named and (move := _as_move(named["move"], board, alphabet)):
+                    yield Offer(cue.start(), named.end(), move, force)
                     break
 
 

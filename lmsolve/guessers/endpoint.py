@@ -127,13 +127,18 @@ def _exchange(prompt: str, completion: dict[str, Any], key: str) -> Exchange:
         reply = "".join(part["text"] for part in reply if part["type"] == "text")
     reasoning = message.get("reasoning_content") or message.get("reasoning") or ""
     return Exchange(
-        prompt=_without_key(prompt, key),
-        reply=_without_key(reply, key),
-        reasoning=_without_key(str(reasoning), key),
+        prompt=_storable(prompt, key),
+        reply=_storable(reply, key),
+        reasoning=_storable(str(reasoning), key),
         cut_off=ending in ("length", "content_filter"),
         prompt_tokens=_count(usage.get("prompt_tokens")),
         reply_tokens=_count(usage.get("completion_tokens")),
     )
+
+
+def _storable(text: str, key: str) -> str:
+    """JSON can carry half of a character, which no file can hold."""
+    return _without_key(text, key).encode(errors="replace").decode()
 
 
 def _count(tokens: object) -> int | None:
