@@ -171,7 +171,7 @@ def _pairs(has: sparse.csr_array) -> tuple[Ints, ...]:
 
 
 def _letter_scores(codec: Codec, listed: Strings, proposals: Strings, order: Ints) -> Floats:
-    """Each proposal's score under a letter n-gram that has not seen it. They are read in `order`."""
+    """Each proposal's score under a letter n-gram that has not seen it, read in this `order`."""
     scores = np.empty(len(proposals))
     folds, listed_folds = (_keys(proposals) % FOLDS).astype(np.uint8), _keys(listed) % FOLDS
     for fold in range(FOLDS):
