@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from lmsolve import corpus, judging
 from lmsolve.board import tidy
 from lmsolve.dialogue import prompts
-from lmsolve.dialogue.replies import Reader, as_reader
-from lmsolve.dialogue.transcript import Exchange, Spoken, spoken
+from lmsolve.dialogue.replies import Reader, as_reader, spoken
+from lmsolve.dialogue.transcript import Exchange, Spoken
 from lmsolve.errors import InputError
 from lmsolve.files import StrPath
 from lmsolve.games import Hangman

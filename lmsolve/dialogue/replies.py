@@ -8,6 +8,7 @@ from typing import NamedTuple
 import regex
 
 from lmsolve.board import Board, tidy
+from lmsolve.dialogue.transcript import Exchange, Spoken
 from lmsolve.errors import InputError
 from lmsolve.importing import resolve
 from lmsolve.languages import fold
@@ -98,6 +99,16 @@ def read_reply(reply: str, board: Board, alphabet: str = "") -> str | None:
     if offers and offers[-1].force == Force.MARKED and not _LETTERS.search(text, offers[-1].end):
         return _closing_move(text, offers, board, alphabet)
     return _agreed_move(text, [offer for offer in offers if offer.move], board, alphabet)
+
+
+def spoken(exchange: Exchange, board: Board, alphabet: str, read: Reader = read_reply) -> Spoken:
+    """Read a reply. One that was cut off has no move, as its end might have changed it."""
+    move = None if exchange.cut_off else read(exchange.reply, board, alphabet)
+    if not isinstance(move, str | None):
+        raise InputError(f"a reader returns text or None, not {move!r:.60}")
+    guess = Spoken(move or "")
+    guess.exchange = exchange
+    return guess
 
 
 def as_reader(given: Reader | str | None) -> Reader:

@@ -4,9 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lmsolve import display
-from lmsolve.board import Board
-from lmsolve.dialogue.replies import Reader, read_reply
-from lmsolve.errors import InputError
 from lmsolve.text import printable
 
 
@@ -29,16 +26,6 @@ class Spoken(str):
     """
 
     exchange: Exchange
-
-
-def spoken(exchange: Exchange, board: Board, alphabet: str, read: Reader = read_reply) -> Spoken:
-    """Read a reply. One that was cut off has no move, as its end might have changed it."""
-    move = None if exchange.cut_off else read(exchange.reply, board, alphabet)
-    if not isinstance(move, str | None):
-        raise InputError(f"a reader returns text or None, not {move!r:.60}")
-    guess = Spoken(move or "")
-    guess.exchange = exchange
-    return guess
 
 
 def tokens(transcript: Sequence[Exchange]) -> tuple[int, int] | None:

@@ -6,7 +6,7 @@ from string import ascii_lowercase
 from typing import Any, ClassVar, Literal
 
 from lmsolve.board import NOT_AWAITED, Board, Guesser, tidy
-from lmsolve.dialogue.transcript import Exchange, Spoken, spoken
+from lmsolve.dialogue.transcript import Exchange, Spoken
 from lmsolve.errors import InputError
 from lmsolve.games.record import IllegalGuess, Kind, Move, Record
 from lmsolve.games.setters import Setter
@@ -112,6 +112,8 @@ class Game:
         if not isinstance(reply, Spoken):
             if not isinstance(reply, str) or self._is_bare_letter(reply):
                 return self.step(reply, "letter")
+            from lmsolve.dialogue.replies import spoken  # its patterns are slow to compile
+
             reply = spoken(Exchange("", reply), self.board, self.alphabet)
         said = reply.exchange
         self.check_open(said.reply)

@@ -7,8 +7,8 @@ from typing import Any
 from lmsolve import languages
 from lmsolve.board import Board
 from lmsolve.dialogue.prompts import Prompt, as_prompt
-from lmsolve.dialogue.replies import Reader, as_reader
-from lmsolve.dialogue.transcript import Spoken, spoken
+from lmsolve.dialogue.replies import Reader, as_reader, spoken
+from lmsolve.dialogue.transcript import Spoken
 from lmsolve.errors import InputError
 from lmsolve.guessers.endpoint import Endpoint
 

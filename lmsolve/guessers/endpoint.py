@@ -19,6 +19,10 @@ _QUOTED = 300  # characters of an endpoint's complaint
 _PIECE = 4  # characters of a key that give a word away; endpoints echo its two ends
 # Local servers are given keys such as "EMPTY" or "anything", which a game may need to spell.
 _PLACEHOLDER = re.compile(r"[A-Za-z]{0,15}|.{0,3}")
+_NO_CREDENTIALS = (
+    "base_url is stored with results, so it cannot hold a password, a key or a query: "
+    "put the key in an environment variable, and name that with key_variable"
+)
 
 
 class EndpointError(InputError):
@@ -35,15 +39,9 @@ class Endpoint:
     retries: int
 
     def __post_init__(self) -> None:
-        # These messages repeat neither setting, since a key may have been pasted into either.
-        if not _is_address(self.base_url):
-            raise InputError("base_url is an address such as http://localhost:8000/v1")
-        key = self._key()
-        if set(self.base_url) & set("@?#") or _without_key(self.base_url, key) != self.base_url:
-            raise InputError(
-                "base_url is stored with results, so it cannot hold a password, a key or a query: "
-                "put the key in an environment variable, and name that with key_variable"
-            )
+        check_address(self.base_url)
+        if _without_key(self.base_url, self._key()) != self.base_url:
+            raise InputError(_NO_CREDENTIALS)
         extra("openai", "chat")
 
     def ask(self, messages: list[dict[str, str]], settings: dict[str, Any]) -> Exchange:
@@ -88,11 +86,19 @@ class Endpoint:
     def _key(self) -> str:
         variable = self.key_variable or default_variable(self.base_url)
         key = os.environ.get(str(variable), "").strip() if variable else ""
-        if self.key_variable and not key:
+        if self.key_variable and not key:  # it may be the key itself, so it is not repeated
             raise InputError("key_variable must name an environment variable that is set")
         if not re.fullmatch("[!-~]*", key):
             raise InputError(f"{variable} holds a space or another character that no key has")
         return key
+
+
+def check_address(base_url: Any) -> None:
+    """No message repeats the address, since a key may have been pasted into it."""
+    if not _is_address(base_url):
+        raise InputError("base_url must be an address, such as http://localhost:8000/v1")
+    if set(base_url) & set("@?#"):
+        raise InputError(_NO_CREDENTIALS)
 
 
 def default_variable(base_url: str) -> str | None:

@@ -1,10 +1,11 @@
 """What a worker is sent in place of a guesser: the means to make its own, and its games."""
 
 import inspect
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from types import SimpleNamespace
 from typing import Any
 
+from lmsolve.dialogue.transcript import Exchange
 from lmsolve.errors import InputError, blaming
 from lmsolve.games import Game, Record, table
 from lmsolve.guessers import registry
@@ -59,7 +60,7 @@ class GameMaker:
     def restore(self, game: dict[str, Any], alphabet: str) -> Record:
         """The record of a line of games.jsonl, whose guesser played in `alphabet`."""
         moves = zip(game["moves"], game["kinds"], strict=True) if game.get("kinds") else None
-        return table.restore(
+        record = table.restore(
             table.find(self.game),
             game["secret"],
             SimpleNamespace(alphabet=alphabet),
@@ -67,6 +68,7 @@ class GameMaker:
             moves or game["moves"],
             **self._rules(game["seed"]),
         )
+        return replace(record, transcript=tuple(Exchange(**e) for e in game.get("transcript", ())))
 
     def _rules(self, seed: int) -> dict[str, Any]:
         unlimited = {"lives": None} if self.given.get("lives") == "unlimited" else {}

@@ -15,10 +15,11 @@ import numpy as np
 
 from lmsolve import languages
 from lmsolve.corpus import is_named
+from lmsolve.display import shorten
 from lmsolve.errors import InputError
 from lmsolve.files import StrPath, read_text
 from lmsolve.guessers.registry import is_guesser
-from lmsolve.sweeps.plan import corpora
+from lmsolve.sweeps.plan import chat, corpora
 from lmsolve.sweeps.plan.makers import prior_of
 from lmsolve.sweeps.plan.names import check_names, is_plain, label, package
 from lmsolve.sweeps.plan.settings import Entry, Recipe, Rules, Secrets, Top, checked
@@ -100,6 +101,7 @@ def read_sweep(
     top = checked(Top, table, "")
     if not top.guessers:
         raise InputError("no guessers: add a table such as [guessers.entropy], or --guesser")
+    top = top.model_copy(update={"rules": chat.default_rules(top.guessers) | top.rules})
     baseline = top.baseline or next(iter(top.guessers))
     check_names([baseline], top.guessers, "baseline")
     secrets = _secrets(top)
@@ -199,6 +201,7 @@ def _secrets(top: Top) -> Secrets:
 
 def _players(name: str, top: Top, shared: Settings, inline: bool) -> Iterator[Player]:
     own: dict[str, Any] = {"use": name, **top.guessers[name]}
+    chat.check(name, own)
     if _own_model(own["use"]):  # rows for settings that it ignores would show them as useless
         if own.get("model"):
             raise InputError(f"guessers.{name} brings its model: give its class to set another")
@@ -251,6 +254,8 @@ def _labels(key: str, values: list[Any]) -> list[Any]:
     if key == "train":
         values = [corpora.name_of(value) for value in values]
     labels = [label(value) for value in values]
+    if key in ("prompt", "system"):  # too long for a player's name
+        labels = [shorten(" ".join(x.split()), 30) if isinstance(x, str) else x for x in labels]
     return [
         each if labels.count(each) == 1 or (is_plain(value) and each == value) else f"{each}#{i}"
         for i, (each, value) in enumerate(zip(labels, values, strict=True), 1)

@@ -61,6 +61,8 @@ FIGURES = {
     "shown": Figure("shown at a win", _field("shown"), rate=True),
     "illegal": Figure("illegal moves", _field("illegal"), "guesses", rate=True, bounded=True),
     "regret": Figure("regret", _field("regret"), "judged", bounded=True),
+    "prompt_tokens": Figure("prompt tokens", _field("prompt_tokens")),
+    "reply_tokens": Figure("reply tokens", _field("reply_tokens")),
     "cpu_ms": Figure("CPU ms", _field("cpu_ms")),
     "wall_ms": Figure("wall ms", _field("wall_ms")),
 }

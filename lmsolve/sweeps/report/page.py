@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from lmsolve import files
+from lmsolve.dialogue import transcript
 from lmsolve.errors import InputError
 from lmsolve.sweeps.report import plots, tables
 from lmsolve.sweeps.report.markup import TextTable, as_html
@@ -121,6 +122,8 @@ def _worst_games(results: Results) -> list[str]:
                 *["--seed", str(game["seed"])] * bool(row.difficulty),
             ]
             games += [_table(tables.moves(game)), _tag("pre", shlex.join(command))]
+            if said := game.get("transcript"):
+                games.append(transcript.as_html([transcript.Exchange(**each) for each in said]))
         secrets = ", ".join(game["secret"] for game in row.worst)
         parts.append(
             _folded(f"{row.player}: {secrets}", f'<div class="moves">{"".join(games)}</div>')

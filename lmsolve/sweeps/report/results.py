@@ -82,9 +82,9 @@ class Results:
         return f'<div class="tex2jax_ignore mathjax_ignore">{whole}</div>'  # a $ is no formula
 
     def notes(self) -> list[str]:
-        """What a reader should know of the secrets and the judge, in a few sentences."""
+        """What a reader should know of the secrets, the judge and the tokens."""
         judged = [f"Regret is judged by {self.judge}."] if self.judge else []
-        return tables.overlap(self.rows, self.secrets) + judged
+        return tables.overlap(self.rows, self.secrets) + judged + tables.usage(self.rows)
 
     def games(self) -> Iterator[dict[str, Any]]:
         """The record of each game, read as it is needed."""

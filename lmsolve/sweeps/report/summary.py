@@ -1,6 +1,7 @@
 """From each player's games to its summary."""
 
 import json
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 Breakdown = dict[str, dict[str, Estimate]]  # the figures of each group of secrets
 
 FAILURES_KEPT = 5
+_SUMMED = ("cut_off", "prompt_tokens", "reply_tokens")
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,6 +47,7 @@ class PlayerSummary:
     ceilings: list[str] = field(default_factory=list)
     worst: list[dict[str, Any]] = field(default_factory=list)
     recipe: dict[str, Any] = field(default_factory=dict)
+    usage: dict[str, int] = field(default_factory=dict)  # sums over the transcripts of all games
 
     def __repr__(self) -> str:
         figures = ", ".join(f"{name} {e.value:.3g}" for name, e in self.figures.items())
@@ -78,11 +81,15 @@ class _Summing:
         self.texts = [secret.text for secret in played.secrets]
         self.totals = Totals(len(self.texts), len(played.alphabet), played.rules, played.figures)
         self.failures: list[dict[str, str]] = []
+        self.usage: Counter[str] = Counter()
 
     def add(self, number: int, game: Outcome) -> None:
         self.totals.add(number % len(self.texts), game)
         if game["error"] is not None and len(self.failures) < FAILURES_KEPT:
             self.failures.append({key: game[key] for key in ("secret", "board", "error")})
+        for said in game.get("transcript", ()):
+            counts = {key: said[key] for key in _SUMMED if said[key] is not None}
+            self.usage.update(counts, replies=1)
 
     def summary(self, baseline: "_Summing | None") -> PlayerSummary:
         played, totals = self.played, self.totals
@@ -114,6 +121,7 @@ class _Summing:
             ceilings=totals.ceilings,
             worst=played.worst,
             recipe=played.recipe,
+            usage={key: int(count) for key, count in self.usage.items()},
         )
 
     def _bits(self) -> tuple[Floats, Floats] | None:

@@ -16,7 +16,7 @@ Players = Sequence[PlayerSummary]
 
 LOPSIDED = 0.75  # an interval with one arm below this share of the other is given by its ends
 PLAYERS_ACROSS = 6
-_CHIEF = ("illegal", "regret", *MODEL_FIGURES)
+_CHIEF = ("illegal", "regret", "prompt_tokens", "reply_tokens", *MODEL_FIGURES)
 
 
 def cell(name: str, estimate: Estimate | None, sign: str = "") -> Cell:
@@ -252,6 +252,17 @@ def overlap(players: Players, secrets: int) -> list[str]:
         whose = f"For {_named(group, players)}: " if len(alike) > 1 else ""
         sentences.append(f"{whose}{secrets:,} secrets, {', '.join(counts)}.")
     return sentences
+
+
+def usage(players: Players) -> list[str]:
+    """What each language model's games took in all, the failed ones included."""
+    return [
+        f"{each.player} used {each.usage['prompt_tokens']:,} tokens in prompts and "
+        f"{each.usage['reply_tokens']:,} in replies. "
+        f"Replies cut off: {each.usage['cut_off']:,} of {each.usage['replies']:,}."
+        for each in players
+        if each.usage.keys() >= {"prompt_tokens", "reply_tokens"}
+    ]
 
 
 def _named(some: Players, players: Players) -> str:

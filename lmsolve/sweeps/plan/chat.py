@@ -1,0 +1,34 @@
+"""What a plan does differently when a language model is among its players."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from lmsolve.errors import InputError
+from lmsolve.guessers.chat import ChatGuesser
+from lmsolve.guessers.endpoint import check_address
+
+
+def default_rules(guessers: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    """An illegal move costs a life, for every player, so that all play by the same rules.
+
+    If it failed the game, the next run would play that again, until the model got lucky.
+    """
+    uses = (use for name, table in guessers.items() for use in _each(table.get("use", name)))
+    return {"illegal": "miss"} if any(map(_is_chat, uses)) else {}
+
+
+def check(name: str, table: Mapping[str, Any]) -> None:
+    """An address may go into a player's name, so a password in it is refused before all else."""
+    if any(use == "chat" or use is ChatGuesser for use in _each(table.get("use", name))):
+        if "name" not in table:
+            raise InputError(f'guessers.{name} needs its language model, as name = "..."')
+        for address in _each(table.get("base_url")):
+            check_address(address)
+
+
+def _is_chat(use: Any) -> bool:
+    return use == "chat" or use is ChatGuesser or isinstance(use, ChatGuesser)
+
+
+def _each(setting: Any) -> list[Any]:
+    return setting if isinstance(setting, list) else [setting]
