@@ -18,7 +18,8 @@ from lmsolve.errors import InputError
 
 StrPath = str | os.PathLike[str]
 
-MAX_BYTES = 2**30
+MAX_BYTES = 2**31
+GZIP = (".gz", ".dz")  # dictzip is gzip with an index
 _END = 2**14  # bytes at each end of a file that tell its kind
 _UNREADABLE = (OSError, EOFError, zlib.error)
 _OR_FORCE = "name another file, or --force (in Python, force=True)"
@@ -33,45 +34,58 @@ _NOT_TEXT = {
     b"BZh91AY": "a bzip2 archive",
     b"\xfd7zXZ": "an xz archive",
 }
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16")
+_CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp1253", "cp1254")
+# A few words fit several code pages about equally. Then the commonest is the best bet.
+_HEAD_START = {"Windows-1252": 0.01}
 
 log = logging.getLogger("lmsolve")
 
 
 def _open(path: StrPath) -> BinaryIO | gzip.GzipFile:
-    return gzip.open(path) if str(path).lower().endswith(".gz") else open(path, "rb")
+    return gzip.open(path) if str(path).lower().endswith(GZIP) else open(path, "rb")
 
 
 def read_bytes(path: StrPath, limit: int = MAX_BYTES) -> bytes:
-    """The contents of a file, unpacked if it ends in .gz. `-` is standard input."""
+    """The contents of a file, unpacked if it ends in .gz or .dz. `-` is standard input."""
     try:
         with nullcontext(sys.stdin.buffer) if path == "-" else _open(path) as file:
-            data = bytearray()
-            while len(data) <= limit and (block := file.read(2**20)):
-                data += block
+            data = io.BytesIO()
+            while data.tell() <= limit and (block := file.read(2**20)):
+                data.write(block)
     except _UNREADABLE as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
-    if len(data) > limit:
+    if data.tell() > limit:
         raise InputError(f"{path} is over the limit of {limit // 2**20} MB")
-    return bytes(data)
+    return data.getvalue()
 
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     """The text in a file's bytes, with plain line ends and no byte-order mark."""
-    import ftfy
-
     for magic, what in _NOT_TEXT.items():
         if data.startswith(magic):
             raise InputError(f"{name} is {what}, not text: save it as plain text or CSV")
+    used = encoding or _likeliest_encoding(data)
     try:
-        text, used = (data.decode(encoding), encoding) if encoding else ftfy.guess_bytes(data)
+        text = data.decode(used)
     except (LookupError, UnicodeError) as error:
-        raise InputError(f"{name}: {error}") from error
+        raise InputError(f"{name} is not text in {used}, so give --encoding ({error})") from error
     if "\0" in text:
         raise InputError(f"{name} is not text, or needs --encoding")
-    if not encoding and not used.startswith("utf-8"):
-        log.warning("%s: read as %s; --encoding names another", name, used.removeprefix("sloppy-"))
+    if not encoding and not used.startswith(("ascii", "utf-8")):
+        log.warning("%s: read as %s; --encoding names another", name, used)
     text = text.removeprefix("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _likeliest_encoding(data: bytes) -> str:
+    import chardet
+
+    guesses = chardet.detect_all(
+        data, ignore_threshold=True, max_bytes=MAX_BYTES, include_encodings=_UNICODE + _CODE_PAGES
+    )
+    best = max(guesses, key=lambda g: g["confidence"] + _HEAD_START.get(g["encoding"] or "", 0))
+    return (best["encoding"] or "utf-8").lower()  # it names none for control characters
 
 
 def read_text(path: StrPath, encoding: str | None = None, limit: int = MAX_BYTES) -> str:

@@ -24,6 +24,15 @@ _TYPOGRAPHY = (
     (re.compile("[\u00ad\u200b-\u200f\u2060\ufe0f\ufeff]"), ""),  # invisible
     (re.compile("[ﬀ-ﬆ]"), lambda ligature: unicodedata.normalize("NFKC", ligature[0])),
 )
+# What tokenisers leave in corpora such as WikiText and the Penn Treebank: a sign that is quick to
+# look for, a pattern, and what it stands for. A word that was taken out is a gap, as a number is.
+_CLITIC = r"(?:n{0}t|{0}(?:s|t|re|ve|ll|d|m))(?!\S)"
+_TOKENISED = (
+    *((mark, re.compile(f" (?=(?i:{_CLITIC.format(mark)}))"), "") for mark in "'’"),
+    ("@", re.compile(" @([-,.])@ "), r"\1"),
+    ("<", re.compile("<(?i:(?:unk|oov|num)>(?:['’]s)?)"), " 0 "),
+    ("-", re.compile(r"-[LRlr][RCSrcs][Bb]-(?<!\S.{5})"), "("),
+)
 # Letters that Unicode does not decompose.
 _PLAIN = {"æ": "ae", "œ": "oe", "ß": "ss", "ø": "o", "đ": "d", "ð": "d", "ł": "l", "ı": "i"}
 _FINALS = str.maketrans("ςךםןףץ", "σכמנפצ")
@@ -36,6 +45,14 @@ def normalise(text: str) -> str:
             text = typed.sub(plain, text)
         text = unicodedata.normalize("NFC", text).replace("İ", "i")  # lower() would add a dot
     return text.lower()
+
+
+def untokenised(text: str) -> str:
+    """`did n't see a well @-@ worn <unk>` as `didn't see a well-worn 0`."""
+    for sign, token, typed in _TOKENISED:
+        if sign in text:
+            text = token.sub(typed, text)
+    return text
 
 
 def is_letter(symbol: str) -> bool:

@@ -43,3 +43,17 @@ def test_a_category_has_one_key():
 
 def test_control_characters_are_spelled_out():
     assert text.printable("é\x1b[2J\n") == "é\\x1b[2J\\n"
+
+
+@pytest.mark.parametrize(
+    ("tokenised", "words"),
+    [
+        ("The miller 's son did n't mind", "the miller's son didn't mind"),
+        ("WE DON ’T , THEY ’RE SURE", "we don't they're sure"),
+        ("the <unk> of <UNK> 's goats", "the # of # goats"),
+        ("a well @-@ worn 1 @,@ 000 -LRB- or 2 @.@ 5 -rrb-", "a well worn # or #"),
+        ("the letter 's' , 'tis 'em", "the letter 's' 'tis 'em"),
+    ],
+)
+def test_tokenised_text_is_put_together_again(tokenised, words):
+    assert text.words(text.untokenised(tokenised)) == words.split()
