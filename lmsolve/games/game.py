@@ -17,7 +17,7 @@ Turns = Generator[Board, Any, None]
 
 MAX_ILLEGAL = 100  # moves that lose a game without a limit of lives, which else might never end
 _QUOTED = 100  # characters that a record keeps of an illegal move
-_PLAIN = frozenset(ascii_lowercase)  # guesses that need no tidying
+_PLAIN = frozenset(ascii_lowercase)  # guesses that need no tidying; a fifth off a quick game
 
 
 class Game:

@@ -106,7 +106,7 @@ def squares(board: Board) -> list[int]:
 def _miss(board: Board, letters: str) -> Board:
     missed = replace(board, missed=board.missed + letters)
     cost = len(missed.missed) - len(board.missed)
-    return replace(missed, lives=board.lives and max(board.lives - cost, 0))
+    return missed if board.lives is None else replace(missed, lives=max(board.lives - cost, 0))
 
 
 def _hit(board: Board, letter: str, numbers: list[int]) -> Board:
