@@ -17,13 +17,16 @@ def default_rules(guessers: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
     return {"illegal": "miss"} if any(map(_is_chat, uses)) else {}
 
 
-def check(name: str, table: Mapping[str, Any]) -> None:
-    """An address may go into a player's name, so a password in it is refused before all else."""
-    if any(use == "chat" or use is ChatGuesser for use in _each(table.get("use", name))):
-        if "name" not in table:
-            raise InputError(f'guessers.{name} needs its language model, as name = "..."')
-        for address in _each(table.get("base_url")):
-            check_address(address)
+def prepared(name: str, table: dict[str, Any], language: str | None) -> dict[str, Any]:
+    """A guesser's table. A language model plays in the `language` of the secrets by default."""
+    uses = _each(table["use"])
+    if not uses or not all(use == "chat" or use is ChatGuesser for use in uses):
+        return table
+    if "name" not in table:
+        raise InputError(f'guessers.{name} needs its language model, as name = "..."')
+    for address in _each(table.get("base_url")):
+        check_address(address)  # now, before a password in it can get into a player's name
+    return {"language": language} | table if language else table
 
 
 def _is_chat(use: Any) -> bool:

@@ -200,8 +200,7 @@ def _secrets(top: Top) -> Secrets:
 
 
 def _players(name: str, top: Top, shared: Settings, inline: bool) -> Iterator[Player]:
-    own: dict[str, Any] = {"use": name, **top.guessers[name]}
-    chat.check(name, own)
+    own = chat.prepared(name, {"use": name, **top.guessers[name]}, _secrets(top).language)
     if _own_model(own["use"]):  # rows for settings that it ignores would show them as useless
         if own.get("model"):
             raise InputError(f"guessers.{name} brings its model: give its class to set another")
