@@ -5,6 +5,7 @@ once, and lays the continuations out as one prefix tree: each node is a token th
 prompt and its own ancestors, so a prefix that many candidates share is worked out once.
 """
 
+import re
 from collections.abc import Iterator
 from copy import deepcopy
 from inspect import signature
@@ -14,9 +15,9 @@ from threading import Lock
 from typing import Any
 
 import torch
+from cachetools import LRUCache
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
-from lmsolve.cache import Cache
 from lmsolve.errors import InputError
 
 Tokens = tuple[int, ...]
@@ -27,6 +28,10 @@ TREES = {"gemma", "gemma2", "gemma3_text", "gpt2", "gpt_neox", "llama", "mistral
 TREES |= {"phi3", "qwen2", "qwen3", "smollm3"}
 PASS = 512  # tokens in one pass, each of which gets a row as long as the vocabulary
 CACHED_PROMPTS = 64  # one for each category
+# What architectures call the most tokens that they read. MPT has the second, Whisper the third.
+_LENGTHS = ("max_position_embeddings", "max_seq_len", "max_target_positions")
+_BIDIRECTIONAL = re.compile("MaskedLM|Bidirectional|Bi(Model|For)")  # in an architecture's name
+_BOTH_WAYS = "it reads a text both ways, so it gives it no probability"
 
 
 class CausalModel:
@@ -35,6 +40,8 @@ class CausalModel:
     def __init__(self, folder: Path, device: str, dtype: str) -> None:
         safely: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
         config = AutoConfig.from_pretrained(folder, **safely)
+        if _declared_bidirectional(config):
+            raise InputError(_BOTH_WAYS)
         self.device, self.dtype = torch.device(device), getattr(torch, dtype)
         self.tokenizer = AutoTokenizer.from_pretrained(folder, **safely)
         # On a CPU, torch's fused attention can be 50 times slower in 16 bits than plain attention.
@@ -56,16 +63,17 @@ class CausalModel:
             for layer in self.network.modules():
                 if isinstance(layer, torch.nn.Linear):  # few rows multiply faster by this layout
                     layer.weight.data = layer.weight.data.T.contiguous().T
-        self.longest = getattr(config, "max_position_embeddings", None) or 2**30
+        lengths = (getattr(config.get_text_config(), name, None) for name in _LENGTHS)
+        self.longest = next((length for length in lengths if length and length > 0), 2**30)
         # A tree's mask takes the place of the model's own, and knows nothing of windows.
         window = getattr(config, "sliding_window", None) or self.longest
         self._longest_in_tree = window - 1 if config.model_type in TREES else 0
-        self._prompts: Cache[Any] = Cache(CACHED_PROMPTS)
+        self._prompts: LRUCache[Tokens, Any] = LRUCache(CACHED_PROMPTS)
         renamed = "cache" in signature(self.network.forward).parameters  # in later transformers
         self._cache = "cache" if renamed else "past_key_values"
         self._lock = Lock()  # a tokenizer serves one thread at a time
-        if config.model_type not in TREES:
-            self._check_causal()
+        if self._looks_ahead():
+            raise InputError(_BOTH_WAYS)
 
     def scores(self, prompt: str, texts: list[str]) -> list[float]:
         """The log2 probability of each text after the prompt."""
@@ -134,7 +142,7 @@ class CausalModel:
             self._tensor([[(node or context)[-1] for node in nodes]]),
             attention_mask=mask[None, None],
             position_ids=self._tensor([[past + len(node) for node in nodes]]),
-            **{self._cache: deepcopy(self._prompts.get(context, lambda: self._read(context[:-1])))},
+            **{self._cache: deepcopy(self._read(context[:-1]))},
         ).logits[0]
         arcs = [(nodes[row[:n]], token) for row in rows for n, token in enumerate(row)]
         node, token = self._tensor(arcs).reshape(-1, 2).T
@@ -145,17 +153,30 @@ class CausalModel:
         """The keys and values of a prompt, which needs no output layer."""
         if not tokens:
             return None
-        return self.network.base_model(self._tensor([tokens]), use_cache=True)[self._cache]
+        if tokens not in self._prompts:
+            read = self.network.base_model(self._tensor([tokens]), use_cache=True)
+            self._prompts[tokens] = read[self._cache]
+        return self._prompts[tokens]
 
-    def _check_causal(self) -> None:
-        """transformers loads some models that read both ways, such as BERT, as if they did not."""
+    def _looks_ahead(self) -> bool:
+        """Whether a later token sways an earlier one, whatever the model's settings say."""
         with torch.inference_mode():
             one, other = (self._logits(self._tensor([[1, 2, last]]))[0, :2] for last in (3, 4))
-        if not torch.allclose(one, other, atol=1e-5 if self.dtype == torch.float32 else 0.1):
-            raise InputError("it reads a text both ways, so it gives it no probability")
+        return not torch.allclose(one, other, atol=1e-5 if self.dtype == torch.float32 else 0.1)
 
     def _logits(self, ids: Any) -> Any:
         return self.network(ids, attention_mask=torch.ones_like(ids), use_cache=False).logits
 
     def _tensor(self, rows: Any) -> Any:
         return torch.tensor(rows, dtype=torch.long, device=self.device)
+
+
+def _declared_bidirectional(config: Any) -> bool:
+    """Such weights can be run one way, and would then give scores that they never learnt."""
+    settings = config.to_dict() | config.get_text_config().to_dict()
+    return (
+        settings.get("is_causal") is False
+        or settings.get("use_bidirectional_attention") in (True, "all")
+        or config.is_encoder_decoder
+        or any(map(_BIDIRECTIONAL.search, config.architectures or ()))
+    )

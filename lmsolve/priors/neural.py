@@ -1,8 +1,9 @@
 """A causal language model from transformers as a scorer: the prompt, and how the model is found."""
 
+import json
 import logging
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -29,6 +30,7 @@ NO_CATEGORY = "Phrase"
 DTYPES = ("float32", "bfloat16", "float16")
 # All that is downloaded: no code, and no pickled weights, which can hold code.
 _FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
+_RESUMES = "an interrupted download resumes on the next run"
 
 
 class NeuralScorer:
@@ -62,10 +64,11 @@ class NeuralScorer:
         return f"NeuralScorer({self.name!r})"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "_model"}
+        """A pickle names the model, and holds none of its weights."""
+        return {key: value for key, value in self.__dict__.items() if key != "_model"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        self.__dict__.update(state)
         self._model = self._open()
 
     def __call__(self, texts: Iterable[str], category: str | None = None) -> list[float]:
@@ -74,35 +77,50 @@ class NeuralScorer:
         return self._model.scores(prompt, [f"{text}\n" for text in texts])
 
     def _open(self) -> "CausalModel":
-        extra("torch", "neural"), extra("transformers", "neural")
+        extra("torch", "neural")
+        extra("transformers", "neural")
         folder = Path(self.name)
         if not (folder.is_absolute() and folder.is_dir()):
-            folder = _downloaded(self.name) or self._download()
+            folder = self._fetched()
         if not (weights := list(folder.glob("*.safetensors"))):
             raise InputError(f"{self.name} has no .safetensors weights, as save_pretrained writes")
         saved = max(file.stat().st_mtime_ns for file in weights)
         return _load(folder, saved, self.device, self.dtype)
 
-    def _download(self) -> Path:
+    def _fetched(self) -> Path:
+        """The model's folder in the hub's cache. A download that was interrupted is resumed."""
+        with suppress(OSError, ValueError):
+            folder = _snapshot(self.name, local=True)
+            # A tokenizer loads without its settings, but may then begin texts with a wrong token.
+            if not _missing(folder) and (folder / "tokenizer_config.json").exists():
+                return folder
         if not self._may_download:
-            raise InputError(f"to download the default model, name it: {self!r}")
+            raise InputError(f"to download the default model or finish doing so, name it: {self!r}")
         logging.getLogger("lmsolve").info("looking for %s on the Hugging Face hub", self.name)
         try:
-            return _snapshot(self.name, local=False)
+            folder = _snapshot(self.name, local=False)
         except Exception as error:  # the hub's client has errors of many families
             raise InputError(
-                f"{self.name} is no folder, and cannot be had from the hub: check the name and the "
-                f"connection, or give a saved model's folder ({type(error).__name__})"
+                f"{self.name} is no folder, and cannot be had whole from the hub: check the name "
+                f"and the connection, as {_RESUMES} ({type(error).__name__})"
             ) from error
+        if missing := _missing(folder):  # with no connection, the client gives what it has
+            raise InputError(
+                f"the download of {self.name} lacks {missing}: if the hub has that, check the "
+                f"connection, as {_RESUMES}"
+            )
+        return folder
 
 
-def _downloaded(name: str) -> Path | None:
-    """The model's folder in the hub's cache, if its weights and its tokenizer are both there."""
-    try:
-        folder = _snapshot(name, local=True)
-    except (OSError, ValueError):
-        return None
-    return folder if any(folder.glob("*.safetensors")) and any(folder.glob("tokenizer*")) else None
+def _missing(folder: Path) -> str | None:
+    """A file that a model needs, and that its folder lacks."""
+    needed = ["config.json", "model.safetensors"]
+    if (index := folder / "model.safetensors.index.json").exists():
+        needed[1:] = sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
+    older_form = all((folder / name).exists() for name in ("vocab.json", "merges.txt"))
+    if not older_form and not any(folder.glob("*.model")):
+        needed.append("tokenizer.json")
+    return next((name for name in needed if not (folder / name).exists()), None)
 
 
 def _snapshot(name: str, local: bool) -> Path:

@@ -164,6 +164,59 @@ def test_only_a_model_that_is_named_is_downloaded(monkeypatch):
     assert fetched == ["some/model"]
 
 
+@neural
+@pytest.mark.parametrize(
+    "lost",
+    ["model-00002-*", "model*index.json", "config.json", "tokenizer.json", "tokenizer_config.json"],
+)
+def test_an_interrupted_download_resumes_or_says_so(saved, tmp_path, monkeypatch, lost):
+    network, tokenizer = saved()
+    (tmp_path / "model.safetensors").unlink()
+    network.save_pretrained(tmp_path, max_shard_size="10KB")
+    (file,) = tmp_path.glob(lost)
+    contents, online = file.read_bytes(), False
+    file.unlink()
+
+    def hub(name, local_files_only, **_):
+        if online and not local_files_only:
+            file.write_bytes(contents)
+        return str(tmp_path)
+
+    monkeypatch.setattr("huggingface_hub.snapshot_download", hub)
+    if lost != "tokenizer_config.json":  # which some models never had
+        with pytest.raises(InputError, match="an interrupted download resumes"):
+            NeuralScorer("some/model")
+    online = True
+    check((network, tokenizer), "some/model")
+    assert file.exists()
+
+
+@neural
+@pytest.mark.parametrize(
+    ("architecture", "declared"),
+    [
+        ("llama", {"is_causal": False}),
+        ("llama", {"architectures": ["LlamaBidirectionalModel"]}),
+        ("gemma2", {"use_bidirectional_attention": True}),
+        ("gemma3_text", {"use_bidirectional_attention": True}),
+        ("bert", {"is_decoder": True, "architectures": ["BertForMaskedLM"]}),
+    ],
+)
+def test_a_model_that_reads_both_ways_is_refused(saved, tmp_path, architecture, declared):
+    saved(architecture)
+    config = tmp_path / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | declared))
+    with pytest.raises(InputError, match="both ways"):
+        NeuralScorer(tmp_path)
+
+
+@neural
+def test_mpt_is_held_to_its_length(saved, tmp_path):
+    check(saved("mpt", max_seq_len=32), tmp_path)
+    with pytest.raises(InputError, match="over 32 tokens"):
+        NeuralScorer(tmp_path, prompt="")(["x" * 40])
+
+
 def test_a_missing_extra_names_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(InputError, match=r"pip install .*\[neural\]"):
