@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol, Self
 
@@ -42,21 +43,21 @@ class Board:
 
     def __post_init__(self) -> None:
         rejected = [self.rejected] if isinstance(self.rejected, str) else self.rejected
-        fields = vars(self)  # the way into a frozen instance
-        fields["pattern"] = tidy(self.pattern)
-        fields["rejected"] = tuple(sorted(set(map(tidy, rejected)))) if rejected else ()
-        fields["hidden"] = _letter_set(self.hidden)
-        fields["missed"] = _letter_set(self.missed)
+        self._set(
+            pattern=tidy(self.pattern),
+            rejected=tuple(sorted(set(map(tidy, rejected or ())))),
+            hidden=_letter_set(self.hidden),
+            missed=_letter_set(self.missed),
+        )
         shown = set(filter(self.is_callable, set(self.pattern)))
         called = shown.intersection(normalise(self.called)) if self.partial else shown
-        fields["called"] = "".join(sorted(called.union(self.missed)))
+        self._set(called="".join(sorted(called.union(self.missed))))
         self._check()
 
     def __repr__(self) -> str:
         """The shortest call that makes this board."""
-        return (
-            f"Board({', '.join([repr(self.pattern), *(f'{k}={v!r}' for k, v in self._known())])})"
-        )
+        keywords = "".join(f", {name}={value!r}" for name, value in self._known())
+        return f"Board({self.pattern!r}{keywords})"
 
     def _repr_html_(self) -> str:
         notes = (f"{k}: {', '.join(v) if k == 'rejected' else v}" for k, v in self._known())
@@ -66,7 +67,8 @@ class Board:
     def _known(self) -> list[tuple[str, Any]]:
         """The fields that say more than the pattern does."""
         names = ["missed", "lives", "category", "partial", "hidden", "rejected"]
-        names += ["called"] * (self.partial and self.called != self.missed)
+        if self.partial and self.called != self.missed:
+            names.append("called")
         return [(n, getattr(self, n)) for n in names if getattr(self, n) != getattr(Board, n)]
 
     def _check(self) -> None:
@@ -151,22 +153,18 @@ class Board:
 
     def reveal(self, letter: str, secret: str) -> Self:
         """`after` without its checks, for a letter not yet called and a secret known to fit."""
-        fields = vars(board := self._copy())
-        fields["called"] = "".join(sorted(self.called + letter))
+        called = "".join(sorted(self.called + letter))
         if letter not in secret:
-            fields["missed"] = "".join(sorted(self.missed + letter))
-            fields["lives"] = self._one_life_less()
-        else:
-            for at in places(letter, secret):
-                fields["pattern"] = f"{board.pattern[:at]}{letter}{board.pattern[at + 1 :]}"
-        return board
+            missed = "".join(sorted(self.missed + letter))
+            return self._changed(called=called, missed=missed, lives=self._one_life_less())
+        pattern = self.pattern
+        for at in places(letter, secret):
+            pattern = pattern[:at] + letter + pattern[at + 1 :]
+        return self._changed(called=called, pattern=pattern)
 
     def without_lives(self) -> Self:
         """All that the board says of the secret, on which a belief depends."""
-        if self.lives is None:
-            return self
-        vars(board := self._copy())["lives"] = None
-        return board
+        return self if self.lives is None else self._changed(lives=None)
 
     def given(self, letters: str) -> Self:
         """The board on which `letters` were shown for free, so that those not on it are missed."""
@@ -193,14 +191,19 @@ class Board:
             self, pattern=pattern, missed=missed, called=called, rejected=tuple(rejected)
         )
 
-    def _copy(self) -> Self:
-        """A board to alter before anyone sees it: `replace` would check it all again."""
-        board = object.__new__(type(self))
-        object.__setattr__(board, "__dict__", vars(self).copy())
+    def _changed(self, **fields: Any) -> Self:
+        """`replace` without its checks, which add a third to the time of a game on a word list."""
+        board = copy(self)
+        board._set(**fields)
         return board
 
+    def _set(self, **fields: Any) -> None:
+        """Fill in a frozen board before anyone has seen it."""
+        for name, value in fields.items():
+            object.__setattr__(self, name, value)
+
     def _one_life_less(self) -> int | None:
-        return self.lives and self.lives - 1
+        return None if self.lives is None else max(self.lives - 1, 0)
 
 
 class Letter(NamedTuple):

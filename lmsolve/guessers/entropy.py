@@ -8,9 +8,9 @@ from operator import attrgetter
 import numpy as np
 
 from lmsolve.board import Answer, Board, Letter
-from lmsolve.cache import Cache
 from lmsolve.errors import InputError, check_probability
 from lmsolve.guessers import bonus
+from lmsolve.guessers.memory import Memory
 from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import Floats
 from lmsolve.priors.belief import Belief, Prior, as_prior
@@ -135,12 +135,12 @@ class EntropyGuesser:
         return self._beliefs.get(_evidence(board), work)
 
     @cached_property
-    def _beliefs(self) -> Cache["_KeptBelief"]:
-        return Cache(CACHED_BELIEFS)
+    def _beliefs(self) -> Memory["_KeptBelief"]:
+        return Memory(CACHED_BELIEFS)
 
     @cached_property
-    def _guesses(self) -> Cache[str | None]:
-        return Cache(CACHED_GUESSES)
+    def _guesses(self) -> Memory[str | None]:
+        return Memory(CACHED_GUESSES)
 
 
 @dataclass(slots=True)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from lmsolve.board import Answer, Board
-from lmsolve.cache import Cache
 from lmsolve.errors import InputError
 from lmsolve.guessers import lookahead
 from lmsolve.guessers.entropy import EntropyGuesser
 from lmsolve.guessers.fillings import fillings
+from lmsolve.guessers.memory import Memory
 from lmsolve.priors.belief import MAX_ANSWERS, Belief, Prior, as_prior, check_count, word_blanks
 from lmsolve.text import BLANK
 
@@ -89,8 +89,8 @@ class PlanningGuesser(EntropyGuesser):
         return Plan(letter, covered * (1 - lost / int(weights.sum())))
 
     @cached_property
-    def _plans(self) -> Cache[Plan | None]:
-        return Cache(CACHED_PLANS)
+    def _plans(self) -> Memory[Plan | None]:
+        return Memory(CACHED_PLANS)
 
 
 def _answers(belief: Belief, most: int, every: bool) -> list[Answer]:
