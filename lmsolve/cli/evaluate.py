@@ -90,6 +90,9 @@ def evaluate(
         str | None, _option(metavar="ADDRESS", help="A dask scheduler to use instead.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Play every game again, even if it is stored.")
+    ] = False,
     force: Force = False,
     **reading: Any,
 ) -> None:
@@ -130,6 +133,7 @@ def evaluate(
         cluster=cluster,
         progress=sys.stderr.isatty(),
         force=force,
+        fresh=fresh,
     )
     print(results.to_json() if as_json else results, flush=True)
     logging.getLogger("lmsolve").info("the report is %s", results.folder / REPORT)

@@ -11,7 +11,7 @@ from lmsolve.board import Board
 from lmsolve.errors import InputError
 from lmsolve.lm.model import Model
 from lmsolve.priors.belief import Prior, as_prior, belief
-from lmsolve.sweeps.play.workers.hosting import open_hosts
+from lmsolve.sweeps.play.workers.placing import open_pools
 
 TASK = 100  # boards
 
@@ -30,10 +30,11 @@ def hit_probabilities(
     `workers` is a number of processes, by default one a core; `cluster` is a dask address.
     """
     prior, blocks = as_prior(model, width), {-1: np.empty((0, len(model.alphabet)))}
-    with open_hosts(workers, cluster, ".") as hosts:
+    with open_pools(workers, cluster, ".") as pools:
         here = workers == 1 and not cluster
-        host = hosts.host("the prior", [] if here or isinstance(model, Model) else [prior])
-        for (number, _), outcome in host.pool.map(host.job(partial(_hits, prior)), _tasks(boards)):
+        placement = pools.place("the prior", [] if here or isinstance(model, Model) else [prior])
+        job = placement.job(partial(_hits, prior))
+        for (number, _), outcome in placement.pool.map(job, _tasks(boards)):
             blocks[number] = outcome.needed("a worker was lost")
     return np.concatenate([blocks.pop(number) for number in sorted(blocks)])
 

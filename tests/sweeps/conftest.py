@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import lmsolve
-from lmsolve.sweeps.play import schedule
+from lmsolve.sweeps.play import analysis
 from lmsolve.sweeps.report import page as report
 
 OWN_GUESSERS = '''
@@ -66,7 +66,7 @@ def no_plots(request, monkeypatch):
     """Plots and worst games take most of a small sweep's time, so only some tests have them."""
     if request.path.name not in ("test_report.py", "test_shipped.py"):
         monkeypatch.setattr(report, "drawn", lambda *_: {})
-        monkeypatch.setattr(schedule, "WORST", 0)
+        monkeypatch.setattr(analysis, "WORST", 0)
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ import pytest
 
 import lmsolve
 from lmsolve import Board, InputError
-from lmsolve.sweeps.play.workers import pools
+from lmsolve.sweeps.play.workers.cluster import EXPIRY
 
 AGENTS = '''
 import ctypes, os, random, signal, sys, threading, time
@@ -286,9 +286,9 @@ def test_a_cluster_ends_the_workers_of_a_sweep_that_falls_silent(doomed, cluster
         finally:
             os.kill(sweep.pid, signal.SIGKILL)
     with Client(cluster, set_as_default=False) as client:
-        lease = "import lmsolve.sweeps.play.workers.pools as pools; pools.LEASE = "
-        client.run(exec, f"{lease}0", {})
+        expiry = "import lmsolve.sweeps.play.workers.cluster as cluster; cluster.EXPIRY = "
+        client.run(exec, f"{expiry}0", {})
         try:
             until(lambda: is_gone(worker))
         finally:
-            client.run(exec, f"{lease}{pools.LEASE}", {})
+            client.run(exec, f"{expiry}{EXPIRY}", {})

@@ -13,7 +13,7 @@ import pytest
 
 import lmsolve
 from lmsolve import EntropyGuesser, InputError, Rescored, Weighted
-from lmsolve.sweeps.play import schedule
+from lmsolve.sweeps.play import analysis
 
 MINE = """
 import lmsolve
@@ -245,7 +245,7 @@ def test_a_rule_that_is_a_long_list_is_swept_and_replayed(sweep):
 
 
 def test_a_games_own_figure_may_not_apply_and_hides_no_other(sweep, mine, monkeypatch):
-    monkeypatch.setattr(schedule, "WORST", 1)  # which are sought in the stored games
+    monkeypatch.setattr(analysis, "WORST", 1)  # which are sought in the stored games
     rules = {"game": "mine:Priced", "lives": 10, "price": 2.5, "name": ["cost", "secret", "wins"]}
     cost, *clashing = sweep({"frequency": {}}, {"rules": rules}).rows
     won = round(cost.figures["wins"].value * 60)
@@ -274,7 +274,7 @@ def test_a_guesser_that_brings_its_model_has_no_row_for_settings_it_ignores(swee
 
 @pytest.mark.parametrize("game", ["hangman", "bonus", "tossup"])
 def test_a_game_is_replayed_with_its_model_when_its_data_is_gone(sweep, words, game, monkeypatch):
-    monkeypatch.setattr(schedule, "WORST", 1)
+    monkeypatch.setattr(analysis, "WORST", 1)
     Path("words.txt").write_text("\n".join([*words, "interlocks"]))
     model = lmsolve.train("words.txt", letter_order=2)
     rules = {"rules.game": game, "rules.lives": 1, "rules.consonants": 1, "rules.vowels": 0}
@@ -293,3 +293,46 @@ def test_a_game_is_replayed_with_its_model_when_its_data_is_gone(sweep, words, g
     shutil.rmtree("elsewhere/models")
     with pytest.raises(InputError, match="run the sweep again"):
         moved.replay(worst["secret"])
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"secrets": ["words.txt"]},
+        {"secrets": ["wrds.txt", "big.csv"]},
+        {"secrets": ["bad"], "model.train": {"texts": ["words.txt", "bg.txt"]}},
+    ],
+)
+def test_the_name_of_a_file_is_never_played_or_learnt(sweep, changes):
+    with pytest.raises(InputError, match=r"holds names of files, such as 'wo?rds\.txt'"):
+        sweep({"frequency": {}}, {"model": {}} | changes)
+
+
+@pytest.mark.parametrize(
+    ("secret", "model", "seen"),
+    [
+        ("cafe", {}, True),
+        ("thé", {}, True),
+        ("café", {"base": "model.npz"}, True),
+        ("Le Café!", {"base": "model.npz"}, True),
+        ("ano", {"language": "es"}, False),  # where ñ is a letter of its own
+        ("le thé", {}, False),
+    ],
+)
+def test_a_secret_is_in_training_whatever_its_accents(sweep, secret, model, seen):
+    lmsolve.train(["cafe", "the", "loan"]).save("model.npz")
+    model = model | {"train": {"texts": ["café", "the", "le café", "año"]}}
+    (game,) = sweep({"frequency": {}}, {"secrets": [secret], "model": model}).games()
+    assert game["in_training"] is seen
+
+
+def test_a_size_in_words_takes_whole_records_until_it_is_reached(sweep, words, caplog):
+    texts = [" ".join(words[i : i + 3]) for i in range(0, 60, 3)]
+    model = {"train": {"texts": texts}, "size": ["6 words", "7 words", 3, "1,000 words"]}
+    rows = sweep({"frequency": {}}, {"secrets": words[:2], "model": model}).rows
+    assert [(r.training, r.training_words) for r in rows] == [(2, 6), (3, 9), (3, 9), (20, 60)]
+    assert rows[1].model == rows[2].model
+    assert "1,000 words, but the training data has only 60" in caplog.text
+    for size in ("6", "6 wrds", "1,5 words", 2.5):
+        with pytest.raises(InputError, match='like "5000 words"'):
+            sweep({"frequency": {}}, {"model.size": size})

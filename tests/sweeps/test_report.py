@@ -44,6 +44,7 @@ def player(name, games, **fields):
         "secrets": [Secret(g["secret"], g.get("category")) for g in games],
         "model": "",
         "training": 0,
+        "training_words": 0,
         "alphabet": "abcdefghijklmnopqrstuvwxyz",
         "in_training": None,
         "unlisted": [False] * len(games),
@@ -314,3 +315,32 @@ def test_without_matplotlib_only_the_plots_are_missing(sweep, monkeypatch, caplo
     assert 'pip install ".[plots]"' in caplog.text
     with pytest.raises(InputError, match=r"\[plots\]"):
         results.plot()
+
+
+@pytest.mark.parametrize(
+    ("sizes", "title", "ticks"),
+    [
+        ([10, "all"], "training records", ["10", "all"]),
+        ([0, "1,000 words", "all"], "training words", ["0", "1,000", "all"]),
+        ([10, "50 words"], "training size", ["10 records", "50 words"]),
+    ],
+)
+def test_a_learning_curve_says_what_its_sizes_count(sizes, title, ticks):
+    players = (player(f"p {n}", [game()], guesser="p", settings={"size": n}) for n in sizes)
+    axes = results_of(*players).plot("by-size").axes[0]
+    assert (axes.get_xlabel(), [tick.get_text() for tick in axes.get_xticklabels()]) == (
+        title,
+        ticks,
+    )
+
+
+@pytest.mark.parametrize("columns", [50, 80, 200])
+def test_printed_results_fit_the_terminal_and_lose_nothing(monkeypatch, columns):
+    results = Results.load(STORED)
+    monkeypatch.setenv("COLUMNS", "1000")
+    cells = set(str(results).split())
+    monkeypatch.setenv("COLUMNS", str(columns))
+    lines = str(results).splitlines()
+    assert max(map(len, lines)) <= columns
+    assert set(" ".join(lines).split()) == cells
+    assert not any(re.match(r"player +p\b", line) for line in lines)

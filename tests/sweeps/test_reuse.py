@@ -10,7 +10,7 @@ import pytest
 
 import lmsolve
 from lmsolve import InputError
-from lmsolve.sweeps.play import schedule
+from lmsolve.sweeps.play import analysis
 from lmsolve.sweeps.play.workers.worker import Worker
 from lmsolve.sweeps.store import keys, models
 
@@ -147,7 +147,7 @@ def test_a_changed_model_plays_again(sweep, words):
 
 
 def test_a_finished_sweep_trains_and_loads_nothing(sweep, monkeypatch):
-    monkeypatch.setattr(schedule, "WORST", 1)
+    monkeypatch.setattr(analysis, "WORST", 1)
     guessers = {"own": PLAIN, "entropy": {"model": {"novelty": [0.1, 0.5]}}}
     changes = {"judge": {"letter_order": 3}, "secrets.games": 5}
     first = sweep(guessers, changes)

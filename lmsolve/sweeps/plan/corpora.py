@@ -1,11 +1,12 @@
 """What a sweep is given as `train`: the names of corpora, or corpora in memory."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any
 
 from lmsolve.corpus import Corpus, is_named
+from lmsolve.corpus.sources import names_files
 from lmsolve.errors import InputError
 
 
@@ -24,6 +25,7 @@ def of_train(train: Any, inline: bool) -> Any:
         if isinstance(given, str | os.PathLike):
             return (os.fspath(given),)
         if texts := _texts(given):
+            refuse_files(texts, 'train: "texts"', "give the names without it")
             return (texts,)
         if isinstance(given, Mapping | Corpus):
             return (given,)
@@ -39,6 +41,13 @@ def of_train(train: Any, inline: bool) -> Any:
         return None
     joined = sources(train)  # which checks the names
     return list(map(sources, train)) if isinstance(train, list) and not _texts(train) else joined
+
+
+def refuse_files(texts: Sequence[Any], where: str, advice: str) -> None:
+    """The names of files, where texts belong, would be learnt or played as if they were words."""
+    words = all(isinstance(text, str) and text.isalnum() for text in texts[:100])
+    if not words and names_files(texts):
+        raise InputError(f"{where} holds names of files, such as {str(texts[0])!r:.60}: {advice}")
 
 
 def _exists(name: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 from pydantic_core import ErrorDetails
 
 from lmsolve.errors import InputError
@@ -104,7 +104,7 @@ class Recipe(Schema):
 
     base: Any = None
     train: Any = None
-    size: Annotated[int, Field(ge=0)] | Literal["all"] = "all"
+    size: Annotated[int, Field(ge=0)] | str = "all"  # records, or "N words"
     # How the training data is read.
     kind: Literal["words", "counts", "phrases", "text"] | None = None
     column: Column | None = None
@@ -128,6 +128,14 @@ class Recipe(Schema):
     rescore_weight: Share | None = None
     candidates: int | None = Field(None, ge=1)
 
+    @field_validator("size", mode="before")
+    @classmethod
+    def _check_size(cls, size: Any) -> Any:
+        """No words are no records, so that nothing else need know two ways to say it."""
+        if size == "all" or type(size) is int:
+            return size
+        return size if words_in(size) else 0
+
     def given(self, *keys: str) -> dict[str, Any]:
         return {key: value for key in keys if (value := getattr(self, key)) is not None}
 
@@ -140,6 +148,15 @@ class Entry(Schema):
     use: Any = None
     version: Any = ""
     repeats: Repeats | None = None
+
+
+def words_in(size: object) -> int:
+    """The number in a size such as "50,000 words"."""
+    if not (found := re.fullmatch(r"(\d{1,15}|\d{1,3}([,_ ]\d{3}){1,4}) ?words?", str(size))):
+        raise InputError(
+            f'size must be a number of records, "all", or like "5000 words", not {size!r:.60}'
+        )
+    return int(re.sub(r"\D", "", found[1]))
 
 
 def checked(kind: type[S], table: Mapping[str, Any], prefix: str) -> S:

@@ -196,6 +196,8 @@ def _secrets(top: Top) -> Secrets:
         name = name[0] if isinstance(name, list) and len(name) == 1 else name
         if isinstance(name, str) and name != "english" and languages.find(name):
             table.setdefault("language", name)
+    if isinstance(table.get("file"), list):
+        corpora.refuse_files(table["file"], "the list of secrets", "give one name, with no list")
     return checked(Secrets, table, "secrets.")
 
 

@@ -5,27 +5,30 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from tqdm import tqdm
 
 from lmsolve.sweeps.plan.names import label
 from lmsolve.sweeps.plan.splits import Secret
-from lmsolve.sweeps.play.players import Entrant
-from lmsolve.sweeps.play.playing import Deal
+from lmsolve.sweeps.play.players import PreparedPlayer
+from lmsolve.sweeps.play.playing import Trial
 from lmsolve.sweeps.store.database import Store
-from lmsolve.sweeps.store.sources import Import
+from lmsolve.sweeps.store.sources import Source
+from lmsolve.text import printable
 
 
 @dataclass
-class Ledger:
-    """Game n is secret `n % len(secrets)`, in repeat `n // len(secrets)`."""
+class PlayerGames:
+    """Those in the store. Game n is secret `n % len(secrets)`, in repeat `n // len(secrets)`."""
 
-    entrant: Entrant
+    player: PreparedPlayer
     secrets: list[Secret]
     store: Store
     key: str
+    progress: bool
 
     @property
     def total(self) -> int:
-        return len(self.secrets) * len(self.entrant.seeds)
+        return len(self.secrets) * len(self.player.seeds)
 
     @property
     def guesser(self) -> dict[str, Any]:
@@ -37,31 +40,36 @@ class Ledger:
         """The names of the game's own."""
         return list(self.store.fact(self.key, "figures") or ())
 
-    def deal(self, number: int) -> Deal:
+    def trial(self, number: int) -> Trial:
         repeat, i = divmod(number, len(self.secrets))
-        return Deal(number, *self.secrets[i], self.entrant.seeds[repeat])
+        return Trial(number, *self.secrets[i], self.player.seeds[repeat])
 
-    def left(self) -> tuple[int, Iterator[Deal]]:
+    def left(self) -> tuple[int, Iterator[Trial]]:
         """How many games are still to be played, and which."""
         left = np.ones(self.total, bool)
-        finished = self.store.finished(self.key, self.total, self.entrant.player.rules.timeout)
+        finished = self.store.finished(self.key, self.total, self.player.plan.rules.timeout)
         left[np.fromiter(finished, int)] = False
-        return int(left.sum()), (self.deal(int(number)) for number in np.flatnonzero(left))
+        return int(left.sum()), (self.trial(int(number)) for number in np.flatnonzero(left))
 
-    def add(self, outcomes: list[dict[str, Any]], imports: frozenset[Import]) -> None:
+    def add(self, outcomes: list[dict[str, Any]], sources: list[Source]) -> None:
         """The games go in last, so that a kill never leaves one without what it depends on."""
-        self.store.extend(self.key, "imports", imports)
-        self.store.extend(self.key, "figures", {n for o in outcomes for n in o.get("figures", ())})
+        self.store.add_sources(self.key, sources)
+        if new := {name for each in outcomes for name in each.get("figures", ())} - {*self.figures}:
+            self.store.set_fact(self.key, "figures", sorted([*self.figures, *new]))
         self.store.add(self.key, outcomes)
 
-    def dealt(self, outcome: dict[str, Any]) -> dict[str, Any]:
+    def with_secret(self, outcome: dict[str, Any]) -> dict[str, Any]:
         """An outcome with its seed, secret and category."""
-        _, secret, category, seed = self.deal(outcome["number"])
+        _, secret, category, seed = self.trial(outcome["number"])
         return {"seed": seed, "secret": secret, "category": category} | outcome
+
+    def progress_bar(self, left: int, doing: str = "") -> "tqdm[Any]":
+        title, done = printable(doing + self.player.plan.name), self.total - left
+        return tqdm(None, title, self.total, initial=done, unit=" games", disable=not self.progress)
 
     def lines(self, model: dict[str, Any], judged: bool) -> Iterator[dict[str, Any]]:
         """Those of games.jsonl, given the facts of the player's model."""
-        player, rules = self.entrant.player, self.entrant.rules
+        player, rules = self.player.plan, self.player.rules
         lives = None if rules.get("lives") == "unlimited" else rules.get("lives")
         same = {"player": player.name, "guesser": player.guesser} | player.settings
         same |= {"game": rules["game"], "lives": lives} | dict.fromkeys(self.figures)
@@ -75,7 +83,7 @@ class Ledger:
                 "unlisted": model["unlisted"][i],
                 "in_training": model["in_training"] and model["in_training"][i],
             }
-            yield same | self.dealt(outcome) | own | about | fixed
+            yield same | self.with_secret(outcome) | own | about | fixed
 
 
 @dataclass(frozen=True)
@@ -91,6 +99,7 @@ class Played:
     secrets: list[Secret]
     model: str  # the fingerprint
     training: int  # records that the model was trained on here
+    training_words: int
     alphabet: str
     # For each secret:
     in_training: list[bool] | None

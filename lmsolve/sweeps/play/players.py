@@ -1,4 +1,4 @@
-"""A player as it enters a sweep: examined, given its workers, and keyed."""
+"""Preparing a player: it is examined, given its workers, and keyed."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,18 +13,19 @@ from lmsolve.sweeps.plan.names import is_plain, label, package
 from lmsolve.sweeps.plan.settings import Recipe
 from lmsolve.sweeps.plan.splits import Secret
 from lmsolve.sweeps.plan.sweep import Player, Sweep
-from lmsolve.sweeps.play.workers.hosting import Host, Hosts
+from lmsolve.sweeps.play.workers.placing import Placement, Pools
 from lmsolve.sweeps.store import keys
 from lmsolve.sweeps.store.database import Store
+from lmsolve.sweeps.store.models import Models
 
-TRIALS = 20  # secrets on which a game's settings are tried
+TRIED_SECRETS = 20  # on which a game's settings are tried
 
 
 @dataclass(frozen=True)
-class Entrant:
-    player: Player
+class PreparedPlayer:
+    plan: Player
     maker: GuesserMaker  # as yet without a model
-    host: Host
+    placement: Placement
     key: str  # of its code and settings, but not of its model or the secrets
     takes: set[str]  # which of `makers.HANDED` its guesser or its prior is handed
     seeds: range
@@ -38,13 +39,19 @@ class Entrant:
     @property
     def has_prior(self) -> bool:
         """Does it play by a prior, and not just by a list of words?"""
-        brought = self.maker.ready_made and self.player.recipe.prior is not None
+        brought = self.maker.ready_made and self.plan.recipe.prior is not None
         return brought or bool(self.takes & {"model", "prior"})
 
+    def with_model(self, models: Models) -> GuesserMaker:
+        """Its maker, for which the model is now trained or loaded."""
+        texts = "training" in self.takes
+        prior = models.filled(self.maker.prior, self.plan.recipe, "player", texts)
+        return replace(self.maker, prior=prior)
 
-def enter(
-    player: Player, sweep: Sweep, secrets: list[Secret], hosts: Hosts, store: Store
-) -> Entrant:
+
+def prepare(
+    player: Player, sweep: Sweep, secrets: list[Secret], pools: Pools, store: Store
+) -> PreparedPlayer:
     """Refuse a player that cannot be made. An unchanged one is not examined again."""
     rules = player.rules
     given = rules.model_dump(include={"lives", "illegal"}, exclude_none=True)
@@ -53,17 +60,18 @@ def enter(
     maker = GuesserMaker(
         player.name, _resolved(player.use, "guesser"), player.arguments, game, prior
     )
-    host, key = _host_guesser(maker, player, hosts)
-    if (traits := store.fact(store.current(key), "traits")) is None:
+    placement, key = _place_guesser(maker, player, pools)
+    store.refresh(key)
+    if (traits := store.fact(key, "traits")) is None:
         games = [p.rules.game for p in sweep.players if isinstance(p.rules.game, str)]
         games = [_resolved(name, "game") for name in dict.fromkeys(games)]
-        trials = [secret.text for secret in secrets[:TRIALS]]
-        work = partial(makers.examine, maker, f"guessers.{player.guesser}", games, trials)
-        outcome = host.near.run(host.job(work))
+        tried = [secret.text for secret in secrets[:TRIED_SECRETS]]
+        work = partial(makers.examine, maker, f"guessers.{player.guesser}", games, tried)
+        outcome = placement.near.run(placement.job(work))
         traits = outcome.needed(f"cannot make {player.name}")
-        store.extend(key, "imports", outcome.imports)
+        store.add_sources(key, outcome.sources)
         store.set_fact(key, "traits", traits)
-    modules = store.modules(key)
+    modules = store.modules(key)  # part of its key, so that undoing an edit brings its games back
 
     takes, repeats = set(traits["takes"]).difference(player.arguments), player.repeats
     if "repeats" in takes and repeats:  # the guesser has a use of its own for the word
@@ -72,13 +80,13 @@ def enter(
     if not (maker.ready_made or takes & {"model", "prior"}):
         own = prior.own if takes.intersection(FROM_PRIOR) else None
         maker = replace(maker, prior=PriorMaker(own))
-    host, key = _host_guesser(maker, player, hosts)
+    placement, key = _place_guesser(maker, player, pools)
     by_chance = "seed" in takes or "seed" in traits["rules"].keys() - game.given.keys()
     ours = rules.model_dump(include={"illegal", "timeout", "answers", "cache"})
-    return Entrant(
-        player=player,
+    return PreparedPlayer(
+        plan=player,
         maker=maker,
-        host=host,
+        placement=placement,
         key=keys.key(key, modules, rules.answers, rules.cache, player.settings.get("timeout")),
         takes=takes | {"training"}.intersection(traits["prior_takes"]),
         seeds=range(sweep.seed, sweep.seed + (repeats or (sweep.repeats if by_chance else 1))),
@@ -97,25 +105,26 @@ def prior_maker(recipe: Recipe, sweep: Sweep) -> PriorMaker:
     return PriorMaker(own, scorer, rescoring)
 
 
-def host_prior(name: str, prior: PriorMaker, game: GameMaker, hosts: Hosts) -> tuple[Host, str]:
-    """The host and the key of work with a prior on finished games."""
-    names, rest = [prior.own, prior.scorer, game.game], [prior.rescoring, game.given]
-    key = keys.key(keys.of_settings([names, rest], False), keys.scorer(prior.scorer))
-    return hosts.host(name, names, rest), key
+def place_prior(
+    owner: str, prior: PriorMaker, game: GameMaker, pools: Pools
+) -> tuple[Placement, str]:
+    """Where a prior works on finished games, and the key of that work."""
+    names, settings = [prior.own, prior.scorer, game.game], [prior.rescoring, game.given]
+    return pools.place(owner, names, settings), keys.of_settings([names, settings], vouched=False)
 
 
-def _host_guesser(maker: GuesserMaker, player: Player, hosts: Hosts) -> tuple[Host, str]:
-    """The host and the key of its games."""
+def _place_guesser(maker: GuesserMaker, player: Player, pools: Pools) -> tuple[Placement, str]:
+    """Where its games are played, and their key."""
     prior = maker.prior
     names = [maker.use, prior.own, prior.scorer, maker.game.game]
-    rest = [maker.arguments, prior.rescoring, maker.game.given]
+    settings = [maker.arguments, prior.rescoring, maker.game.given]
     # A class or a function gives each thread a guesser of its own, if it is handed no objects.
-    shared = maker.ready_made or not is_plain([names[1:3], rest])
-    host = hosts.host(player.guesser, names, rest, shared, timed=bool(player.rules.timeout))
+    shared = maker.ready_made or not is_plain([prior.own, prior.scorer, settings])
+    placement = pools.place(player.name, names, settings, shared, timed=bool(player.rules.timeout))
     given = (player.use, player.recipe.prior, player.recipe.rescore, player.rules.game)
     vouched = bool(player.version) or "__main__" in map(package, given)
-    settings = keys.of_settings([names, rest], vouched) if host.sendable else keys.once()
-    return host, keys.key(settings, keys.IMPORTED_CODE, player.version, keys.scorer(prior.scorer))
+    key = keys.of_settings([names, settings], vouched) if placement.sendable else keys.once()
+    return placement, keys.key(key, keys.IMPORTED_CODE, player.version)
 
 
 def _resolved(name: Any, what: str) -> Any:

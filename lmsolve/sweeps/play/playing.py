@@ -15,12 +15,12 @@ from lmsolve.errors import InputError, described
 from lmsolve.games import IllegalGuess, Move, Record
 from lmsolve.languages import language_of
 from lmsolve.sweeps.plan.makers import GameMaker, GuesserMaker, PriorMaker
-from lmsolve.sweeps.play.workers.serving import Tell, idle
+from lmsolve.sweeps.play.workers.jobs import Tell, idle
 
 Note = Callable[[Any], None] | None
 
 CACHED_BOARDS = 50_000
-QUICK_TASK = 50  # games; only a quick guesser is dealt so many at once
+QUICK_TASK = 50  # games; only a quick guesser is given so many at once
 FIELDS = (
     *("won", "misses", "guesses", "illegal", "letters_to_know", "shown", "regret", "judged"),
     *("cpu_ms", "wall_ms", "slowest_ms", "moves", "kinds", "top_probabilities", "top_right"),
@@ -35,7 +35,7 @@ _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _fields = attrgetter(*(field.name for field in fields(Board)))  # quicker to send than a Board
 
 
-class Deal(NamedTuple):
+class Trial(NamedTuple):
     """One game to be played."""
 
     number: int
@@ -46,7 +46,7 @@ class Deal(NamedTuple):
 
 @dataclass
 class Playing:
-    """Plays the deals of a task, which share a seed.
+    """Plays the trials of a task, which share a seed.
 
     Before each call to the guesser it notes (number, new moves, board), so that a game is known as
     far as it got if the call never returns. The outcome of each game is a part. The notes would
@@ -66,9 +66,9 @@ class Playing:
     _seed: int | None = None
     _cached: dict[Board, Any] = field(default_factory=dict)
 
-    def __call__(self, task: tuple[int, list[Deal]], tell: Tell) -> dict[str, Any]:
+    def __call__(self, task: tuple[int, list[Trial]], tell: Tell) -> dict[str, Any]:
         """Returns what only the guesser itself can show."""
-        seed, deals = task
+        seed, trials = task
         if self._seed is None or (self.seeded and seed != self._seed):
             self._guesser, self._derives = self.maker.make(seed)
         if self._seed is None and self.warm:
@@ -77,9 +77,9 @@ class Playing:
             self._seed, self._cached = seed, {}
         batches = hasattr(self._guesser, "guess_many")
         tell("note", None)
-        quiet = len(deals) >= (2 if self.trusted else QUICK_TASK) and not (batches or self.timed)
+        quiet = len(trials) >= (2 if self.trusted else QUICK_TASK) and not (batches or self.timed)
         note = None if quiet else partial(tell, "note")
-        for together in [deals] if batches else ([deal] for deal in deals):
+        for together in [trials] if batches else ([trial] for trial in trials):
             for outcome in self._play(together, note):
                 tell("part", outcome)
         alphabet = getattr(self._guesser, "alphabet", "")
@@ -89,19 +89,19 @@ class Playing:
     def _warm_up(self) -> None:
         """Loading compiled code is no part of a game's time. Calling an agent may cost money."""
         model = self.maker.prior.model
-        deals = [Deal(0, f"{model.alphabet[:3]} {model.alphabet[:2]}", None, 0)]
+        trials = [Trial(0, f"{model.alphabet[:3]} {model.alphabet[:2]}", None, 0)]
         if self.trusted:
-            self._play(deals, None)
+            self._play(trials, None)
         else:
             ours = GuesserMaker(
                 "", "entropy", {}, GameMaker("hangman", {}), PriorMaker(model=model)
             )
             replace(self, maker=ours, trusted=True)((0, []), idle)
 
-    def _play(self, deals: list[Deal], note: Note) -> list[dict[str, Any]]:
+    def _play(self, trials: list[Trial], note: Note) -> list[dict[str, Any]]:
         """Games side by side, which share the time that they take by the boards that they show."""
         cpu, wall = time.thread_time(), time.perf_counter()
-        games = [_Attempt(deal, self.maker.game, self._guesser, note) for deal in deals]
+        games = [_Attempt(trial, self.maker.game, self._guesser, note) for trial in trials]
         if len(games) == 1:
             games[0].finish(self._guess)
         else:
@@ -158,8 +158,8 @@ class Playing:
 class _Attempt:
     """One game in progress. What is raised in it ends this game alone."""
 
-    def __init__(self, deal: Deal, maker: GameMaker, guesser: Any, note: Note) -> None:
-        self._deal, self._maker, self._note = deal, maker, note
+    def __init__(self, trial: Trial, maker: GameMaker, guesser: Any, note: Note) -> None:
+        self._trial, self._maker, self._note = trial, maker, note
         self._guesser: Any = _Watched(guesser, self)
         self._game: Any = None
         self._turns: Any = None
@@ -202,14 +202,14 @@ class _Attempt:
         self.board, self.calls = board, self.calls + 1
         if self._note:
             moves = [move[1:] for move in self._game.moves[self._told :]]
-            self._note((self._deal.number, moves, _fields(board)))
+            self._note((self._trial.number, moves, _fields(board)))
             self._told += len(moves)
         return board
 
     def _begin(self) -> Any:
         if self._note:
-            self._note((self._deal.number, [], None))
-        self._game = self._maker.start(*self._deal[1:], self._guesser)
+            self._note((self._trial.number, [], None))
+        self._game = self._maker.start(*self._trial[1:], self._guesser)
         self._turns = self._game.turns(self._guesser)
         return self._turns
 
@@ -237,7 +237,7 @@ class _Attempt:
         if self._error:
             figures = {"won": False, "error": self._error, "board": self.board and repr(self.board)}
         figures["slowest_ms"] = round(1000 * self.slowest, 3)
-        return _outcome(self._deal.number, moves, self._maker) | figures
+        return _outcome(self._trial.number, moves, self._maker) | figures
 
     def _own_figures(self) -> dict[str, float]:
         """None or NaN says that a figure does not apply to this game."""

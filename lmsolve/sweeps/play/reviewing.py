@@ -12,7 +12,7 @@ from lmsolve.games import Record
 from lmsolve.languages import Alphabet
 from lmsolve.sweeps.plan.makers import GameMaker, beneath
 from lmsolve.sweeps.plan.splits import Secret
-from lmsolve.sweeps.play.workers.serving import Tell
+from lmsolve.sweeps.play.workers.jobs import Tell
 
 Stored = dict[str, Any]  # a line of games.jsonl
 

@@ -4,7 +4,7 @@ import html
 import json
 import re
 import shutil
-import sys
+import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -58,20 +58,28 @@ class TextTable:
     labels: int = 1
 
     def text(self) -> str:
-        """Aligned columns. Those that would pass a terminal's edge go below, labelled again."""
-        width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+        """Aligned columns. Those that would pass the terminal's edge go below, labelled again.
+
+        With no terminal, as in a notebook or a pipe, the width is $COLUMNS, or else 80.
+        """
         columns = []
         for i, cells in enumerate(zip(*self._lines(printable, str), strict=True)):
             wide = max(map(cell_len, cells))
             pads = [(cell, " " * (wide - cell_len(cell))) for cell in cells]
             columns.append([cell + pad if i < self.labels else pad + cell for cell, pad in pads])
-        blocks = [columns[: self.labels + 1]]
-        for column in columns[self.labels + 1 :]:
-            if cell_len(GAP.join(cells[0] for cells in (*blocks[-1], column))) > width:
-                blocks.append(columns[: self.labels])
-            blocks[-1].append(column)
+        labels, width = columns[: self.labels], shutil.get_terminal_size().columns
+        groups: list[list[list[str]]] = []
+        for heading, column in zip(self.header[self.labels :], columns[self.labels :], strict=True):
+            if heading != "p" or not groups:  # a p-value stays beside its figure
+                groups.append([])
+            groups[-1].append(column)
+        blocks = [labels.copy()]
+        for i, group in enumerate(groups):
+            if i and cell_len(GAP.join(cells[0] for cells in blocks[-1] + group)) > width:
+                blocks.append(labels.copy())
+            blocks[-1] += group
         lines = ([GAP.join(line).rstrip() for line in zip(*b, strict=True)] for b in blocks)
-        return printable(self.title) + "\n" + "\n\n".join(map("\n".join, lines))
+        return wrapped([self.title]) + "\n" + "\n\n".join(map("\n".join, lines))
 
     def markdown(self) -> str:
         header, *rows = self._lines(_markdown, str)
@@ -101,6 +109,12 @@ class TextTable:
         lines: list[Sequence[Cell]] = [self.header, *self.rows]
         for line in lines:
             yield [number(cell) if isinstance(cell, Number) else text(cell) for cell in line]
+
+
+def wrapped(paragraphs: Sequence[str]) -> str:
+    """Text in lines that fit the terminal."""
+    width = shutil.get_terminal_size().columns
+    return "\n".join(textwrap.fill(printable(p), width, break_on_hyphens=False) for p in paragraphs)
 
 
 def as_html(text: str) -> str:

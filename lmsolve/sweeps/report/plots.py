@@ -133,12 +133,28 @@ def _by_length(players: Players, names: Sequence[str]) -> "Figure":
 def _by_setting(setting: str, players: Players, names: Sequence[str]) -> "Figure":
     """A line for each guesser and each choice of its other settings."""
     panels: dict[str, dict[str, dict[str, Estimate]]] = {name: defaultdict(dict) for name in names}
-    for each in (each for each in players if setting in each.settings):
+    players = [each for each in players if setting in each.settings]
+    axis, ticks = _axis(setting, [str(each.settings[setting]) for each in players])
+    for each, tick in zip(players, ticks, strict=True):
         others = (f"{key}={value}" for key, value in each.settings.items() if key != setting)
         line = " ".join([each.guesser, *others])
         for name in each.figures.keys() & panels.keys():
-            panels[name][line][str(each.settings[setting])] = each.figures[name]
-    return _curves(setting, panels)
+            panels[name][line][tick] = each.figures[name]
+    return _curves(axis, panels)
+
+
+def _axis(setting: str, values: list[str]) -> tuple[str, list[str]]:
+    """An axis's title and ticks. That of a learning curve says what its sizes count."""
+    in_words = [value.endswith(("word", "words")) for value in values]
+    in_records = [value.isdigit() and value != "0" for value in values]
+    if setting not in ("size", "model.size"):
+        return setting, values
+    if not any(in_words):
+        return "training records", values
+    if not any(in_records):
+        return "training words", [value.rstrip("words ") for value in values]
+    pairs = zip(values, in_records, strict=True)
+    return "training size", [f"{value} records" if bare else value for value, bare in pairs]
 
 
 def _curves(across: str, figures: Mapping[str, Lines]) -> "Figure":

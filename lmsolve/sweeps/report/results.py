@@ -2,18 +2,21 @@
 
 import hashlib
 import json
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from lmsolve import files
+from lmsolve import files, languages
+from lmsolve.board import tidy
 from lmsolve.display import shorten
 from lmsolve.errors import InputError
 from lmsolve.files import StrPath
 from lmsolve.importing import extra
+from lmsolve.sweeps.plan.names import check_names
 from lmsolve.sweeps.report import plots, tables
-from lmsolve.sweeps.report.markup import TextTable, as_csv, as_html
+from lmsolve.sweeps.report.markup import TextTable, as_csv, as_html, wrapped
 from lmsolve.sweeps.report.stats import Bin, Estimate
 from lmsolve.sweeps.report.summary import PlayerSummary
 from lmsolve.text import printable
@@ -38,6 +41,16 @@ RESULTS = "results.json"
 
 HARDEST = 10  # secrets that are printed for a player with repeats
 
+# One table as we write it, with nothing before or after it.
+_CSV = files.Kind("a sweep's CSV table", rb"\Aplayer,guesser,")
+_MARKDOWN = files.Kind("a sweep's Markdown table", rb"\A\| player \|((?!\n[^|]).)*\Z")
+_LATEX = files.Kind(
+    "a sweep's LaTeX table",
+    rb"\A\\begin\{tabular\}\{l+r*\}\s+\\toprule\s((?!\\begin|\\end).)*\\end\{tabular\}\s*\Z",
+)
+
+log = logging.getLogger("lmsolve")
+
 
 @dataclass(frozen=True, repr=False)
 class Results:
@@ -45,7 +58,7 @@ class Results:
 
     The `to_` methods give one `table`: "figures", "differences", or a breakdown such as "length".
     `figures` and `players` choose its columns and rows, by name. Text is returned, and is also
-    written to a `path` if one is given.
+    written to a `path` if one is given. A file that holds more than such a table needs `force`.
     """
 
     folder: Path
@@ -70,9 +83,11 @@ class Results:
     def __str__(self) -> str:
         rows = self.rows
         shown = tables.overview(rows) + [tables.hardest(r, HARDEST) for r in rows if r.difficulty]
-        notes = [[self.title, *self.notes()], *(tables.failures(row) for row in rows if row.failed)]
-        first, *rest = ("\n".join(map(printable, lines)) for lines in notes)
-        return "\n\n".join([first, *(table.text() for table in shown), *rest])
+        parts = [wrapped([self.title, *self.notes()]), *(table.text() for table in shown)]
+        for summary, *cases in (tables.failures(row) for row in rows if row.failed):
+            # A case keeps to one line, so that its board can be pasted into Python.
+            parts.append("\n".join([wrapped([summary]), *map(printable, cases)]))
+        return "\n\n".join(parts)
 
     def _repr_html_(self) -> str:
         failures = (line for row in self.rows if row.failed for line in tables.failures(row))
@@ -99,23 +114,49 @@ class Results:
         """A stored game, judged move by move with the model that played it."""
         from lmsolve.sweeps.play.replaying import replay  # which brings in all that plays
 
-        return replay(self, secret, player, seed)
+        names = [row.player for row in self.rows]
+        if player is None and len(names) > 1:
+            raise InputError(f"name a player with --player: {', '.join(names)}")
+        check_names([player := player or names[0]], names, "player")
+        row, game = self[player], self._game(player, secret, seed)
+        if game["error"]:
+            log.warning("the game failed after these moves, with %s", game["error"])
+        rules = dict(row.rules)  # which are all that version 0.1 stored of a recipe
+        recipe = row.recipe or {**row.settings, "game": rules.pop("game"), "rules": rules}
+        return replay(game, recipe, self.folder, row.model, self.seed)
+
+    def _game(self, player: str, secret: str, seed: int | None) -> dict[str, Any]:
+        language = languages.choose(self[player].recipe.get("language"))
+        typed = (tidy(secret), tidy(language.fold(secret) if language.letters else secret))
+        seeds = []
+        for game in self.games():
+            if game["player"] == player and game["secret"] in typed:
+                if "number" in game:  # its "seed" may be one that the guesser alone was given
+                    game["seed"] = self.seed + game["number"] // self.secrets
+                if seed in (None, game["seed"]):
+                    return game
+                seeds.append(game["seed"])
+        if seeds:
+            raise InputError(f"{secret!r} was played with the seeds {seeds[0]} to {seeds[-1]}")
+        raise InputError(f"{player} played no game on {secret!r}")
 
     def to_frame(self, table: str = "figures", **chosen: Names) -> "DataFrame":
         """A pandas data frame. The table "games" has a row for each game."""
         return extra("pandas", "plots").DataFrame(self._records(table, **chosen))
 
-    def to_csv(self, path: StrPath | None = None, **chosen: Any) -> str:
+    def to_csv(self, path: StrPath | None = None, *, force: bool = False, **chosen: Any) -> str:
         """The columns of `to_frame`. Takes `table`, `figures` and `players`."""
-        return _written(as_csv(self._records(**chosen)), path)
+        return _written(as_csv(self._records(**chosen)), path, _CSV, force)
 
-    def to_markdown(self, path: StrPath | None = None, **chosen: Any) -> str:
+    def to_markdown(
+        self, path: StrPath | None = None, *, force: bool = False, **chosen: Any
+    ) -> str:
         """A Markdown table. Takes `table`, `figures` and `players`."""
-        return _written(self._table(paper=False, **chosen).markdown(), path)
+        return _written(self._table(paper=False, **chosen).markdown(), path, _MARKDOWN, force)
 
-    def to_latex(self, path: StrPath | None = None, **chosen: Any) -> str:
+    def to_latex(self, path: StrPath | None = None, *, force: bool = False, **chosen: Any) -> str:
         """A booktabs `tabular` of the chief figures. Takes `table`, `figures` and `players`."""
-        return _written(self._table(paper=True, **chosen).latex(), path)
+        return _written(self._table(paper=True, **chosen).latex(), path, _LATEX, force)
 
     def to_json(self) -> str:
         stored = {"format": FORMAT} | asdict(self)
@@ -180,9 +221,9 @@ def digest_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _written(text: str, path: StrPath | None) -> str:
+def _written(text: str, path: StrPath | None, kind: files.Kind, force: bool) -> str:
     if path is not None:
-        with files.replacing(path) as file:
+        with files.writing(path, kind, force) as file:
             file.write(text.encode())
     return text
 

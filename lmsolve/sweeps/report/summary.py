@@ -48,6 +48,7 @@ class PlayerSummary:
     worst: list[dict[str, Any]] = field(default_factory=list)
     recipe: dict[str, Any] = field(default_factory=dict)
     usage: dict[str, int] = field(default_factory=dict)  # sums over the transcripts of all games
+    training_words: int | None = None
 
     def __repr__(self) -> str:
         figures = ", ".join(f"{name} {e.value:.3g}" for name, e in self.figures.items())
@@ -122,6 +123,7 @@ class _Summing:
             worst=played.worst,
             recipe=played.recipe,
             usage={key: int(count) for key, count in self.usage.items()},
+            training_words=played.training_words,
         )
 
     def _bits(self) -> tuple[Floats, Floats] | None:

@@ -1,15 +1,11 @@
 """Digests of all that a stored game depends on. What has no safe digest gets a key for one run."""
 
 import hashlib
-import os
 import uuid
-from pathlib import Path
-
-import cloudpickle
 
 from lmsolve import files
 from lmsolve.sweeps.plan.names import is_plain
-from lmsolve.sweeps.play.workers.worker import pack
+from lmsolve.sweeps.store import pickling
 from lmsolve.sweeps.store.sources import PACKAGE
 
 ONCE = "once "
@@ -38,24 +34,8 @@ def of_settings(settings: object, vouched: bool) -> str:
     """An object may depend on anything, so its key lasts only if the user has `vouched` for it."""
     if is_plain(settings):
         return key(settings)
-    return pickled(settings) if vouched else once()
-
-
-def pickled(value: object) -> str:
-    """The digest of an object as a worker gets it, less the random tag of each class."""
-    packed = pack(value)
-    for tag in list(getattr(cloudpickle.cloudpickle, "_DYNAMIC_CLASS_TRACKER_BY_ID", ())):
-        packed = packed.replace(tag.encode(), b"")
-    return hashlib.sha256(packed).hexdigest()
+    return pickling.digest(settings) if vouched else once()
 
 
 def file_digest(path: files.StrPath) -> str:
     return hashlib.sha256(files.read_bytes(path)).hexdigest()
-
-
-def scorer(name: object) -> object:
-    """A neural model's folder is too large to read, so its files' sizes and times stand for it."""
-    if not (isinstance(name, str) and os.path.isdir(name)):
-        return None
-    found = sorted(path for path in Path(name).rglob("*") if path.is_file())
-    return [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in found]

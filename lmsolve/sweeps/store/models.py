@@ -1,5 +1,6 @@
 """A sweep's models: each is known by its inputs, and is made only when something needs it."""
 
+import logging
 import os
 import re
 from collections.abc import Mapping
@@ -7,12 +8,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from lmsolve import corpus, loading
 from lmsolve.corpus import Corpus
 from lmsolve.errors import InputError
 from lmsolve.lm.model import Model
 from lmsolve.sweeps.plan.makers import PriorMaker, beneath
-from lmsolve.sweeps.plan.settings import Recipe
+from lmsolve.sweeps.plan.settings import Recipe, words_in
 from lmsolve.sweeps.plan.splits import Split, digest
 from lmsolve.sweeps.plan.sweep import Sweep
 from lmsolve.sweeps.store import keys
@@ -23,6 +27,8 @@ Learnt = tuple[Model, Corpus | None]  # with what this sweep trained it on
 
 READING = tuple(corpus.Reading.__annotations__)
 LEARNING = ("letter_order", "word_order", "smoothing", "k", "novelty", "derive", "weight")
+
+log = logging.getLogger("lmsolve")
 
 
 def kept_model(folder: Path, fingerprint: str) -> Path:
@@ -159,21 +165,49 @@ def _training(recipe: Recipe, sweep: Sweep, split: Split, base: Model | None) ->
             {"phrase": secret.text, "category": secret.category} for secret in split.training
         ]
         whole = corpus.read(records, **reading | recipe.given("kind", "letters", "fold_accents"))
-    if recipe.size == "all" or recipe.size >= len(whole.weights):
+    return whole if recipe.size == "all" else _sample(whole, recipe.size, sweep.seed)
+
+
+def _sample(whole: Corpus, size: int | str, seed: int) -> Corpus:
+    """So many records or words, taken by hash so that each size holds the smaller ones."""
+    if isinstance(size, int):
+        wanted, unit, counts = size, "records", np.ones(len(whole.weights))
+    else:
+        wanted, unit, counts = words_in(size), "words", _word_counts(whole)
+    if wanted >= (held := round(counts.sum())):
+        if wanted > held:
+            log.warning(f"size asks for {wanted:,} {unit}, but the training data has only {held:,}")
         return whole
-    # By hash, so that each size holds the smaller ones.
-    digests = [digest(record, sweep.seed) for record in whole.texts()]
-    return whole.subset(sorted(range(len(digests)), key=digests.__getitem__)[: recipe.size])
+    digests = [digest(record, seed) for record in whole.texts()]
+    order = np.array(sorted(range(len(digests)), key=digests.__getitem__))
+    return whole.subset(order[: np.searchsorted(counts[order].cumsum(), wanted) + 1])
+
+
+def _word_counts(training: Corpus) -> NDArray[np.float64]:
+    """Of each record. In running text, a sentence's weight is the number of its copies."""
+    lengths = np.diff(training.offsets).astype(float)
+    return lengths * training.weights if training.kind == "text" else lengths
+
+
+def _overlap(model: Model, training: Corpus, secrets: list[str]) -> list[bool]:
+    """Is each secret a training record, but for punctuation and the accents that games fold?"""
+    fold = model.language.fold
+    words = {word: fold(word) for word in training.words if not word.isascii()}
+    records = training.texts()
+    if words:
+        records = [" ".join(words.get(word, word) for word in each.split()) for each in records]
+    spelled = [fold(" ".join(each)) for each in model.split(secrets)]
+    seen = set(spelled).intersection(records)
+    return [secret in seen for secret in spelled]
 
 
 def _facts(model: Model, training: Corpus | None, secrets: list[str]) -> dict[str, Any]:
-    spelled = [" ".join(words) for words in model.split(secrets)] if training else []
-    seen = set(spelled).intersection(training.texts() if training else ())
     return {
         "model": model.fingerprint,
         "alphabet": model.alphabet,
         "training": len(training.weights) if training else 0,
+        "training_words": round(_word_counts(training).sum()) if training else 0,
         "sources": {s.name: s.sha256 for s in training.sources} if training else {},
-        "in_training": [secret in seen for secret in spelled] or None,
+        "in_training": _overlap(model, training, secrets) if training else None,
         "unlisted": [not listed for listed in model.listed(secrets)],
     }

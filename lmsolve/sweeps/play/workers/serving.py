@@ -1,8 +1,8 @@
 """The inside of a worker's process: orders come in on stdin, and messages go out on stdout.
 
-An order is (job, task), where the job is None if it is the last one again; or else None, to
-end. A message is
-(kind, value): what the work tells, an "import" that it made, or at last its "result" or "error".
+An order is (job, task), where the job is None if it is the last one again. None ends the process.
+A message is (kind, value): what the work tells, a "source" that it used, and at last its "result"
+or its "error".
 """
 
 import ctypes
@@ -10,24 +10,18 @@ import os
 import pickle
 import signal
 import sys
-import traceback
-from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any, BinaryIO
 
-from lmsolve.errors import InputError, described
-from lmsolve.sweeps.store import sources as imports
-
-# Work may tell a finished "part" of its task, or a "note" on how the part in hand stands.
-Tell = Callable[[str, Any], None]
+from lmsolve.errors import described
+from lmsolve.sweeps.play.workers.jobs import as_input_error
+from lmsolve.sweeps.play.workers.tracing import Tracer
+from lmsolve.sweeps.store.pickling import Unsendable
+from lmsolve.sweeps.store.sources import Source
 
 _PR_SET_PDEATHSIG = 1
-
-
-class Unsendable(InputError):
-    """Work that cannot be copied to another process."""
 
 
 def main() -> None:
@@ -38,39 +32,34 @@ def main() -> None:
     sys.stdout = sys.stderr
     if sys.platform == "linux":  # dies with its sweep even in code that lets no other thread run
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    pid = os.getpid()
 
     def send(kind: str, value: object) -> None:
+        if os.getpid() != pid:  # a guesser forked, and its copy would answer for the same games
+            os._exit(0)
         outward.write(pickle.dumps((kind, value)))
         outward.flush()
 
+    def report(source: Source) -> None:
+        if os.getpid() == pid:  # a forked helper may open files, and must not be ended for it
+            with suppress(OSError, ValueError):  # nobody listens while the process ends
+                send("source", source)
+
     orders: SimpleQueue[Any] = SimpleQueue()
     Thread(target=_listen, args=(inward, orders), daemon=True).start()
-    packages: set[str] = set()
-    imports.trace(packages, partial(send, "import"))
+    tracer = Tracer(report)
     work: Any = None
     for job, task in iter(orders.get, None):
         try:
             if job:
                 work = None  # one model at a time
-                packages.update(job["packages"])
-                work = _unpacked(job.pop("packed"))
+                if job.user_code:
+                    tracer.watch(job.user_code.packages)
+                work = _unpacked(job.packed)
+                del job.packed
             send("result", work(task, send))
         except BaseException as error:  # anyone's code runs here
             send("error", as_input_error(error))
-
-
-def idle(*_: object) -> None:
-    """Work that does nothing, and so shows whether its arguments can be sent."""
-
-
-def as_input_error(error: BaseException) -> InputError:
-    """An error that any process can read, with its traceback as a note."""
-    if type(error) is Unsendable:
-        return error
-    told = InputError(str(error) if isinstance(error, InputError) else described(error))
-    if error.__cause__ or not isinstance(error, InputError):
-        told.add_note("".join(traceback.format_exception(error)))
-    return told
 
 
 def _listen(inward: BinaryIO, orders: SimpleQueue[Any]) -> None:

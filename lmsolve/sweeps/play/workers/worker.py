@@ -7,23 +7,14 @@ import pickle
 import signal
 import subprocess
 import sys
-import uuid
-from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, wait
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property
 from queue import SimpleQueue
-from threading import Lock, Thread
-from typing import IO, Any, NamedTuple, cast
+from threading import Thread
+from typing import IO, Any, cast
 
-import cloudpickle
-
-from lmsolve.errors import InputError, described
-from lmsolve.sweeps.play.workers.serving import Tell, Unsendable, as_input_error
-from lmsolve.sweeps.store.sources import Import, is_users
-
-Work = Callable[[Any, Tell], Any]
+from lmsolve.sweeps.play.workers.jobs import Job, Outcome, Work, as_input_error
+from lmsolve.sweeps.store.sources import Source, search_path
 
 TICK = 0.05  # seconds between looks at a busy worker
 GRACE = 5  # seconds in which a process may close its files and end
@@ -34,73 +25,7 @@ _BOOT = (
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 # By default glibc hands a large sum's memory back, and the next sum faults it in page by page.
 _KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**28), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
-_packing = Lock()
-
-
-@dataclass
-class Job:
-    """`work(task, tell)`, of which each worker gets its own copy, once for all its tasks.
-
-    timeout:  seconds that may pass after one thing that it tells before the next
-    folder:   where the work's modules may lie, besides `sys.path`
-    packages: those that the work names, which count as the user's even if they are installed
-    """
-
-    work: Work | None
-    timeout: float | None = None
-    folder: str = "."
-    packages: frozenset[str] = frozenset()
-    id: str = field(default_factory=lambda: uuid.uuid4().hex)
-
-    @cached_property
-    def packed(self) -> bytes:
-        return pack(self.work)
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A job travels packed, so that only a worker's own process runs the user's code."""
-        return vars(self) | {"packed": self.packed, "work": None}
-
-
-class Outcome(NamedTuple):
-    """How a task went. If its worker was lost, there is no result, and `death` says why."""
-
-    result: Any
-    parts: list[Any]
-    notes: list[Any]  # since the last part
-    imports: frozenset[Import] = frozenset()  # the user's modules that the worker has run
-    death: str | None = None
-
-    def needed(self, what: str) -> Any:
-        """The result, or else an error that says `what` went wrong."""
-        if self.death:
-            raise InputError(f"{what}: {self.death}")
-        return self.result
-
-
-def pack(work: object) -> bytes:
-    """A pickle that holds the user's classes and functions as they are in memory.
-
-    By default it would only name them, and a worker would import whatever their files hold now.
-    """
-    with _packing:
-        registered = cloudpickle.list_registry_pickle_by_value()
-        modules = [
-            module
-            for name, module in list(sys.modules.items())
-            if is_users((fields := getattr(module, "__dict__", {})).get("__file__"))
-            and name == fields.get("__name__")
-            and name not in registered
-        ]
-        try:
-            for module in modules:
-                cloudpickle.register_pickle_by_value(module)
-            return cast(bytes, cloudpickle.dumps(work))
-        except Exception as error:
-            raise Unsendable(f"it cannot be pickled ({described(error)})") from error
-        finally:
-            for module in modules:
-                with suppress(ValueError):
-                    cloudpickle.unregister_pickle_by_value(module)
+_NEW_PROCESS_GROUP = 0x200  # which `subprocess` names only on Windows
 
 
 class Worker:
@@ -108,22 +33,32 @@ class Worker:
 
     def __init__(self, threads: int | None) -> None:
         self.stopped = False
-        self.seat = 0  # in its pool, when it last had a task
+        self.slot = 0  # its place in its pool, when it last had a task
         self._threads = threads  # the most that a numerical library should use
         self._job: Job | None = None
         self._heard = 0  # messages
         self._parts: list[Any] = []
         self._notes: list[Any] = []
-        self._imports: set[Import] = set()
+        self._sources: list[Source] = []
+        self._told = 0  # how many of those the present job knows
+        self._pid = os.getpid()
         self._orders: SimpleQueue[tuple[Job, Any, Future[Any]] | None] = SimpleQueue()
         self.thread = Thread(target=self._obey, daemon=True)
         self.thread.start()
 
     def suits(self, job: Job) -> bool:
-        """Is it alive, and free of modules that are no concern of this job?"""
+        """Is it alive, and free of sources that are no concern of this job?
+
+        What a process once loaded may be used again unseen, so it counts for each later job too.
+        """
         if self.stopped or self._exit_status() is not None:
             return False
-        return not (self._job and self._imports) or self._job.packages == job.packages
+        last, code = self._job and self._job.user_code, job.user_code
+        if not (last and self._sources) or last == code:
+            return True
+        data = (s for s in self._sources if s.use in ("read", "listed") and s.state)
+        only_code = all(source.name.endswith(".py") for source in data)
+        return only_code and code is not None and code.packages == last.packages
 
     def run(self, job: Job, task: Any) -> Outcome:
         future: Future[Any] = Future()
@@ -140,7 +75,7 @@ class Worker:
                 self._kill()
         if isinstance(future.exception(), EOFError):
             return self._lost(f"Crash: the process {_ending(self._exit_status() or 0)}")
-        return Outcome(future.result(), self._parts, [], frozenset(self._imports))
+        return Outcome(future.result(), self._parts, [], self._new_sources())
 
     def retire(self) -> None:
         """Let it end once it is idle."""
@@ -153,13 +88,18 @@ class Worker:
 
     def _lost(self, death: str) -> Outcome:
         self.stop()
-        return Outcome(
-            None, self._parts.copy(), self._notes.copy(), frozenset(self._imports), death
-        )
+        return Outcome(None, self._parts.copy(), self._notes.copy(), self._new_sources(), death)
+
+    def _new_sources(self) -> list[Source]:
+        new = self._sources[self._told :]
+        self._told += len(new)
+        return new
 
     def _obey(self) -> None:
         for job, task, future in iter(self._orders.get, None):
             fresh, self._job = not self._job or self._job.id != job.id, job
+            if fresh:
+                self._told = 0
             try:
                 future.set_result(self._do(job, fresh, task))
             except BaseException as error:
@@ -176,8 +116,10 @@ class Worker:
     def _hear(self, kind: str, value: Any) -> None:
         if self.stopped:
             raise CancelledError
-        if kind == "import":
-            self._imports.add(value)
+        if os.getpid() != self._pid:  # a guesser on this thread forked, and this is its copy
+            os._exit(0)
+        if kind == "source":
+            self._sources.append(value)
             return
         self._heard += 1
         if kind == "note":
@@ -194,7 +136,10 @@ class Worker:
 
 
 class ProcessWorker(Worker):
-    """Its thread hands each task to a fresh Python process, which `serving` runs."""
+    """Its thread hands each task to a fresh Python process, which `serving` runs.
+
+    That thread also starts the process, since Linux ends the process when its starter ends.
+    """
 
     _process: subprocess.Popen[bytes] | None = None
     _killed = False
@@ -211,8 +156,7 @@ class ProcessWorker(Worker):
         process = self._process = self._process or self._start(job.folder)
         inward, outward = cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)
         try:
-            order = {"packed": job.packed, "packages": job.packages} if fresh else None
-            pickle.dump((order, task), inward)
+            pickle.dump((job if fresh else None, task), inward)
             inward.flush()
             kind, value = pickle.load(outward)
             while kind not in ("result", "error"):
@@ -232,24 +176,25 @@ class ProcessWorker(Worker):
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=_KEEP_MEMORY | limits | dict(os.environ),
-            start_new_session=True,  # Ctrl-C is ours to handle, and its children die with it
+            # In a group of its own, it is spared a Ctrl-C, which would fail its game.
+            start_new_session=True,
+            creationflags=_NEW_PROCESS_GROUP if sys.platform == "win32" else 0,
         )
 
     def _exit_status(self) -> int | None:
         return self._process.poll() if self._process else None
 
     def _kill(self) -> None:
+        """End the process, and any that it has started."""
         if self._process and not self._killed:  # later, its number may be another's
             self._killed = True
             with suppress(OSError):
-                if sys.platform != "win32":
+                if sys.platform == "win32":
+                    command = ["taskkill", "/F", "/T", "/PID", str(self._process.pid)]
+                    subprocess.run(command, capture_output=True)
+                else:
                     os.killpg(self._process.pid, signal.SIGKILL)
-                self._process.kill()
-
-
-def search_path(folder: str) -> list[str]:
-    """Where a worker looks for modules: in `folder` too, after those that are installed."""
-    return [*map(os.path.abspath, sys.path), os.path.abspath(folder)]
+            self._process.kill()
 
 
 def _ending(status: int) -> str:
