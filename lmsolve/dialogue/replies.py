@@ -45,6 +45,7 @@ _MARK = _pattern(r"\\boxed\{(?P<move>[^{}]*+)\}|<(answer|guess|letter|move)>(?P<
 _DECORATION = _pattern(r"[*`$]|\\[][()]")
 _BRACKETS = _pattern(r"\[(?:\w++:)?([^][]*+)\]")
 _LINE = _pattern(r"^.+$")
+_SPACED = _pattern(r"\S(?: \S)++")
 
 # The words that lead up to a move, and the move that follows them.
 _NOUN = r"(?:guess|answer|move|choice|call)"
@@ -53,12 +54,13 @@ _CUES = {
     Force.MARKED: _pattern(rf"\b(?:{_NOUN}|letter|action)\"? ?[:=]|\bfinal {_NOUN}{_IS}\b"),
     Force.DECLARED: _pattern(
         rf"\b(?:{_NOUN}{_IS}|guess(?:ing)?|call|choose|pick|select|try|say|play"
-        r"|(?:go|going|start|begin) (?:with|for)|is there|(?:how|what) about)\b"
+        r"|(?:go|going|start|begin) (?:with|for)|(?:how|what) about|give me"
+        r"|is (?:there|it)|can i have|does (?:it|the \w++) (?:contain|have))\b"
         r"(?! (?:again|another|it|not|now|one|so|something|that|this)\W*$)"
     ),
     Force.MENTIONED: _pattern(
         rf"\b(?:(?:letter|word|phrase)(?: to \w++)?{_IS}|it is|it['’]s|think)\b"
-        r"|^the(?= letter \w\W*$)"
+        r"|^the(?= letter \w\W*$)|^(?=\w(?: [-–—] |,? please| is my ))"
     ),
 }
 _LONE = r"(?<![\w'’.-])\p{L}\p{M}*+(?![\w-]|['’.]\w)"
@@ -74,13 +76,19 @@ _ANY_LETTER = _pattern(_LETTER)
 
 # What takes a move back, or leaves it in doubt.
 _DENIED = _pattern(
-    r"(?:\b(?:not|cannot|never|avoid|than|instead of|could|might|may|if(?: i| we)?)|n['’]t)"
+    r"(?:\b(?:not|cannot|never|avoid|than|instead of|could|might(?! as well)|may"
+    r"|if(?: i| we)?)|n['’]t)"
     r"(?: (?!(?:i|we|so|but|let)\b)\w++){0,4} ?\Z"
 )
-_OR_BEFORE = _pattern(r"\bor\b(?:[ ,]++[\w'’]++){0,3}[ ,]*+\Z")
+_DENIED_AFTER = _pattern(
+    r" (?:missed|(?:is|was|has|would)(?: not|n['’]t|(?: be)?(?: an?)? (?:bad|wrong|already)))\b"
+)
+_OR_BEFORE = _pattern(r"\bor\b(?:[ ,]++(?:i\b|[\w'’]{2,}+)){0,3}[ ,]*+\Z")
 _OR_AFTER = _pattern(r"\W*+or\b")
 _CLAUSE_END = _pattern(r"[.!?](?!\w)|\n|\b(?:because|since|as|which|not|than)\b|\",")
-_JOINED = _pattern(r"(?:[\W\d]|\b(?:and|then)\b)*+")
+# Two moves are both meant if what lies between them only lists them, or holds no change of mind.
+_LISTED = _pattern(r"(?:[\W\d]|\b(?:and|then|i|also|guess|call|try)\b)*+")
+_CHANGE = _pattern(r"[.!?\n]|\b(?:so|but|no|instead|therefore|actually|final)\b")
 _LETTERS = _pattern(r"\p{L}")
 
 
@@ -92,7 +100,7 @@ def read_reply(reply: str, board: Board, alphabet: str = "") -> str | None:
     """
     text = _without_markup(_without_thinking(reply))
     offers = sorted(_offers(text, board, alphabet))
-    offers = [offer for offer in offers if not _DENIED.search(_before(text, offer))]
+    offers = [offer for offer in offers if not _denied(text, offer)]
     if whole := _as_move(text, board, alphabet):
         # "I guess e" has the word lengths of some boards, and then means two things.
         return None if any(len(offer.move) == 1 < len(whole) for offer in offers) else whole
@@ -123,9 +131,10 @@ def _closing_move(text: str, offers: list[Offer], board: Board, alphabet: str) -
     """A marked move at the very end overrules the reasoning, unless it only ends a list."""
     last = offers[-1]
     for other in offers:
-        differs = other.force > Force.MENTIONED and other.move not in ("", last.move)
-        if differs and _JOINED.fullmatch(text, min(other.end, last.start), last.start):
-            return None
+        if other.force > Force.MENTIONED and other.move not in ("", last.move, *board.called):
+            gap = min(other.end, last.start), last.start
+            if _LISTED.fullmatch(text, *gap) or not _CHANGE.search(text, *gap):
+                return None
     return None if _in_doubt(text, last, board, alphabet) else last.move or None
 
 
@@ -135,7 +144,13 @@ def _agreed_move(text: str, offers: list[Offer], board: Board, alphabet: str) ->
     if not offers or _in_doubt(text, offers[-1], board, alphabet):
         return None
     moves = {offer.move for offer in offers if not _in_doubt(text, offer, board, alphabet)}
-    return moves.pop() if len(moves) == 1 else None
+    rivals = moves - {offers[-1].move, *board.called}  # a called letter is only recalled
+    return None if rivals else offers[-1].move
+
+
+def _denied(text: str, offer: Offer) -> bool:
+    """Is it ruled out, as in `I won't guess e` and `[e] is wrong`?"""
+    return bool(_DENIED.search(_before(text, offer)) or _DENIED_AFTER.match(text, offer.end))
 
 
 def _in_doubt(text: str, offer: Offer, board: Board, alphabet: str) -> bool:
@@ -176,6 +191,10 @@ def _as_move(text: str, board: Board, alphabet: str) -> str:
     for bare in (text, text.strip(_QUOTES + " .!?()")):
         if board.is_callable(bare):
             return bare
+        if _SPACED.fullmatch(bare):
+            # As the prompt spaces the board. On an empty one, it may as well be a list of letters.
+            joined = bare.replace(" ", "").replace("/", " ")
+            bare = joined if board.called != board.missed and board.fits(joined) else bare
         words = _words(bare, board)
         if BLANK not in bare and [*map(len, words)] == [*map(len, _words(board.pattern, board))]:
             # The board's punctuation shows already, so a player need not repeat it.

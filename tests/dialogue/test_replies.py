@@ -30,6 +30,9 @@ E = [
     "<think>I guess a. Or [t]?</think>\n\ne",
     "so [t] perhaps</think>I guess e",
     "Elijo la letra [e].",
+    *["E - a common letter", "E is my guess.", "Is it E?", "Does the word contain an E?"],
+    *["Give me an E", "It is either a or e, I pick [e]", "[t] would be a bad guess. I guess e."],
+    "I like [a], but no, [e]",
 ]
 NOTHING = [
     *["", " \n", "?", "7", "ab", "cat", "[]", "[ab]", r"\boxed{}", "_ _ _ _ _", "wh__l"],
@@ -39,11 +42,23 @@ NOTHING = [
     *["I guess a vowel.", "I think I need a hint.", "I am a language model.", "Let's try again."],
     *["I won't guess e.", "Not [e].", "I don't want to guess the letter e", "If I guess e, I lose"],
     *["I guess e. My move is [xyz]", "<think>I guess e", 'The word is "wheel" or "steel".'],
-    *["Letters you may call: a b c d e", "I guess x-ray vision helps", "I guess it's over now"],
+    *[
+        "I guess [a] and maybe [e]",
+        "I guess [a]. I guess [e].",
+        "[a] vs [e]",
+        "[e] is not my guess",
+    ],
+    *[
+        "a e i o u",
+        "Letters you may call: a b c d e",
+        "I guess x-ray vision helps",
+        "I guess it's over now",
+    ],
 ]
 WHEEL = [
     *["wheel", "WHEEL.", '"Wheel"', "[wheel]", r"\boxed{WHEEL}", "The word is wheel!"],
     *['I guess "wheel", as it fits.', "I guess wheel", "Answer: wheel", "It must turn.\n\nwheel"],
+    *["W H E E L", "[w h e e l]", "Is it wheel?"],
     "It might be [steel], but t has missed, so [wheel]",
 ]
 
@@ -74,6 +89,7 @@ def test_letters_that_are_also_words(form, letter):
 def test_a_letter_that_was_called_is_read_but_is_no_rival():
     assert read_reply("I guess e", LATER) == "e"
     assert read_reply("I guess l, to follow the e", LATER) == "l"
+    assert read_reply("First came [t], and then [e]. I guess l.", LATER) == "l"
 
 
 def test_phrases_take_the_boards_punctuation():
