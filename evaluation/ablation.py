@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from lmsolve import Model, train
 from lmsolve.lm.ngram import NGram
-from lmsolve.lm.words import WordModel
 
 
 def letters(model: Model) -> Model:
@@ -23,8 +22,8 @@ def pairs(model: Model) -> Model:
 
 def _cut(model: Model, order: int) -> Model:
     """Every word n-gram backed off to `order`."""
-    components = [replace(c, ngram=_lower(c.ngram, order)) for c in model.words.components]
-    return replace(model, words=WordModel(components), stored=None)
+    cut = model.words.changed(ngram=lambda ngram: _lower(ngram, order))
+    return replace(model, words=cut, stored=None)
 
 
 def _lower(ngram: NGram, order: int) -> NGram:

@@ -1,102 +1,135 @@
 """The recipe of the English model. From a clone: `python -m lmsolve.models.build`."""
 
 import tomllib
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.special import logit, softmax
+from numpy.typing import NDArray
+from scipy.special import expit, logit, softmax
 
 from lmsolve.errors import InputError
 from lmsolve.lm.model import Model
-from lmsolve.lm.ngram import NGram
 from lmsolve.lm.smoothing import KneserNey
 from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Floats
 from lmsolve.lm.words import Component, WordModel
-from lmsolve.training.fitting import Phrases, letter_model
-from lmsolve.training.tilting import tilt
+from lmsolve.training.fitting import letter_model
 
-from . import classes, sources
+from . import merging, sources
+from .classes import Classes
 from .lexicon import Lexicon
 from .rounding import compact, rounded
 
 HERE = Path(__file__).parent
 NOVELTY = 0.003
 LETTER_ORDER = 5
-GATE_TRAITS = ("spoken", "adjective", "verb", "-ing", "-s")
-# How far each source leans from its own word frequencies to the target's: 0 not at all, 1 fully.
-SPEECH_LEAN, WORDNET_LEAN = 0.85, 0.6
-FLATTENING = 0.85  # the power of speech's shares, which evens out the words after a context
-END_ODDS = 0.05  # of a phrase's end against a word, once a trigram has backed off
-UNREAD, UNSPOKEN = 0.5, 1e-7  # the count in WordNet, and the share of speech, of a word they lack
-ENDING, GOING_ON = 0.999, 0.001  # the component that does little but end a phrase
+CATEGORY_ORDER = 2  # of a category's own n-gram; its triples are in the trigram already
+WORD_TRAITS = (
+    "spoken",
+    "everyday",
+    "in_everyday",
+    "adjective",
+    "verb",
+    "-ing",
+    "-s",
+    "lone_letter",
+)
 GATE_STEPS = 4  # to each unit of log weight: gates are rounded, to store small
+# For each style: how many words its trigram has, and the least that a stored n-gram must gain,
+# in nats a word. They trade strength for the speed of a game.
+SIZES = {"general": (50_000, 1e-7), "puzzles": (40_000, 1e-7)}
+
+Settings = dict[str, Any]
 
 
-def target_of(lexicon: Lexicon, coefficients: dict[str, float]) -> Floats:
-    """How likely each word is in a puzzle, judged from its traits alone."""
-    scores = np.sum([c * lexicon.traits[name] for name, c in coefficients.items()], axis=0)
-    target = np.append(np.zeros(FIRST), rounded(softmax(scores[FIRST:])))
-    return target / float(target.sum())
+@dataclass(frozen=True)
+class Style:
+    """English in `general`, as the whole model has it, or that of `puzzles`, under a category."""
+
+    name: str
+    lexicon: Lexicon
+    classes: Classes
+    coefficients: dict[str, float]  # of the target
+
+    @cached_property
+    def target(self) -> Floats:
+        """How likely each word is, judged from its traits alone."""
+        scores = sum(c * self.lexicon.traits[name] for name, c in self.coefficients.items())
+        target = np.append(np.zeros(FIRST), rounded(softmax(np.asarray(scores)[FIRST:])))
+        return target / float(target.sum())
+
+    @cached_property
+    def inside(self) -> NDArray[np.bool_]:
+        """The words of the trigram. All others are known only by their class."""
+        ranked = np.lexsort((-self.target, -self.lexicon.traits["in_everyday"]))
+        inside = np.isin(np.arange(len(ranked)), ranked[: SIZES[self.name][0]])
+        inside[[END, START, UNKNOWN]] = True, True, False
+        return inside
+
+    @cached_property
+    def word_traits(self) -> dict[str, Floats]:
+        """What decides the chance of an end after each word, and the components' weights.
+
+        Words outside the trigram are all alike here, so that a game can take each class as one.
+        """
+        size = len(self.target)
+        start = 1.0 * (np.arange(size) == START)
+        traits = {name: self.lexicon.traits[name] for name in WORD_TRAITS}
+        for source in (*self.lexicon.trigrams.values(), self.by_class):
+            ends = logit(WordModel([source]).ending_after().clip(1e-3, 1 - 1e-3))
+            traits[f"ends_in_{source.name}"] = (ends - ends[UNKNOWN]) * (1 - start)
+        fixed = {"constant": np.ones(size), "start": start, "outside": 1.0 - self.inside}
+        return fixed | {name: values * self.inside for name, values in traits.items()}
+
+    @cached_property
+    def by_class(self) -> Component:
+        return self.classes.component(self.target)
+
+    def small_components(self) -> dict[str, list[Component]]:
+        """What goes beside the trigram, by category. Their weights are set afterwards."""
+        if self.name == "general":
+            return {"": [self.by_class]}
+        everyday, small = self.lexicon.trigrams["everyday"], {}
+        for name, phrases in self.lexicon.categories.items():
+            own = compact(phrases.ngram(everyday.tokens, CATEGORY_ORDER, KneserNey()))
+            small[name] = [
+                replace(self.by_class, ngram=self.classes.ngram_for(phrases, self.target)),
+                replace(everyday, name="category", ngram=own),
+            ]
+        return small
+
+    def components(self, settings: Settings) -> dict[str, list[Component]]:
+        traits = np.column_stack([self.word_traits[name] for name in settings["ends"]])
+        ends = expit(traits @ list(settings["ends"].values()))
+        orders = [
+            [settings[order][name] for name in merging.TRAITS] for order in ("pairs", "triples")
+        ]
+        trigram = merging.merged(
+            self.lexicon,
+            self.target,
+            self.inside,
+            np.transpose(orders, (0, 2, 1)),
+            ends,
+            SIZES[self.name][1],
+        )
+        scores = traits @ [settings["gates"][name] for name in settings["ends"]]
+        scores -= scores.max(axis=1, keepdims=True)
+        weights = list(np.exp(np.round(GATE_STEPS * scores) / GATE_STEPS).T.copy())
+        return {
+            category: [
+                replace(c, weight=w) for c, w in zip([trigram, *small], weights, strict=True)
+            ]
+            for category, small in self.small_components().items()
+        }
 
 
-def components_of(lexicon: Lexicon, target: Floats) -> list[Component]:
-    size = lexicon.vocabulary.size
-    read = np.bincount(Phrases.join(lexicon.phrases.values()).ids, minlength=size) + UNREAD
-    spoken = lexicon.speech.ngram.unigram[lexicon.speech.tokens] + UNSPOKEN
-    by_class = classes.component(lexicon, target)
-    # All but certain of the end, so that its weight after a word sets how often a phrase ends.
-    ending = np.append([ENDING, 0, 0], by_class.ngram.unigram[FIRST:])
-    ending[FIRST:] *= GOING_ON / ending[FIRST:].sum()
-    return [
-        _retargeted(_sharpened(lexicon.speech), target, (target / spoken) ** SPEECH_LEAN),
-        _retargeted(lexicon.written, target, (target / read * read.sum()) ** WORDNET_LEAN),
-        by_class,
-        replace(by_class, name="ending", ngram=NGram.of(ending)),
-    ]
-
-
-def _sharpened(speech: Component) -> Component:
-    """Puzzles have more set phrases than speech and no stutters: trust trigrams, drop repeats."""
-    ngram = speech.ngram
-    parents, share = ngram.parents(), ngram.share**FLATTENING
-    kept = 1 - ngram.rest
-    stutters = (ngram.symbol == ngram.symbol[parents]) & (parents > 0)
-    kept -= np.bincount(parents, ngram.share * stutters, len(share))
-    share[stutters] = 0
-    contexts = slice(ngram.levels[2].start, ngram.levels[2].stop)
-    kept[contexts] *= 2 / (1 + kept[contexts])  # which doubles the odds of not backing off
-    share *= (kept / np.maximum(np.bincount(parents, share, len(share)), 1e-300))[parents]
-    return replace(speech, ngram=NGram(ngram.first, ngram.symbol, share))
-
-
-def _retargeted(words: Component, target: Floats, lean: Floats) -> Component:
-    """Tilted by `lean`, and backing off to the target."""
-    lean[[END, START]] = 1
-    tilted = tilt(words, lean).ngram
-    unigram = np.bincount(words.tokens, target * words.emission)
-    unigram[END] = END_ODDS * unigram.sum()
-    tilted.unigram[:] = unigram / unigram.sum()
-    return replace(words, ngram=compact(tilted))
-
-
-def gate_traits(lexicon: Lexicon) -> dict[str, Floats]:
-    """What decides the weights of the components after each word."""
-    size = lexicon.vocabulary.size
-    traits = {"constant": np.ones(size), "start": 1.0 * (np.arange(size) == START)}
-    for source in (lexicon.speech, lexicon.written):
-        ends = logit(WordModel([source]).ending_after().clip(1e-4, 1 - 1e-4))
-        traits[f"ends_in_{source.name}"] = (ends - ends[UNKNOWN]) * (1 - traits["start"])
-    return traits | {name: lexicon.traits[name] for name in GATE_TRAITS}
-
-
-def build(lexicon: Lexicon, settings: dict[str, Any], provenance: dict[str, Any]) -> Model:
-    components = components_of(lexicon, target_of(lexicon, settings["target"]))
-    traits = gate_traits(lexicon)
-    scores = np.sum([np.outer(traits[name], c) for name, c in settings["gates"].items()], axis=0)
-    weights = softmax(np.round(GATE_STEPS * scores) / GATE_STEPS, axis=1)
-    words = WordModel([replace(c, weight=w) for c, w in zip(components, weights.T, strict=True)])
+def build(lexicon: Lexicon, classes: Classes, settings: Settings, provenance: Settings) -> Model:
+    by_category: dict[str, list[Component]] = {}
+    for name, own in settings.items():
+        by_category |= Style(name, lexicon, classes, own["target"]).components(own)
+    words = WordModel(by_category)
     letters = letter_model(lexicon.common, LETTER_ORDER, KneserNey())
     return Model.of(lexicon.vocabulary, words, letters, NOVELTY, provenance)
 
@@ -107,7 +140,8 @@ def main() -> None:
     except InputError as error:
         raise SystemExit(str(error)) from None
     settings = tomllib.loads((HERE / "settings.toml").read_text("utf-8"))
-    model = build(Lexicon.of(files), settings, {"sources": sources.describe(files)})
+    lexicon = Lexicon.of(files)
+    model = build(lexicon, Classes.of(lexicon), settings, {"sources": sources.describe(files)})
     path = HERE / "english.npz"
     if path.exists() and Model.read(path).fingerprint == model.fingerprint:
         print(f"{path} is unchanged: its fingerprint is {model.fingerprint}")

@@ -1,8 +1,7 @@
 """The strongest player that knows how common words are, and nothing of what follows what."""
 
 from collections.abc import Mapping
-from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,8 +11,7 @@ from lmsolve.guessers.wordlist import source_of, words_of
 from lmsolve.languages import language_of
 from lmsolve.lm.model import Model
 from lmsolve.lm.ngram import NGram
-from lmsolve.lm.symbols import END, START, UNKNOWN
-from lmsolve.lm.words import Component, WordModel
+from lmsolve.lm.symbols import END, START, Floats
 from lmsolve.priors.belief import Prior, as_prior
 from lmsolve.training import train
 
@@ -38,7 +36,8 @@ def word_frequencies(prior: Prior | Model) -> Model:
     if isinstance(source, Model):
         if source.words.context_free:
             return source
-        cut = WordModel(list(map(_unigram, source.words.components)))
+        often = source.words.prior()
+        cut = source.words.changed(ngram=_frequencies, weight=partial(_averaged, often=often))
         return Model(cut, source.spelling, source.novelty)
     if (words := words_of(source)) is None:
         raise InputError(f"a {type(source).__name__} has no vocabulary, so no word frequencies")
@@ -46,14 +45,9 @@ def word_frequencies(prior: Prior | Model) -> Model:
     return train(counts, novelty=0.0, language=language_of(alphabet))
 
 
-def _unigram(component: Component) -> Component:
-    """The component as it is after a word of which nothing is known."""
-    return replace(
-        component,
-        ngram=_frequencies(component.ngram),
-        by_category={name: _frequencies(n) for name, n in component.by_category.items()},
-        weight=np.full(len(component.weight), component.weight[UNKNOWN]),
-    )
+def _averaged(weight: Floats, often: Floats) -> Floats:
+    """A component's usual weight, after every word alike."""
+    return np.full(len(weight), np.average(weight, weights=often))
 
 
 def _frequencies(ngram: NGram) -> NGram:

@@ -125,7 +125,7 @@ class Chain:
 def _stage(index: ModelIndex, mixture: Mixture, name: Cells | int) -> Stage:
     """The stage for some cells, or for the marker START or END."""
     slot = index.slot(name) if isinstance(name, Cells) else index.marker(name)
-    words = kinds(slot.ids, slot.factors, index.shelf(len(slot.cells.shown)).likeness)
+    words = kinds(slot.ids, slot.factors, index.shelf(len(slot.cells.shown)).likeness(mixture))
     own, absent = layer(mixture, words.ids, words.factors), _NO_FACTOR
     if len(slot.blanks):
         absent = absences(words, slot.spellings, slot.blanks, slot.cells.allowed, slot.rest)

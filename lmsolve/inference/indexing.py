@@ -19,7 +19,7 @@ from lmsolve.lm.model import Model
 from lmsolve.lm.ngram import NGram
 from lmsolve.lm.symbols import END, UNKNOWN, Floats
 from lmsolve.lm.vocabulary import Vocabulary
-from lmsolve.lm.words import WordModel
+from lmsolve.lm.words import Mixture, WordModel
 
 CACHED_BYTES = 2**28  # of slots, layers and links
 CACHED_BOARDS = 2**14  # whose letters are kept, at about 1 kB each
@@ -36,6 +36,7 @@ class Shelf:
     ) -> None:
         self._ids, self._spellings = vocabulary.ids(length), vocabulary.matrix(length)
         self._words, self._letters, self.first = words, letters, self._ids.start
+        self._likeness: dict[int, Likeness] = {}
 
     @cached_property
     def prior(self) -> Floats:
@@ -47,9 +48,11 @@ class Shelf:
         """Their probabilities under the letter model."""
         return self._letters.probabilities(self._spellings)
 
-    @cached_property
-    def likeness(self) -> Likeness:
-        return likeness(self._words.mixture(), self._ids)
+    def likeness(self, mixture: Mixture) -> Likeness:
+        """Categories that weigh their components alike share it."""
+        if id(mixture.weight) not in self._likeness:
+            self._likeness[id(mixture.weight)] = likeness(mixture, self._ids)
+        return self._likeness[id(mixture.weight)]
 
 
 class ModelIndex:
@@ -59,7 +62,6 @@ class ModelIndex:
         self.words, self._spelling, self._width = model.words, model.spelling, width
         self._letters = _cut(model.letters, width * _NGRAMS) if width else model.letters
         self._novelty, self._listed = float(model.novelty), WordIndex(model.vocabulary)
-        self.goes_on = 1 - float(self.words.prior(slice(END, END + 1))[0])  # with no context
         self.cache: Cache[Any] = Cache(CACHED_BYTES, _weigh, recurring=True)
         self.letters: Cache[Floats] = Cache(CACHED_BOARDS)
         self._shelves: dict[int, Shelf] = {}
@@ -122,6 +124,11 @@ class ModelIndex:
         shelf, scale = self.shelf(len(cells.shown)), self._novelty * self._spelling.letter_weight
         listed = WeightedWords(spellings, shelf.spelled[ids - shelf.first])
         return Unlisted(self._lattice, scale, cells, listed, *named)
+
+    @cached_property
+    def goes_on(self) -> float:
+        """The probability that a word comes, with no context."""
+        return 1 - float(self.words.prior(slice(END, END + 1))[0])
 
     @cached_property
     def _lattice(self) -> Lattice:

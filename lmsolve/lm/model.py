@@ -110,15 +110,22 @@ class Model:
     def categories(self) -> list[str]:
         return self.words.categories
 
+    def category(self, name: str) -> str | None:
+        """The one of `categories` that a name means, such as `event` for `Events`, or None."""
+        return self.words.category(name) or None
+
     def knows_category(self, name: str) -> bool:
-        return self.words.mixture(name) is not self.words.mixture()
+        return self.category(name) is not None
 
     @cached_property
     def fingerprint(self) -> str:
         """A hash of all that decides the model's probabilities."""
-        if self.stored and self.stored.parts == self._parts():
-            return self.stored.fingerprint
-        return storage.fingerprint(self._parts())
+        stored = self._as_stored()
+        return stored.fingerprint if stored else storage.fingerprint(self._parts())
+
+    def _as_stored(self) -> storage.Stored | None:
+        """What its file held, unless the model has been changed since."""
+        return self.stored if self.stored and self.stored.parts == self._parts() else None
 
     def info(self) -> dict[str, Any]:
         """What the model is, and what it was trained on."""
@@ -132,7 +139,7 @@ class Model:
             for c in self.words.components
         ]
         return {
-            "format": storage.format_of(self._parts()),
+            "format": stored.format if (stored := self._as_stored()) else storage.FORMAT,
             "fingerprint": self.fingerprint,
             "language": self.language.code or None,
             "alphabet": str(self.alphabet),

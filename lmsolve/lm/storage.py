@@ -1,8 +1,9 @@
 """How a model is laid out in its file: arrays of integers and floats, and a JSON header."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,16 +13,20 @@ from lmsolve.errors import InputError
 from lmsolve.files import StrPath
 from lmsolve.languages import NO_LANGUAGE, Language
 from lmsolve.lm import archive
-from lmsolve.lm.archive import MALFORMED, Arrays, digest
+from lmsolve.lm.archive import Arrays, digest, refusing
+from lmsolve.lm.components import WHOLE, Catalogue, Component
 from lmsolve.lm.letters import LetterModel
 from lmsolve.lm.ngram import NGram
+from lmsolve.lm.packing import Packer, Unpacker
 from lmsolve.lm.spelling import Derived, SpellingModel
-from lmsolve.lm.symbols import Codec, Floats, Ints
-from lmsolve.lm.vocabulary import Vocabulary
-from lmsolve.lm.words import Component, WordModel
-from lmsolve.text import is_letter
+from lmsolve.lm.symbols import Codec
+from lmsolve.lm.words import MAX_WORD_ORDER, WordModel
+from lmsolve.text import category_key, is_letter
 
-FORMAT = 2  # adds the language; a model with none is written in format 1, which 0.1 reads too
+FORMAT = 3
+_FIELDS = ("ngram", "tokens", "emission", "weight", "lean")  # of a component, each stored by name
+
+Layout = dict[str, Any]
 
 
 class Parts(NamedTuple):
@@ -34,10 +39,7 @@ class Stored(NamedTuple):
     parts: Parts
     provenance: dict[str, Any]
     fingerprint: str
-
-
-def format_of(parts: Parts) -> int:
-    return 1 if parts.spelling.vocabulary.codec.language == NO_LANGUAGE else FORMAT
+    format: int
 
 
 def fingerprint(parts: Parts) -> str:
@@ -47,7 +49,7 @@ def fingerprint(parts: Parts) -> str:
 def write(path: StrPath, parts: Parts, provenance: Mapping[str, Any], force: bool = False) -> None:
     layout, arrays = _pack(parts)
     header = {
-        "format": format_of(parts),
+        "format": FORMAT,
         "layout": layout,
         "provenance": provenance,
         "fingerprint": digest(layout, arrays),
@@ -59,114 +61,157 @@ def write(path: StrPath, parts: Parts, provenance: Mapping[str, Any], force: boo
 
 
 def read(path: StrPath) -> Stored:
-    arrays = archive.read(path)
+    """The file's hashes are checked now, and each part's structure before it is first used."""
+    file = archive.read(path)
+    with refusing(path):
+        arrays = file if file.sealed else dict(file)
     try:
-        header = json.loads(arrays.pop("header").tobytes())
+        header = json.loads(arrays["header"].tobytes())
         newer = header["format"] > FORMAT
-    except MALFORMED as error:
+    except archive.MALFORMED as error:
         raise InputError(f"{path} is not an lmsolve model") from error
     if newer:
         raise InputError(f"{path} has a newer format, {header['format']}: upgrade lmsolve")
-    try:
+    with refusing(path):
+        layout = header["layout"]
         if header.pop("checksum") != digest(header, {}):
             raise InputError("its header does not match its checksum")
-        if header["fingerprint"] != digest(header["layout"], arrays):
-            raise InputError("its contents do not match its fingerprint")
-        if not 0 < header["unlisted_mass"] <= 1 or not 0 <= header["layout"]["novelty"] <= 1:
+        if not file.sealed:
+            contents = {name: array for name, array in arrays.items() if name != "header"}
+            if header["fingerprint"] != digest(layout, contents):
+                raise InputError("its contents do not match its fingerprint")
+        if not 0 < header["unlisted_mass"] <= 1 or not 0 <= layout["novelty"] <= 1:
             raise InputError("a probability is out of range")
-        parts = _unpack(header["layout"], arrays, header["unlisted_mass"])
-        return Stored(parts, dict(header["provenance"]), header["fingerprint"])
-    except MALFORMED as error:
-        raise InputError(f"{path} has been altered or damaged: {error}") from error
+        spelling = _spelling(layout, Unpacker(arrays), header["unlisted_mass"])
+        listing = layout["words"] if header["format"] >= 3 else _upgraded(layout, arrays)
+        catalogue = _StoredCatalogue(str(path), listing, arrays, spelling.vocabulary.size)
+        provenance = dict(header["provenance"])
+    if len(catalogue) == 1 or not file.sealed:  # there is nothing to gain by waiting
+        catalogue.unpack_all()
+    parts = Parts(WordModel(catalogue), spelling, layout["novelty"])
+    return Stored(parts, provenance, header["fingerprint"], header["format"])
 
 
-def _pack(parts: Parts) -> tuple[dict[str, Any], Arrays]:
-    arrays: Arrays = {}
-
-    def put(name: str, array: NDArray[Any]) -> None:
-        if array.dtype.kind == "f":  # few distinct values, as a rule: store each once
-            arrays[f"{name}.values"], array = np.unique(array, return_inverse=True)
-        arrays[name] = array.astype(np.min_scalar_type(array.max(initial=0)))
-
-    def put_ngram(name: str, ngram: NGram) -> None:
-        put(f"{name}.children", np.diff(ngram.first[: ngram.levels[-1].start + 1]))
-        put(f"{name}.symbol", ngram.symbol)
-        put(f"{name}.share", ngram.share)
-
-    listed, derived = parts.spelling.vocabulary, parts.spelling.derived
-    for name, vocabulary in (("vocabulary", listed), ("derived", derived.vocabulary)):
-        put(f"{name}.codes", vocabulary.codes)
-        put(f"{name}.counts", vocabulary.counts)
-    put("derived.probability", derived.probability)
-    put_ngram("letters", parts.spelling.letters.ngram)
-    components = parts.words.components
-    for k, component in enumerate(components):
-        put_ngram(f"words{k}", component.ngram)
-        for field in ("tokens", "emission", "weight"):
-            put(f"words{k}.{field}", getattr(component, field))
-        for i, ngram in enumerate(component.by_category.values()):
-            put_ngram(f"words{k}.category{i}", ngram)
+def _pack(parts: Parts) -> tuple[Layout, Arrays]:
+    packer, listed, derived = Packer(), parts.spelling.vocabulary, parts.spelling.derived
+    packer.vocabulary("vocabulary", listed)
+    packer.vocabulary("derived", derived.vocabulary)
+    packer.array("derived.probability", derived.probability)
+    packer.ngram("letters", parts.spelling.letters.ngram)
     layout = {
         "symbols": listed.codec.symbols,
         "novelty": parts.novelty,
-        "components": [{"name": c.name, "categories": list(c.by_category)} for c in components],
+        "words": _pack_words(parts.words.catalogue, packer),
     }
     if listed.codec.language != NO_LANGUAGE:  # whole, so that a change to the table alters no model
         layout["language"] = asdict(listed.codec.language)
     if parts.spelling.postponed:
         layout["postponed"] = True
-    return layout, arrays
+    return layout, packer.arrays
 
 
-def _unpack(layout: Mapping[str, Any], arrays: Arrays, unlisted_mass: float) -> Parts:
-    def take(name: str, kind: str = "u") -> NDArray[Any]:
-        array = arrays.pop(name)
-        if array.ndim != 1 or array.dtype.kind != kind:
-            raise InputError(f"{name} has the wrong type")
-        return array
+def _pack_words(catalogue: Catalogue, packer: Packer) -> Layout:
+    """What categories share is stored once, and each component names the parts that it has."""
+    names: dict[tuple[str, int], str] = {}
 
-    def ints(name: str) -> Ints:
-        return take(name).astype(np.int32)
+    def named(field: str, part: Any) -> str:
+        if (field, id(part)) not in names:
+            name = names[field, id(part)] = f"{field}{sum(f == field for f, _ in names)}"
+            (packer.ngram if field == "ngram" else packer.array)(name, part)
+        return names[field, id(part)]
 
-    def floats(name: str) -> Floats:
-        values: Floats = take(f"{name}.values", "f").astype(np.float64)[take(name)]
-        return values
+    def entry(component: Component) -> dict[str, str]:
+        parts = {field: getattr(component, field) for field in _FIELDS}
+        stored = {field: named(field, part) for field, part in parts.items() if part is not None}
+        return {"name": component.name, **stored}
 
-    def ngram(name: str) -> NGram:
-        symbol, children = ints(f"{name}.symbol"), ints(f"{name}.children")
-        first = np.zeros(len(symbol) + 1, np.int32)
-        first[0], first[1 : len(children) + 1] = 1, children
-        return NGram(np.cumsum(first, out=first), symbol, floats(f"{name}.share"))
+    categories = {name: list(map(entry, components)) for name, components in catalogue.items()}
+    return {"order": catalogue.order, "nodes": catalogue.nodes, "categories": categories}
 
-    def words(name: str) -> Vocabulary:
-        vocabulary = Vocabulary(
-            codec, take(f"{name}.codes").astype(np.uint8), ints(f"{name}.counts")
-        )
-        vocabulary.check()
-        return vocabulary
 
+def _upgraded(layout: Layout, arrays: Mapping[str, NDArray[Any]]) -> Layout:
+    """In formats 1 and 2, a category has the whole model's components with some other n-grams."""
+    whole, swaps = [], []
+    for k, entry in enumerate(layout["components"]):
+        columns = {field: f"words{k}.{field}" for field in ("tokens", "emission", "weight")}
+        whole.append({"name": entry["name"], "ngram": f"words{k}", **columns})
+        own = enumerate(entry["categories"])
+        swaps.append({category_key(c): {"ngram": f"words{k}.category{i}"} for i, c in own})
+    categories = {
+        name: [entry | swap.get(name, {}) for entry, swap in zip(whole, swaps, strict=True)]
+        for name in {WHOLE}.union(*swaps)
+    }
+    ngrams = {entry["ngram"] for entries in categories.values() for entry in entries}
+    return {"nodes": sum(len(arrays[f"{n}.symbol"]) for n in ngrams), "categories": categories}
+
+
+def _spelling(layout: Layout, unpacker: Unpacker, unlisted_mass: float) -> SpellingModel:
     codec = Codec(str(layout["symbols"]), Language(**layout.get("language", {})))
     if not all(map(is_letter, codec.alphabet)):
         raise InputError("the alphabet holds more than letters and the apostrophe")
-    vocabulary = words("vocabulary")
-    letters = LetterModel(codec, ngram("letters"))
-    letters.ngram.check()
+    vocabulary = unpacker.vocabulary("vocabulary", codec)
+    letters = LetterModel(codec, unpacker.ngram("letters"))
     if letters.ngram.size != codec.size:
         raise InputError("the letter model does not match the alphabet")
-    components = [
-        Component(
-            str(entry["name"]),
-            ngram(f"words{k}"),
-            ints(f"words{k}.tokens"),
-            floats(f"words{k}.emission"),
-            floats(f"words{k}.weight"),
-            {str(c): ngram(f"words{k}.category{i}") for i, c in enumerate(entry["categories"])},
-        )
-        for k, entry in enumerate(layout["components"])
-    ]
-    for component in components:
-        component.check(vocabulary.size)
-    derived = Derived(words("derived"), floats("derived.probability"))
+    derived = Derived(unpacker.vocabulary("derived", codec), unpacker.floats("derived.probability"))
     derived.check(vocabulary)
-    spelling = SpellingModel(vocabulary, letters, derived, unlisted_mass, "postponed" in layout)
-    return Parts(WordModel(components), spelling, layout["novelty"])
+    return SpellingModel(vocabulary, letters, derived, unlisted_mass, "postponed" in layout)
+
+
+class _StoredCatalogue(Catalogue):
+    """Unpacks and checks a category's components when they are first asked for."""
+
+    def __init__(
+        self, path: str, listing: Layout, arrays: Mapping[str, NDArray[Any]], size: int
+    ) -> None:
+        super().__init__(dict.fromkeys([WHOLE, *listing["categories"]], ()))
+        self._path, self._listing, self._arrays, self._size = path, listing, arrays, size
+        self._parts: dict[tuple[str, str], Any] = {}
+        self._checked: set[tuple[Any, ...]] = set()
+        self._order = range(MAX_WORD_ORDER + 1)[listing.get("order", MAX_WORD_ORDER)]
+        self.nodes = range(2**31)[listing["nodes"]]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if not self._arrays:
+            return super().__reduce__()
+        return _StoredCatalogue, (self._path, self._listing, self._arrays, self._size)
+
+    def unpack_all(self) -> None:
+        """And let go of the file's bytes."""
+        list(self.values())
+        self._arrays = {}
+
+    @cached_property
+    def order(self) -> int:
+        return self._order if self._arrays else super().order
+
+    def __getitem__(self, category: str) -> Sequence[Component]:
+        with self.lock:
+            if not self._components[category]:
+                with refusing(self._path):
+                    components = tuple(map(self._component, self._listing["categories"][category]))
+                    self._check(components)
+                self._components[category] = components
+            return self._components[category]
+
+    def _component(self, entry: dict[str, str]) -> Component:
+        unpacker, parts = Unpacker(self._arrays), self._parts
+        names = [(field, entry[field]) for field in _FIELDS if field in entry]
+        for field, name in names:
+            if (field, name) not in parts:
+                unpack = {"ngram": unpacker.ngram, "tokens": unpacker.ints}.get(
+                    field, unpacker.floats
+                )
+                part = unpack(name)
+                as_it_is = isinstance(part, NGram) and "lean" not in entry
+                parts[field, name] = self.forest.plant(part) if as_it_is else part  # type: ignore[arg-type]
+        return Component(str(entry["name"]), **{field: parts[field, name] for field, name in names})
+
+    def _check(self, components: Sequence[Component]) -> None:
+        if not components or any(c.ngram.order > self._order for c in components):
+            raise InputError("a word n-gram is missing or has the wrong order")
+        for c in components:
+            alike = c.ngram.size, c.ngram.order, *map(id, (c.tokens, c.emission, c.weight, c.lean))
+            if alike not in self._checked:
+                c.check(self._size)
+                self._checked.add(alike)

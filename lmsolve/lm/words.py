@@ -1,98 +1,40 @@
 """The word model: a weighted sum of n-grams of order 1 to 3 over one vocabulary."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import NamedTuple, Self
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lmsolve.errors import InputError
 from lmsolve.kernels import inlined, kernel
+from lmsolve.lm.categories import nearest
+from lmsolve.lm.components import MAX_WORD_ORDER, WHOLE, Catalogue, Component, Once, tokens_for
 from lmsolve.lm.ngram import NGram
-from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Floats, Ints, draw_from, padded
-from lmsolve.text import category_key
+from lmsolve.lm.symbols import END, START, UNKNOWN, Floats, Ints, draw_from, padded
+from lmsolve.lm.tilting import tilt
 
-MAX_WORD_ORDER = 3
+__all__ = [
+    "MAX_WORD_ORDER",
+    "Component",
+    "History",
+    "Mixture",
+    "Steps",
+    "WordModel",
+    "tokens_for",
+    "trigrams_of",
+]
 
 History = Sequence[int]  # the ids of a phrase's words so far
 
 
-@dataclass(frozen=True, eq=False)
-class Component:
-    """An n-gram over tokens, each of which stands for one word or for a class of words.
-
-    The three arrays run over the vocabulary's ids:
-    tokens:   the word's token, or UNKNOWN if this component lacks the word
-    emission: P(word | token)
-    weight:   this component's part in predicting what follows the word
-    """
-
-    name: str
-    ngram: NGram
-    tokens: Ints
-    emission: Floats
-    weight: Floats
-    by_category: Mapping[str, NGram] = field(default_factory=dict)  # each in place of `ngram`
-
-    @classmethod
-    def over(cls, name: str, ngram: NGram, ids: Ints, size: int) -> Self:
-        """A component whose tokens, from FIRST on, are the words `ids` of a vocabulary."""
-        tokens = tokens_for(ids, size)
-        return cls(name, ngram, tokens, (tokens != UNKNOWN).astype(np.float64), np.ones(size))
-
-    def prior(self, ids: slice = slice(None)) -> Floats:
-        """This component's part of each word's probability where there is no context."""
-        return (
-            float(self.weight[UNKNOWN]) * self.ngram.unigram[self.tokens[ids]] * self.emission[ids]
-        )
-
-    @property
-    def has_classes(self) -> bool:
-        """Whether its tokens stand for classes of words, rather than for one word each."""
-        return int(np.count_nonzero(self.tokens > UNKNOWN)) > self.ngram.size - FIRST
-
-    def following(self, history: Sequence[int], category: str | None) -> Floats:
-        """The probability of each token after some word ids."""
-        ngram = self._by_key.get(category_key(category or ""), self.ngram)
-        return ngram.following(self.tokens[list(history)].tolist())
-
-    def members(self, token: int) -> Ints:
-        """The ids of the words that a token stands for."""
-        ids, tokens = self._by_token
-        return ids[slice(*tokens.searchsorted(np.array([token, token + 1], tokens.dtype)))]
-
-    @cached_property
-    def _by_key(self) -> dict[str, NGram]:
-        return {category_key(name): ngram for name, ngram in self.by_category.items()}
-
-    @cached_property
-    def _by_token(self) -> tuple[Ints, Ints]:
-        ids = np.argsort(self.tokens, kind="stable").astype(np.int32)
-        return ids, self.tokens[ids]
-
-    def check(self, size: int) -> None:
-        tokens, symbols = self.tokens, self.ngram.size
-        for ngram in (self.ngram, *self.by_category.values()):
-            ngram.check()
-            if ngram.order > MAX_WORD_ORDER or ngram.size != symbols:
-                raise InputError("a word n-gram has the wrong order or size")
-        if not len(tokens) == len(self.emission) == len(self.weight) == size:
-            raise InputError("a component does not match the vocabulary")
-        markers_fixed = tokens[:FIRST].tolist() == [END, START, UNKNOWN]
-        if not markers_fixed or tokens[FIRST:].min() < UNKNOWN or tokens.max() >= symbols:
-            raise InputError("a component's tokens are out of range")
-        emitted = np.delete(np.bincount(tokens, self.emission, symbols), UNKNOWN)
-        in_range = all(a.min() >= 0 and a.max() <= 1 for a in (self.emission, self.weight))
-        if not (in_range and np.allclose(emitted, 1)):
-            raise InputError("a component's probabilities are not a distribution")
-        order = max(ngram.order for ngram in (self.ngram, *self.by_category.values()))
-        if order == MAX_WORD_ORDER and self.has_classes:
-            raise InputError("a trigram's tokens must be single words")
-
-
 class Mixture(NamedTuple):
-    """The components in arrays that a kernel can take: their n-grams end to end, a column each."""
+    """One category's components, in arrays that a kernel can take.
+
+    The first four are the model's `Forest`, in which each component's n-gram begins at its root.
+    The last three are words × components. Mixtures that have the same `weight` object have the
+    same `tokens` and `emission` too.
+    """
 
     first: Ints
     symbol: Ints
@@ -114,72 +56,77 @@ class Steps(NamedTuple):
 
 
 class WordModel:
-    """P(word or end | the two words before), for listed words. Weights are scaled to sum to 1."""
+    """P(word or end | the two words before), for listed words. Weights are scaled to sum to 1.
 
-    def __init__(self, components: Sequence[Component]) -> None:
-        self.categories = sorted({name for c in components for name in c.by_category})
-        ngrams = [n for c in components for n in (c.ngram, *c.by_category.values())]
-        self.order = max(ngram.order for ngram in ngrams)
+    It is made of some components, or of those of each category. Nothing is worked out for a
+    category until it is asked for.
+    """
+
+    def __init__(self, components: Sequence[Component] | Mapping[str, Sequence[Component]]) -> None:
+        given = components if isinstance(components, Mapping) else {WHOLE: components}
+        self.catalogue = given if isinstance(given, Catalogue) else Catalogue(given)
+        self.categories = [name for name in self.catalogue if name != WHOLE]
+        self.order = self.catalogue.order
         if self.order > MAX_WORD_ORDER:
             raise InputError(f"the word order is 1 to {MAX_WORD_ORDER}, not {self.order}")
-        starts = np.cumsum([0, *(len(ngram.symbol) for ngram in ngrams)]).tolist()
-        roots = dict(zip(ngrams, starts, strict=False))
-        weight = np.stack([c.weight for c in components], axis=1)
-        total = weight.sum(axis=1, keepdims=True)
-        if total.min() <= 0:
-            raise InputError("a word has no component to predict what follows it")
-        if not np.allclose(total, 1, rtol=0, atol=1e-12):  # or loading would shift the last bits
-            weight /= total
-        tokens = np.stack([c.tokens for c in components], axis=1)
-        emission = np.stack([c.emission for c in components], axis=1)
-        first = [n.first[:-1] + np.int32(roots[n]) for n in ngrams]
-        forest = (
-            np.concatenate([*first, np.array(starts[-1:], np.int32)]),
-            np.concatenate([ngram.symbol for ngram in ngrams]),
-            np.concatenate([ngram.share for ngram in ngrams]),
-            np.concatenate([ngram.rest for ngram in ngrams]),
-        )
-
-        def mixture(chosen: list[NGram]) -> Mixture:
-            at, orders = np.array([(roots[n], n.order) for n in chosen], np.int32).T.copy()
-            return Mixture(*forest, at, orders, tokens, emission, weight)
-
-        def view(ngram: NGram) -> NGram:
-            nodes = slice(roots[ngram], roots[ngram] + len(ngram.symbol))
-            return replace(ngram, symbol=forest[1][nodes], share=forest[2][nodes])
-
-        self._mixtures = {
-            category_key(name): mixture([c.by_category.get(name, c.ngram) for c in components])
-            for name in ("", *self.categories)
-        }
-        # The components keep views of the joined arrays, so that nothing is held twice.
-        self.components = tuple(
-            replace(
-                c,
-                ngram=view(c.ngram),
-                by_category={name: view(ngram) for name, ngram in c.by_category.items()},
-                tokens=tokens[:, k],
-                emission=emission[:, k],
-                weight=weight[:, k],
-            )
-            for k, c in enumerate(components)
-        )
+        self.context_free = self.order == 1 and not self.categories and len(given[WHOLE]) == 1
+        self._nearest = lru_cache(1024)(partial(nearest, known=frozenset(self.categories)))
+        self._components: dict[str, tuple[Component, ...]] = {}
+        self._mixtures: dict[str, Mixture] = {}
+        self._once, self._lock = Once(), self.catalogue.lock
         self._last_row: tuple[object, Floats] = None, np.empty(0)
-        self.context_free = len(ngrams) == 1 and self.order == 1
 
-    def __reduce__(self) -> tuple[type, tuple[tuple[Component, ...]]]:
-        return WordModel, (self.components,)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return WordModel, (self.catalogue,)
+
+    def category(self, name: str | None) -> str:
+        """The category that a name means, or WHOLE if the model has none near it."""
+        return self._nearest(name) if name and self.categories else WHOLE
+
+    @property
+    def components(self) -> tuple[Component, ...]:
+        return self.components_of(WHOLE)
+
+    def components_of(self, category: str | None) -> tuple[Component, ...]:
+        """A category's components, with their leans worked in and their weights scaled."""
+        if (key := self.category(category)) not in self._components:
+            with self._lock:
+                given = self.catalogue[key]
+                weights = self._once(_scaled, *(c.weight for c in given))
+                self._components.setdefault(key, tuple(map(self._worked_out, given, weights)))
+        return self._components[key]
+
+    def _worked_out(self, given: Component, weight: Floats) -> Component:
+        ngram, emission = given.ngram, given.emission
+        if given.lean is not None:
+            emission, lean = self._once(_leaning, given.tokens, emission, given.lean)
+            ngram = self._once(self._tilted, ngram, lean)
+        return Component(given.name, ngram, given.tokens, emission, weight)
+
+    def _tilted(self, ngram: NGram, lean: Floats) -> NGram:
+        return self.catalogue.forest.plant(tilt(ngram, lean))
 
     def mixture(self, category: str | None = None) -> Mixture:
-        """The components for a category, or for the whole model if it does not know that one."""
-        whole = self._mixtures[""]
-        if not (category and self.categories):
-            return whole
-        return self._mixtures.get(category) or self._mixtures.get(category_key(category), whole)
+        """The same for kernels. It is one object for as long as the model lives."""
+        if (key := self.category(category)) not in self._mixtures:
+            with self._lock:
+                components, forest = self.components_of(key), self.catalogue.forest
+                places = [(forest.root(c.ngram), c.ngram.order) for c in components]
+                roots, orders = np.array(places, np.int32).T.copy()
+                columns = [array for c in components for array in (c.tokens, c.emission, c.weight)]
+                ngrams = forest.first, forest.symbol, forest.share, forest.rest
+                joined = Mixture(*ngrams, roots, orders, *self._once(_side_by_side, *columns))
+                self._mixtures.setdefault(key, joined)
+        return self._mixtures[key]
 
-    def prior(self, ids: slice = slice(None)) -> Floats:
+    def changed(self, **changes: Callable[[Any], Any]) -> "WordModel":
+        """With a function applied to a field of every component, as in `changed(ngram=cut)`."""
+        worked_out = Catalogue({name: self.components_of(name) for name in self.catalogue})
+        return WordModel(worked_out.changed(**changes))
+
+    def prior(self, ids: slice = slice(None), category: str | None = None) -> Floats:
         """The probability of each word id when nothing is known of the words before."""
-        return np.asarray(sum(component.prior(ids) for component in self.components))
+        return np.asarray(sum(component.prior(ids) for component in self.components_of(category)))
 
     def ending(self, history: History, category: str | None = None) -> float:
         """The probability that the phrase ends after a history."""
@@ -187,7 +134,7 @@ class WordModel:
 
     def ending_after(self) -> Floats:
         """The same after each word id, when nothing is known of the word before that."""
-        ids = np.arange(len(self.mixture().weight))
+        ids = np.arange(len(self.components[0].weight))
         ends = np.full_like(ids, END)
         return self.probabilities(np.column_stack([ends, ids, ends]))
 
@@ -196,7 +143,8 @@ class WordModel:
         context, (last_asked, row) = _context(history), self._last_row
         if (context, category) != last_asked:  # it is asked for again at each letter of a word
             mixture = self.mixture(category)
-            rows = [c.weight[context[1]] * c.following(context, category) for c in self.components]
+            components = self.components_of(category)
+            rows = [c.weight[context[1]] * c.following(context) for c in components]
             starts = np.cumsum([0, *map(len, rows[:-1])])
             row = _emit(np.concatenate(rows), starts, mixture.tokens, mixture.emission)
             self._last_row = (context, category), row
@@ -207,11 +155,11 @@ class WordModel:
     ) -> int:
         """A random word id or END: first a component, then one of its tokens, then a word."""
         context = _context(history)
-        weights = self.mixture().weight[context[1]]
+        weights = self.mixture(category).weight[context[1]]
         if not may_end:
             weights = weights * (1 - self._predictions(np.array([[*context, END]]), category)[0])
-        component = self.components[draw_from(weights, rng)]
-        tokens = component.following(context, category)
+        component = self.components_of(category)[draw_from(weights, rng)]
+        tokens = component.following(context)
         tokens[END] *= may_end
         words = component.members(draw_from(tokens, rng))
         return int(words[draw_from(component.emission[words], rng)])
@@ -221,7 +169,7 @@ class WordModel:
 
         That of an UNKNOWN is the probability that some word comes.
         """
-        trigrams = _trigrams(ids, lengths)
+        trigrams = trigrams_of(ids, lengths)
         before, word = trigrams[:, 1], trigrams[:, 2].copy()
         trigrams[word == UNKNOWN, 2] = END
         p = self.probabilities(trigrams, category)
@@ -229,12 +177,12 @@ class WordModel:
 
     def step_predictions(self, ids: Ints, lengths: Ints, category: str | None = None) -> Steps:
         """`steps` before the components are mixed: a column for each, with 0 for an UNKNOWN."""
-        trigrams = _trigrams(ids, lengths)
+        trigrams = trigrams_of(ids, lengths)
         return Steps(trigrams[:, 1], trigrams[:, 2], self._predictions(trigrams, category))
 
     def probabilities(self, trigrams: Ints, category: str | None = None) -> Floats:
         """For rows of three word ids, the probability of the last after the others."""
-        weight = self.mixture().weight[trigrams[:, 1]]
+        weight = self.mixture(category).weight[trigrams[:, 1]]
         total: Floats = np.einsum("ij,ij->i", self._predictions(trigrams, category), weight)
         return total
 
@@ -242,12 +190,25 @@ class WordModel:
         return _predict(self.mixture(category), np.ascontiguousarray(trigrams, np.int32))
 
 
-def tokens_for(ids: Ints, size: int) -> Ints:
-    """For each of `size` word ids, its token, where only the words `ids` have one each."""
-    tokens = np.full(size, UNKNOWN, np.int32)
-    tokens[[END, START]] = END, START
-    tokens[ids] = FIRST + np.arange(len(ids))
-    return tokens
+def _scaled(*weights: Floats) -> Sequence[Floats]:
+    total = sum(weights[1:], weights[0])
+    if total.min() <= 0:
+        raise InputError("a word has no component to predict what follows it")
+    if max(1 - total.min(), total.max() - 1) <= 1e-12:  # scaling would only shift the last bits
+        return weights
+    return [weight / total for weight in weights]
+
+
+def _leaning(tokens: Ints, emission: Floats, lean: Floats) -> tuple[Floats, Floats]:
+    """From a lean by word, the new emission and the lean by token."""
+    leaning = emission * lean
+    by_token = np.bincount(tokens, leaning).astype(np.float64)
+    return leaning / np.maximum(by_token[tokens], 1e-300), by_token
+
+
+def _side_by_side(*columns: Any) -> list[Any]:
+    """From each component's tokens, emission and weight in turn, a matrix of each."""
+    return [np.stack(columns[i::3], axis=1) for i in range(3)]
 
 
 def _context(history: History) -> tuple[int, int]:
@@ -256,7 +217,7 @@ def _context(history: History) -> tuple[int, int]:
     return older, last
 
 
-def _trigrams(ids: Ints, lengths: Ints) -> Ints:
+def trigrams_of(ids: Ints, lengths: Ints) -> Ints:
     """A row for each word and each end of some phrases: the two ids before it, then its own."""
     stream = padded(ids, lengths)
     rows = np.lib.stride_tricks.sliding_window_view(np.append([END, END], stream), 3)

@@ -8,6 +8,7 @@ from tqdm import tqdm
 from lmsolve.corpus import Corpus, CorpusSource, Reading, frequencies, read
 from lmsolve.errors import InputError, check_probability
 from lmsolve.languages import NO_LANGUAGE
+from lmsolve.lm.components import WHOLE
 from lmsolve.lm.model import Model
 from lmsolve.lm.ngram import MAX_ORDER
 from lmsolve.lm.smoothing import Smoother, smoother_named
@@ -68,7 +69,7 @@ def train(
         else:
             vocabulary, words, estimate = _adapt(corpus, word_order, smoother, base, weight)
         novelty = estimate if novelty is None else novelty
-        counted = words.components[len(base.words.components) if base else 0].ngram
+        counted = words.catalogue[WHOLE][len(base.words.catalogue[WHOLE]) if base else 0].ngram
         fixed = {"letters": [], "words": list(counted.fixed_orders)}
 
         _step(bar, "counting letters")
@@ -106,7 +107,7 @@ def _fit(corpus: Corpus, order: int, smoother: Smoother) -> tuple[Vocabulary, Wo
     if corpus.categories:
         from lmsolve.training.adapting import Mixer  # only now, as SciPy is slow to import
 
-        words, _ = Mixer([], corpus, vocabulary.size, order, smoother).mix(phrases, None)
+        words, _ = Mixer(None, corpus, vocabulary.size, order, smoother).mix(phrases, None)
     else:
         words = WordModel([fitting.component("corpus", phrases, vocabulary.size, order, smoother)])
     return vocabulary, words, fitting.novelty(corpus)

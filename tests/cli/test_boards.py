@@ -95,8 +95,8 @@ def test_no_listed_word_fits_at_novelty_0(run):
 
 
 def test_an_unknown_category_gets_a_notice(run):
-    status, out, err = run("guess", "wh__l", "--category", "Spinning Things")
-    assert (status, out) == run("guess", "wh__l")[:2] and "'Spinning Things'" in err
+    status, out, err = run("guess", "wh__l", "--category", "Song Lyrics")
+    assert (status, out) == run("guess", "wh__l")[:2] and "'Song Lyrics'" in err
 
 
 def test_wrong_answers_toss_ups_bonus_picks_and_plans(result):

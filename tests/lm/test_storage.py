@@ -145,15 +145,15 @@ def test_sizes_are_checked_before_memory_is_taken(path, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "change"),
     [
-        ("letters.symbol", lambda a: np.append(a[:-1], np.uint8(255))),
+        ("letters.higher", lambda a: np.append(a[:-1], np.uint8(255))),
         ("letters.children", lambda a: a + 1),
         ("letters.share", lambda a: a[:-1]),
         ("letters.share.values", lambda a: a * np.nan),
         ("vocabulary.codes", lambda a: a[::-1]),
         ("vocabulary.counts", lambda a: a + 1),
-        ("words0.tokens", lambda a: a * 9),
-        ("words0.emission.values", lambda a: a / 2),
-        ("words0.symbol", lambda a: a.astype(float)),
+        ("tokens0", lambda a: a * 9),
+        ("emission0.values", lambda a: a / 2),
+        ("ngram0.higher", lambda a: a.astype(float)),
     ],
 )
 def test_inconsistent_arrays_are_refused_whatever_their_hashes(path, name, change):

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from lmsolve.models import build, sources, sphinx, tune, wordnet
+from lmsolve.models.classes import Classes
 from lmsolve.models.lexicon import Lexicon
 
 import lmsolve
@@ -19,6 +20,7 @@ SYNSETS = (
     '01 13 n 02 hot_dog 0 soup 0 000 | a hot food; "the cat sat"\n'
     '02 05 n 02 cat 0 hot_cat 0 000 | a pet; "the dog sat"\n'
 )
+EVERYDAY = "phrase,category\nhot soup,Food\na hot dog,Food\nthe cat,Pet\nwalking the dog,Pet\n"
 
 
 def sphinx_trigram():
@@ -45,11 +47,12 @@ def sphinx_trigram():
     )
 
 
-def lexicon_of(listed):
+def parts_of(listed):
     lists = {f"american-english{size}": "\n".join(listed) for size in ("", "-large", "-huge")}
     texts = lists | {f"data.{part}": SYNSETS * (part == "noun") for part in wordnet.PARTS}
-    files = {name: text.encode() for name, text in texts.items()}
-    return Lexicon.of(files | {"en-us.lm.bin": sphinx_trigram()})
+    files = {name: text.encode() for name, text in (texts | {"everyday.csv": EVERYDAY}).items()}
+    lexicon = Lexicon.of(files | {"en-us.lm.bin": sphinx_trigram()})
+    return lexicon, Classes.of(lexicon)
 
 
 def test_sphinx_s_trigram_keeps_its_probabilities():
@@ -60,15 +63,44 @@ def test_sphinx_s_trigram_keeps_its_probabilities():
     assert trigram.following([1, the])[cat] == pytest.approx(0.8125, abs=1e-3)
 
 
+SETTINGS = tomllib.loads((build.HERE / "settings.toml").read_text("utf-8"))
+
+
 def test_the_recipe_makes_one_proper_model_whatever_the_order_of_the_lists(tmp_path):
-    (tmp_path / "phrases.txt").write_text("the cat sat\nhot soup\na hot dog\n")
-    settings = tomllib.loads((build.HERE / "settings.toml").read_text("utf-8"))
-    model = build.build(lexicon_of(LISTED), settings, {})
-    assert model.fingerprint == build.build(lexicon_of(LISTED[::-1]), settings, {}).fingerprint
-    assert sum(model.next_words("the", k=99).values()) == pytest.approx(1)
+    build.build(*parts_of(LISTED), SETTINGS, {}).save(tmp_path / "model.npz")
+    model = lmsolve.load(tmp_path / "model.npz")
+    assert model.fingerprint == build.build(*parts_of(LISTED[::-1]), SETTINGS, {}).fingerprint
+    assert model.categories == ["food", "pet"]
+    for category in (None, "food"):
+        for history in ([], [3], model.vocabulary.find(["the", "cat"]).tolist()):
+            assert model.words.following(history, category).sum() == pytest.approx(1)
     assert model.score("hot dog") > model.score("dog hot")
-    tuned = tomllib.loads(tune.tune(lexicon_of(LISTED), str(tmp_path / "phrases.txt")))
-    assert [list(part) for part in tuned.values()] == [list(part) for part in settings.values()]
+    assert model.score("hot soup", "food") > model.score("hot soup", "pet")
+
+
+@pytest.fixture
+def samples(tmp_path):
+    (tmp_path / "puzzles.csv").write_text("phrase,category\nthe hot soup,Foods\nthe cat sat,Pet\n")
+    (tmp_path / "prose.txt").write_text("the cat sat\nthe dog sat\n")
+    return str(tmp_path / "puzzles.csv"), str(tmp_path / "prose.txt")
+
+
+def test_tuning_gives_every_setting(samples):
+    def names(settings):
+        return {
+            (style, *part) for style in settings for part in map(list, settings[style].values())
+        }
+
+    assert names(tomllib.loads(tune.tune(*parts_of(LISTED), *samples))) == names(SETTINGS)
+
+
+def test_tuning_follows_the_slope_of_its_loss(samples):
+    lexicon, classes = parts_of(LISTED)
+    style = build.Style("puzzles", lexicon, classes, SETTINGS["puzzles"]["target"])
+    loss = tune.Likelihood(style, tune.samples(lexicon, *samples)["puzzles"])
+    at, way = np.random.default_rng(0).normal(0, 0.05, (2, sum(p.size for p in loss.start)))
+    rise = loss(at + 0.01 * way)[0] - loss(at - 0.01 * way)[0]
+    assert rise / 0.02 == pytest.approx(loss(at)[1] @ way, rel=0.01)
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ import pytest
 
 import lmsolve
 from lmsolve import Board, InputError
+from lmsolve.lm.tilting import tilt
 from lmsolve.lm.words import Component, WordModel
-from lmsolve.training.tilting import tilt
 
 FOODS = ["hot soup", "cold soup", "hot toast", "jam on toast", "zorbleberry jam", "cold jam"]
 PLACES = ["old town", "hot sand", "cold lake", "town by a lake", "old road", "sand road"]
@@ -48,7 +48,7 @@ def test_a_category_changes_the_answer(adapted, food):
         return lmsolve.Posterior(adapted, board).answers()[0].text
 
     assert (top(food), top("place")) == ("hot soup", "hot sand")
-    assert adapted.score("hot soup", "Event") == adapted.score("hot soup")
+    assert adapted.score("hot soup", "Song Lyrics") == adapted.score("hot soup")
 
 
 @pytest.mark.parametrize("history", ["", "hot", "jam on", "qqq", "of the"])
@@ -107,7 +107,7 @@ def test_a_tilt_multiplies_and_renormalises_every_context(language):
     model = lmsolve.train(language(3, words=8), kind="phrases")
     size = model.vocabulary.size
     lean = np.append([1, 1, 1], np.random.default_rng(0).uniform(0.1, 5, size - 3))
-    tilted = type(model.words)([tilt(model.words.components[0], lean)])
+    tilted = WordModel([replace(model.words.components[0], lean=lean)])
     for older, last in np.ndindex(size, size):
         rows = np.array([(older, last, word) for word in range(size)], np.int32)
         expected = model.words.probabilities(rows) * lean
@@ -116,10 +116,8 @@ def test_a_tilt_multiplies_and_renormalises_every_context(language):
 
 def test_a_tilt_refuses_what_it_would_get_wrong(language):
     model = lmsolve.train(language(3), kind="phrases", letter_order=4)
-    size = model.codec.size
-    too_long = Component.over("letters", model.letters.ngram, np.arange(3, size), size)
     with pytest.raises(InputError, match="up to 3"):
-        tilt(too_long, np.ones(size))
+        tilt(model.letters.ngram, np.ones(model.codec.size))
 
 
 def test_classes_are_known_by_their_shape_and_not_their_name(language):
