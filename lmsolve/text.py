@@ -35,6 +35,8 @@ _TOKENISED = (
 )
 # Letters that Unicode does not decompose.
 _PLAIN = {"æ": "ae", "œ": "oe", "ß": "ss", "ø": "o", "đ": "d", "ð": "d", "ł": "l", "ı": "i"}
+# Marks that a writer may leave out: those of Latin, Greek and Cyrillic, then Hebrew and Arabic.
+_ACCENTS = regex.compile(r"(?=\p{M})[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0670]")
 _FINALS = str.maketrans("ςךםןףץ", "σכמנפצ")
 
 
@@ -84,7 +86,7 @@ def without_finals(text: str) -> str:
 def plain(letter: str) -> str:
     """The letters that are left of one without its accent, ligature or final form."""
     parts = without_finals(unicodedata.normalize("NFKD", letter).lower())
-    bare = "".join(_PLAIN.get(c, c) for c in parts if not "\u0300" <= c <= "\u036f")
+    bare = "".join(_PLAIN.get(c, c) for c in _ACCENTS.sub("", parts))
     return unicodedata.normalize("NFC", bare)
 
 

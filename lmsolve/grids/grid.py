@@ -34,6 +34,11 @@ MARGIN = 9  # rows of holes above and below, as far as the prefix filter looks
 _BLOCK = 2**20  # cells encoded at one time
 _ASCII_PUNCTUATION = bytes(c for c in range(128) if not chr(c).isalnum() and chr(c) != "\n")
 _NO_SYMBOL = regex.compile(r"[^\p{L}\p{M}\p{N}\n]+")
+# Plain letters in another shape: ligatures such as Ĳ, the joined forms of Arabic that a PDF holds,
+# and wide, circled or bold letters.
+_SHAPED = re.compile("[ĲĳǄ-ǌǱ-ǳⒶ-ⓩ\ufb00-\ufdfb\ufe70-\ufefc\uff01-\uff5e\U0001d400-\U0001d7ff]+")
+# The vowel points of Hebrew and Arabic, and the stroke that stretches an Arabic word.
+_POINTS = re.compile("[\u0591-\u05c7\u0640\u064b-\u0652\u0670]+")
 _KOREAN_LETTER = regex.compile(r"\p{Block=Hangul_Compatibility_Jamo}")
 _TILES = 0xF0000  # private-use characters from here on stand for cells of several characters
 
@@ -43,6 +48,9 @@ def bare(text: str, language: Language = NO_LANGUAGE, keep: str = "") -> str:
 
     Accents go, but for those of the language and those to `keep`. With neither, they all stay.
     """
+    if not text.isascii():
+        text = _SHAPED.sub(lambda shaped: unicodedata.normalize("NFKC", shaped[0]), text)
+        text = _POINTS.sub("", text)
     text = language.fold(text, keep) if language.letters or keep else language.lower(text)
     return without_finals(text if text.isalnum() else _NO_SYMBOL.sub("", text))
 
@@ -179,7 +187,8 @@ class Grid:
         return ("".join(cell or HOLE for cell in row) for row in self.rows)
 
     def __repr__(self) -> str:
-        return f"<Grid of {self.height} rows and {self.width} columns{', wrapping' * self.wrap}>"
+        wrapping = ", wrapping" if self.wrap else ""
+        return f"<Grid of {self.height} rows and {self.width} columns{wrapping}>"
 
     def _repr_html_(self) -> str | None:
         small = max(self.height, self.width) <= drawing.MAX_SHOWN
@@ -220,6 +229,13 @@ class CodedWords:
 
     def __getitem__(self, word: int) -> Codes:
         return self.letters[self.starts[word] :][: self.lengths[word]]
+
+    def extended(self, more: list[list[int]]) -> "CodedWords":
+        """These words, and then some more."""
+        added = np.array([code for word in more for code in (*word, 0)], self.letters.dtype)
+        lengths = np.concatenate([self.lengths, np.array([*map(len, more)], np.intp)])
+        starts = np.cumsum(lengths + 1) - lengths - 1
+        return CodedWords(np.concatenate([self.letters, added]), starts, lengths)
 
     def palindromes(self) -> NDArray[np.bool_]:
         same = np.zeros(len(self.starts), bool)

@@ -11,6 +11,7 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from lmsolve.errors import InputError
+from lmsolve.grids import pasted
 from lmsolve.grids.grid import HOLE, bare, split_cells
 
 _BARS = re.compile("[│┃║¦]")
@@ -28,6 +29,7 @@ SIZES = re.compile(r"(?i)\W*+(?:size\W*+)?(\d{1,9})(?:\s*+[x×,;]\s*+|\s++)(\d{1
 # Two words and a stop, at the end or before a capital.
 SENTENCE = re.compile(r"[^\W\d] [^\W\d]+[.!?…][\"”')*_]*(?:\s*$| +[A-Z])")
 _MARKS = ("# ", "## ", "### ", "* ")  # of Markdown
+LONGEST_TILE = 3  # letters, as in Hungarian DZS
 WRAPS = {"WRAP": True, "NO_WRAP": False, "NO WRAP": False, "NOWRAP": False}
 
 
@@ -84,18 +86,22 @@ class Line(NamedTuple):
         return same_labels and self.wraps is None and (self.lettered or (marred and not self.cells))
 
 
-def split_lines(text: str) -> list[Line]:
-    """The lines that hold more than borders, and the blank ones that part them."""
+def split_lines(text: str, mend: bool = False) -> list[Line]:
+    """The lines that hold more than borders, and the blank ones that part them.
+
+    With `mend`, the text is a puzzle that may have suffered from being pasted.
+    """
     text = _BARS.sub("|", _SPACES.sub(" ", _INVISIBLE.sub("", text)))
     texts = (_EMPTY_HEADER.sub("--", text) if "|" in text else text).split("\n")
     filled = [bool(line.strip()) for line in texts]
     # In a double-spaced file, it takes two blank lines to make a gap.
     single_spaced = sum(filled) < 4 or any(a and b for a, b in pairwise(filled))
-    lines = [
-        _read(i + 1, line)
+    numbered = [
+        (i + 1, line)
         for i, line in enumerate(texts)
         if (filled[i] or single_spaced or not filled[i - 1]) and not _DECORATION.fullmatch(line)
     ]
+    lines = [_read(*line) for line in (pasted.mended(numbered) if mend else numbered)]
     lines = [a for a, b in pairwise([*lines, Line(0, "")]) if not _names_columns(a, b)]
     widths = groupby(lines, lambda line: line.cells and not line.labels[0] and len(line.text))
     return [line for width, group in widths for line in (_aligned([*group]) if width else group)]
@@ -127,11 +133,18 @@ def even_rows(lines: list[Line]) -> list[Sequence[str]]:
 
 
 def check_cells(lines: list[Line]) -> None:
-    """Refuse a cell that is longer than any tile."""
-    for line in lines:
-        for cell in line.cells if isinstance(line.cells, list) else ():
-            if len(cell) > 2 and len(split_cells(cell)) > 2:
-                raise InputError(f"line {line.number} has {cell[:40]!r} in place of a letter")
+    """Refuse a cell that is longer than any tile, and a column of short words such as `yes`."""
+    long = [
+        (line.number, column, cell)
+        for line in lines
+        if isinstance(line.cells, list)
+        for column, cell in enumerate(line.cells)
+        if len(cell) > 2 and len(split_cells(cell)) > 2
+    ]
+    in_column = Counter(column for _, column, _ in long)
+    for number, column, cell in long:
+        if len(split_cells(cell)) > LONGEST_TILE or 2 * in_column[column] > len(lines):
+            raise InputError(f"line {number} has {cell[:40]!r} in place of a letter")
 
 
 def ragged(line: Line, usual: Line) -> str:

@@ -57,7 +57,7 @@ class Matches(Sequence[Match]):
 
     def __repr__(self) -> str:
         words = ", ".join(repr(self.words[i]) for i in self.ids[:20])
-        return f"<Matches: {len(self):,}{f', of {display.shorten(words)}' * bool(words)}>"
+        return f"<Matches: {len(self):,}, of {display.shorten(words)}>" if words else "<Matches: 0>"
 
     def _repr_html_(self) -> str:
         shown, missing = self[: display.MAX_ROWS], display.shorten(", ".join(self.missing), 300)

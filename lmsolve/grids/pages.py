@@ -76,7 +76,7 @@ def handout(key: Matches, title: str = "", note: str | None = None) -> str:
     """
     solved, title = _picture(key), title or "Word search"
     note = _directions(key) if note is None else note
-    language = f' lang="{key.grid.language.code}"' * bool(key.grid.language.code)
+    language = f' lang="{key.grid.language.code}"' if key.grid.language.code else ""
     return "\n".join(
         [
             f'<!doctype html>\n<html{language}>\n<meta charset="utf-8">\n{_GENERATOR}',
@@ -100,7 +100,7 @@ def _directions(key: Matches) -> str:
     used = {match.direction for match in key}
     arrows = " ".join(arrow + "\ufe0e" for name, arrow in _ARROWS.items() if name in used)
     ways = "may bend" if any(" " in name for name in used) else f"run {arrows}"
-    wraps = " and may go off one edge and on at the other" * key.grid.wrap
+    wraps = " and may go off one edge and on at the other" if key.grid.wrap else ""
     return f"Words {ways}{wraps}" if used - {""} else ""
 
 

@@ -25,6 +25,7 @@ from lmsolve.languages import Language
 MAX_BYTES = 2**28
 MAX_LINES = 1_000_000
 _JSON = re.compile(r"""\s*(\{|\[[\s[]*+"(?!.*\]\s*\n\s*\[))""")  # not rows printed one by one
+_ABOVE_JSON = re.compile(r"(?:\s*+(?:```|//).*\n)+(?=\s*+\{)")  # Markdown's fence, or comments
 
 log = logging.getLogger("lmsolve")
 
@@ -117,13 +118,14 @@ def parse_puzzle(
     So does `wrap`, for what the text says of wrapping.
     """
     given = _lines(words) if words else []
-    if _JSON.match(text):
-        puzzle = _from_json(text, wrap, language)
+    start = opening.end() if (opening := _ABOVE_JSON.match(text)) else 0
+    if _JSON.match(text, start):
+        puzzle = _from_json(text[start:].rstrip().removesuffix("```"), wrap, language)
         held = partial(_held, puzzle.grid, paths)
         return (
             puzzle if words is None else Puzzle(puzzle.grid, read_bank(given, held), puzzle.title)
         )
-    lines = _lines(text)
+    lines = _lines(text, mend=True)
     may_wrap = any(line.wraps for line in lines) if wrap is None else wrap
 
     def finder(rows: list[Line]) -> Finder:
@@ -171,7 +173,9 @@ def _from_json(text: str, wrap: bool | None, language: str | Language | None) ->
     except (ValueError, RecursionError) as error:
         raise InputError(f"this starts like JSON, but is not: {error}") from error
     fields: dict[str, Any] = {"words": [], "title": "", "wrap": False, "language": ""}
-    fields |= data if isinstance(data, dict) else {"grid": data}
+    named = data if isinstance(data, dict) else {"grid": data}
+    fields |= {_usual_key(key): value for key, value in named.items() if isinstance(value, list)}
+    fields |= named
     rows, words = fields.get("grid"), fields["words"]
     if not (isinstance(rows, list) and all(isinstance(r, str) or strings(r) for r in rows)):
         raise InputError('a puzzle in JSON needs "grid": a list of rows, each a text or its cells')
@@ -190,7 +194,14 @@ def _from_json(text: str, wrap: bool | None, language: str | Language | None) ->
     return Puzzle(grid, [word for word in words if bare(word)], fields["title"])
 
 
-def _lines(text: str) -> list[Line]:
+def _usual_key(key: str) -> str:
+    """Our name for a list that another program has written under its own."""
+    if re.fullmatch(r"(?i)grid|puzzle|board|matrix|letters|rows|cells", key):
+        return "grid"
+    return "words" if re.fullmatch(r"(?i)(\w*words|word_?(list|bank))\w*", key) else key
+
+
+def _lines(text: str, mend: bool = False) -> list[Line]:
     if text.count("\n") > MAX_LINES:
         raise InputError(f"more than {MAX_LINES:,} lines, which is the limit")
-    return before_key(split_lines(text.replace("\r\n", "\n")))
+    return before_key(split_lines(text.replace("\r\n", "\n"), mend))

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from lmsolve import files
 from lmsolve.grids.drawing import MAX_SHOWN
 from lmsolve.grids.grid import HOLE
-from lmsolve.grids.matches import Matches
+from lmsolve.grids.matches import Match, Matches
 from lmsolve.grids.solving import Solution
 from lmsolve.text import printable
 
@@ -25,10 +25,10 @@ def as_json(solution: Solution, limit: int) -> dict[str, Any]:
         log.warning("listing %d of %d matches: --limit lists more", len(shown), len(matches))
     fields = {
         "count": len(matches),
-        "matches": [vars(match) for match in shown],
+        "matches": [_as_dict(match) for match in shown],
         "missing": matches.missing,
         "repeated": matches.repeated,
-        "nearest": {word: vars(match) for word, match in solution.nearest.items()},
+        "nearest": {word: _as_dict(match) for word, match in solution.nearest.items()},
         "title": solution.title or None,
         "wrap": matches.grid.wrap or None,
         "chances": solution.chances,
@@ -36,6 +36,10 @@ def as_json(solution: Solution, limit: int) -> dict[str, Any]:
         "message": solution.message,
     }
     return {name: value for name, value in fields.items() if value is not None}
+
+
+def _as_dict(match: Match) -> dict[str, Any]:
+    return {"word": match.word, "cells": match.cells, "direction": match.direction}
 
 
 def as_text(solution: Solution, limit: int, colour: bool = False) -> Iterator[str]:
@@ -53,10 +57,10 @@ def as_text(solution: Solution, limit: int, colour: bool = False) -> Iterator[st
     if matches.grid.wrap:
         yield "Words may run off one edge and on at the other."
     if solution.listed:
-        found, places = words - len(matches.missing), f"{count:,} place{'s' * (count != 1)}"
-        yield f"Found {found:,} of {words:,} word{'s' * (words != 1)}, in {places}.{listed}"
+        found, places = words - len(matches.missing), _counted(count, "place")
+        yield f"Found {found:,} of {_counted(words, 'word')}, in {places}.{listed}"
     else:
-        yield f"Found {words:,} word{'s' * (words != 1)} with no list."
+        yield f"Found {_counted(words, 'word')} with no list."
     for word, times in matches.repeated.items():
         yield f"{printable(word)} occurs {'twice' if times == 2 else f'{times:,} times'}."
     for word in matches.missing:
@@ -68,16 +72,18 @@ def as_text(solution: Solution, limit: int, colour: bool = False) -> Iterator[st
         yield f"{printable(word)} is missing.{hint}"
     if solution.message is not None:
         letters = matches.leftover
-        yield f"Left over: {letters[:1000]}{'...' * (len(letters) > 1000)}"
+        yield f"Left over: {letters[:1000]}{'...' if len(letters) > 1000 else ''}"
         yield f"Message: {solution.message}" if solution.message else "They spell no message."
 
 
 def puzzle_text(key: Matches, title: str = "") -> Iterator[str]:
     """A puzzle in a form that `read_puzzle` reads: title, sizes, grid, words."""
-    yield from (printable(title), "") if title else ()
+    if title:
+        yield from (printable(title), "")
     yield f"{key.grid.height}x{key.grid.width}"
     yield from map(" ".join, key.grid.rows)
-    yield from ["WRAP"] * key.grid.wrap
+    if key.grid.wrap:
+        yield "WRAP"
     yield from ("", "Words:", *map(printable, key.words))
 
 
@@ -118,6 +124,10 @@ def _highlighted(matches: Matches, colour: bool) -> Iterator[str]:
             text = _padded(cell if used or colour or cell == " " else HOLE, width)
             cells.append(f"\x1b[{'1;32' if used else '2'}m{text}\x1b[0m" if colour else text)
         yield " ".join(cells).rstrip()
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def _padded(text: str, width: int) -> str:

@@ -6,11 +6,13 @@ with no path, so only the part of the trie that the grid spells is ever built.
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lmsolve.errors import InputError
+from lmsolve.grids import spellings
 from lmsolve.grids.grid import MARGIN, CodedWords, Grid, Indices, Rows, as_grid
 from lmsolve.grids.matches import Match, Matches, runs
 from lmsolve.grids.paths import Paths, distinct_headings, opposite, parse_paths
@@ -47,9 +49,27 @@ def search(
     """
     grid = as_grid(grid, wrap, language)
     words = [words] if isinstance(words, str) else list(words)
-    walk = _Walk(grid, grid.encode(words))
+    coded, others = grid.encode(words), spellings.others(grid, words)
+    walk = _Walk(grid, coded.extended([codes for _, codes in others]) if others else coded)
     found = [part for kind in parse_paths(paths, walk.distinct) for part in walk.find(kind)]
-    return Matches(grid, words, walk.words.lengths, *_in_order(found))
+    matches = Matches(grid, words, walk.words.lengths, *_in_order(found))
+    return _by_word(matches, [word for word, _ in others]) if others else matches
+
+
+def _by_word(matches: Matches, others: list[int]) -> Matches:
+    """Each word keeps the matches of the first of its spellings that has any.
+
+    The ids past the last word are further spellings, and `others` gives the word of each.
+    """
+    words = np.arange(len(matches.words))
+    word_of = np.concatenate([words, others])
+    spellings_found = np.unique(matches.ids)
+    words_found, first = np.unique(word_of[spellings_found], return_index=True)
+    spelling = words.copy()
+    spelling[words_found] = spellings_found[first]
+    kept = matches[np.flatnonzero(np.isin(matches.ids, spelling))]
+    kept = kept[np.argsort(word_of[kept.ids], kind="stable")]
+    return replace(kept, ids=word_of[kept.ids], lengths=matches.lengths[spelling])
 
 
 def _in_order(found: list[Found]) -> tuple[Indices, Indices, Indices]:
@@ -186,8 +206,8 @@ def nearest(matches: Matches, paths: str | Iterable[str] = "all") -> dict[str, M
     if grid.height * grid.width > _HINTED_CELLS:
         return {}
     words = matches.missing[:_HINTED_WORDS]
-    spellings, letters = grid.encode(words), [*grid.alphabet, ""]  # "" for one it lacks
-    spelled = {word: [letters[code] for code in spellings[i]] for i, word in enumerate(words)}
+    coded, letters = grid.encode(words), [*grid.alphabet, ""]  # "" for one it lacks
+    spelled = {word: [letters[code] for code in coded[i]] for i, word in enumerate(words)}
     variants = [
         (word, "".join([*cells[:i], letter, *cells[i + 1 :]]))
         for word, cells in spelled.items()
