@@ -43,6 +43,7 @@ class Endpoint:
         if _without_key(self.base_url, self._key()) != self.base_url:
             raise InputError(_NO_CREDENTIALS)
         extra("openai", "chat")
+        extra("openai.resources.chat", "chat")  # or loading it would count as the first move's time
 
     def ask(self, messages: list[dict[str, str]], settings: dict[str, Any]) -> Exchange:
         answer = self._request(messages, settings)

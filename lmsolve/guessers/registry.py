@@ -60,6 +60,7 @@ def needs_prior(name: str | Maker) -> bool:
 
 def make(
     name: str | Maker,
+    /,  # a guesser may take a `name` of its own
     model: "Prior | Model | None" = None,
     words: Iterable[str] | None = None,
     seed: int = 0,

@@ -6,6 +6,7 @@ from typing import Any
 from lmsolve.errors import InputError
 from lmsolve.guessers.chat import ChatGuesser
 from lmsolve.guessers.endpoint import check_address
+from lmsolve.sweeps.plan.names import package
 
 
 def default_rules(guessers: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
@@ -27,6 +28,12 @@ def prepared(name: str, table: dict[str, Any], language: str | None) -> dict[str
     for address in _each(table.get("base_url")):
         check_address(address)  # now, before a password in it can get into a player's name
     return {"language": language} | table if language else table
+
+
+def named_code(use: Any, arguments: Mapping[str, Any]) -> list[str]:
+    """A prompt or reader named as `module:name` is the user's code, whose edits must count."""
+    settings = [arguments.get("prompt"), arguments.get("read")] if _is_chat(use) else []
+    return [str(setting) for setting in settings if package(setting)]
 
 
 def _is_chat(use: Any) -> bool:

@@ -79,11 +79,11 @@ def review(games: PlayerGames, models: Models, pools: Pools) -> dict[str, Any]:
             log.info("the model of %s gave no %s: %s", plan.name, method, error)
             return None
 
-    fields = ("number", "secret", "seed", "won", "misses")
+    fields = ("number", "secret", "seed", "won", "misses", "transcript")
     found = {
         "scores": asked("scores", games.secrets) if player.has_prior or derives else None,
         "worst": [
-            {name: game[name] for name in fields} | {"moves": moves}
+            {name: game[name] for name in fields if name in game} | {"moves": moves}
             for game in worst
             if (moves := asked("moves", game))
         ],

@@ -7,7 +7,7 @@ from typing import Any
 from lmsolve.guessers.registry import FROM_PRIOR
 from lmsolve.importing import resolve
 from lmsolve.lm.model import Model
-from lmsolve.sweeps.plan import makers
+from lmsolve.sweeps.plan import chat, makers
 from lmsolve.sweeps.plan.makers import GameMaker, GuesserMaker, PriorMaker
 from lmsolve.sweeps.plan.names import is_plain, label, package
 from lmsolve.sweeps.plan.settings import Recipe
@@ -117,6 +117,7 @@ def _place_guesser(maker: GuesserMaker, player: Player, pools: Pools) -> tuple[P
     """Where its games are played, and their key."""
     prior = maker.prior
     names = [maker.use, prior.own, prior.scorer, maker.game.game]
+    names += chat.named_code(maker.use, maker.arguments)
     settings = [maker.arguments, prior.rescoring, maker.game.given]
     # A class or a function gives each thread a guesser of its own, if it is handed no objects.
     shared = maker.ready_made or not is_plain([prior.own, prior.scorer, settings])

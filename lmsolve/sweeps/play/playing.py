@@ -11,6 +11,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from lmsolve.board import Board
+from lmsolve.dialogue.transcript import Exchange, tokens
 from lmsolve.errors import InputError, described
 from lmsolve.games import IllegalGuess, Move, Record
 from lmsolve.languages import language_of
@@ -30,6 +31,7 @@ _RESERVED = {  # a game's own figure would replace such a field or figure, or be
     *FIELDS,
     *("player", "guesser", "game", "lives", "seed", "number", "secret", "category", "length"),
     *("unlisted", "in_training", "wins", "wins_3_lives", "guesses_in_wins"),
+    *("transcript", "prompt_tokens", "reply_tokens"),
 } - {"shown"}
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _fields = attrgetter(*(field.name for field in fields(Board)))  # quicker to send than a Board
@@ -48,10 +50,10 @@ class Trial(NamedTuple):
 class Playing:
     """Plays the trials of a task, which share a seed.
 
-    Before each call to the guesser it notes (number, new moves, board), so that a game is known as
-    far as it got if the call never returns. The outcome of each game is a part. The notes would
-    slow a quick guesser by half, and ours seldom crash, so those make none unless they are needed
-    as a sign of life, or the game is played by itself.
+    Before each call to the guesser it notes (number, new moves, board, new exchanges), so that a
+    game is known as far as it got if the call never returns. The outcome of each game is a part.
+    The notes would slow a quick guesser by half, and ours seldom crash, so those make none unless
+    they are needed as a sign of life, or the game is played by itself.
     """
 
     maker: GuesserMaker
@@ -202,13 +204,14 @@ class _Attempt:
         self.board, self.calls = board, self.calls + 1
         if self._note:
             moves = [move[1:] for move in self._game.moves[self._told :]]
-            self._note((self._trial.number, moves, _fields(board)))
+            said = [each for each in self._game.transcript if each.move >= self._told]
+            self._note((self._trial.number, moves, _fields(board), said))
             self._told += len(moves)
         return board
 
     def _begin(self) -> Any:
         if self._note:
-            self._note((self._trial.number, [], None))
+            self._note((self._trial.number, [], None, []))
         self._game = self._maker.start(*self._trial[1:], self._guesser)
         self._turns = self._game.turns(self._guesser)
         return self._turns
@@ -233,11 +236,11 @@ class _Attempt:
                 self.fail(error)
         # Left in a cycle, a guesser would be collected with its files in any order, and unflushed.
         self._guesser = self._turns = None
-        moves = self._game.moves if self._game else []
+        moves, said = (self._game.moves, self._game.transcript) if self._game else ([], [])
         if self._error:
             figures = {"won": False, "error": self._error, "board": self.board and repr(self.board)}
         figures["slowest_ms"] = round(1000 * self.slowest, 3)
-        return _outcome(self._trial.number, moves, self._maker) | figures
+        return _outcome(self._trial.number, moves, self._maker) | _spoken(said) | figures
 
     def _own_figures(self) -> dict[str, float]:
         """None or NaN says that a figure does not apply to this game."""
@@ -285,7 +288,17 @@ def unfinished(number: int, notes: list[Any], maker: GameMaker, death: str) -> d
     board: Any = Board(*told[-1][2]) if told and told[-1][2] else None
     moves = [Move(board, *move) for note in told for move in note[1]]
     failure = {"won": False, "error": death, "board": board and repr(board)}
-    return _outcome(number, moves, maker) | failure
+    said = [each for note in told for each in note[3]]
+    return _outcome(number, moves, maker) | _spoken(said) | failure
+
+
+def _spoken(transcript: list[Exchange]) -> dict[str, Any]:
+    """The fields of a game whose player replied in words."""
+    if not transcript:
+        return {}
+    prompts, replies = tokens(transcript) or (None, None)
+    exchanges = [each._asdict() for each in transcript]
+    return {"prompt_tokens": prompts, "reply_tokens": replies, "transcript": exchanges}
 
 
 def _outcome(number: int, moves: list[Move], maker: GameMaker) -> dict[str, Any]:

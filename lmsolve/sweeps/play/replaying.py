@@ -2,13 +2,14 @@
 
 import logging
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from lmsolve import loading
+from lmsolve import languages, loading
 from lmsolve.errors import InputError
+from lmsolve.games import Record, table
 from lmsolve.guessers.registry import parameters
 from lmsolve.importing import resolve
 from lmsolve.judging import Review
@@ -52,10 +53,9 @@ def replay(stored: Stored, kept: dict[str, Any], results: Path, model_id: str, s
         if state_of(locate(module, search_path(folder)) or "") != sha256:
             log.warning("%s has changed or moved since the game was played", module)
     with importing_from(folder):
-        kept = {"alphabet": model.alphabet, "language": "", **kept, **dict(_objects(kept))}
-        if not kept.keys() >= {"game", "rules"}:
-            raise InputError(f"{player} played a game that was given as an object, which is gone")
-        game = GameMaker(kept["game"], kept["rules"])
+        objects = dict(_objects(kept.get("objects", {})))
+        kept = {"alphabet": model.alphabet, "language": "", **kept, **objects}
+        game = _game_maker(player, kept)
         prior = PriorMaker(kept.get("prior"), kept.get("rescore"), kept.get("rescoring", {}), model)
         make: Callable[[], Any] = prior.make
         takes = prior.takes()
@@ -69,9 +69,29 @@ def replay(stored: Stored, kept: dict[str, Any], results: Path, model_id: str, s
         return Reviewing(make, game, kept).review(stored)
 
 
-def _objects(kept: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+def records(
+    games: Iterable[Stored], player: str, kept: dict[str, Any], results: Path, model_id: str
+) -> Iterator[Record]:
+    """A player's games, made again from their stored moves. The arguments are as for `replay`."""
+    with importing_from(str(results / kept.get("folder", ""))):
+        objects = {key: name for key, name in kept.get("objects", {}).items() if key == "game"}
+        maker = _game_maker(player, kept | dict(_objects(objects)))
+    letters = kept.get("alphabet")
+    if letters is None:  # version 0.1 stored none
+        letters = _model(results, model_id, kept.get("novelty")).alphabet
+    alphabet = languages.Alphabet(letters, languages.choose(kept.get("language")))
+    return (maker.restore(game, alphabet) for game in games)
+
+
+def _game_maker(player: str, kept: dict[str, Any]) -> GameMaker:
+    if not kept.keys() >= {"game", "rules"}:
+        raise InputError(f"{player} played a game that was given as an object, which is gone")
+    return GameMaker(table.find(kept["game"]), kept["rules"])
+
+
+def _objects(names: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     """Objects are not stored, but a class or function may still be where it was."""
-    for setting, name in kept.get("objects", {}).items():
+    for setting, name in names.items():
         try:
             yield setting, resolve(str(name), setting)
             log.warning("%s was given as an object, and is taken as it is now", name)

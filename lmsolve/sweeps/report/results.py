@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
 
+    from lmsolve.games import Record
     from lmsolve.judging import Review
 
 Names = Sequence[str] | None
@@ -121,18 +122,29 @@ class Results:
         row, game = self[player], self._game(player, secret, seed)
         if game["error"]:
             log.warning("the game failed after these moves, with %s", game["error"])
-        rules = dict(row.rules)  # which are all that version 0.1 stored of a recipe
-        recipe = row.recipe or {**row.settings, "game": rules.pop("game"), "rules": rules}
-        return replay(game, recipe, self.folder, row.model, self.seed)
+        return replay(game, _recipe(row), self.folder, row.model, self.seed)
+
+    def records(self, player: str | None = None) -> "Iterator[Record]":
+        """The `Record` of each game that did not fail: one player's, or else those of all."""
+        from lmsolve.sweeps.play.replaying import records
+
+        for row in self._players(None if player is None else [player]):
+            games = (game for game in self._games_of(row.player) if not game["error"])
+            yield from records(games, row.player, _recipe(row), self.folder, row.model)
+
+    def _games_of(self, player: str) -> Iterator[dict[str, Any]]:
+        for game in self.games():
+            if game["player"] == player:
+                if "number" in game:  # its "seed" may be one that the guesser alone was given
+                    game["seed"] = self.seed + game["number"] // self.secrets
+                yield game
 
     def _game(self, player: str, secret: str, seed: int | None) -> dict[str, Any]:
         language = languages.choose(self[player].recipe.get("language"))
         typed = (tidy(secret), tidy(language.fold(secret) if language.letters else secret))
         seeds = []
-        for game in self.games():
-            if game["player"] == player and game["secret"] in typed:
-                if "number" in game:  # its "seed" may be one that the guesser alone was given
-                    game["seed"] = self.seed + game["number"] // self.secrets
+        for game in self._games_of(player):
+            if game["secret"] in typed:
                 if seed in (None, game["seed"]):
                     return game
                 seeds.append(game["seed"])
@@ -214,6 +226,11 @@ class Results:
         except (ValueError, LookupError, TypeError, RecursionError) as error:
             raise InputError(f"{path} is damaged, or holds no results of a sweep") from error
         raise InputError(f"{path} is in format {stored['format']}, which needs a newer lmsolve")
+
+
+def _recipe(row: PlayerSummary) -> dict[str, Any]:
+    rules = dict(row.rules)  # which are all that version 0.1 stored of a recipe
+    return row.recipe or {**row.settings, "game": rules.pop("game"), "rules": rules}
 
 
 def digest_of(path: Path) -> str:
