@@ -109,7 +109,7 @@ class Kind(NamedTuple):
 
 
 MODEL = Kind("a model", rb"\APK\x03\x04.*header\.npy")
-ARPA = Kind("an ARPA file", rb"\A\s*\\data\\")
+ARPA = Kind("an ARPA file", rb"\A\s*\\data\\|\\data\\.*\\end\\\s*\Z")  # notes may come first
 SVG = Kind("a picture of a grid", rb'\A<svg [^>]* font-family="[^"]*Verdana[^>]*>\s*<rect ')
 
 

@@ -36,7 +36,8 @@ def others(grid: Grid, words: Sequence[str]) -> list[tuple[int, list[int]]]:
 
 def _cut(text: str, pieces: list[tuple[str, int]]) -> list[list[int]]:
     """The ways to cut a text into the pieces, as their codes."""
-    ways: list[list[list[int]]] = [[[]]] + [[] for _ in text]  # for each beginning of the text
+    ways: list[list[list[int]]] = [[] for _ in range(len(text) + 1)]  # for each beginning of it
+    ways[0].append([])
     for start in range(len(text)):
         for piece, code in pieces if ways[start] else ():
             if text.startswith(piece, start):

@@ -1,5 +1,5 @@
 """Language models: counting, smoothing, letters, words, and their files."""
 
-import lazy_loader
+import lazy_loader  # type: ignore[import-untyped]
 
 __getattr__, __dir__, __all__ = lazy_loader.attach(__name__, ["smoothing"])
