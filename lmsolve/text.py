@@ -43,18 +43,15 @@ _FINALS = str.maketrans("ςךםןףץ", "σכמנפצ")
 def normalise(text: str) -> str:
     """Lower case and composed, with plain apostrophes, dashes and spaces. Keeps `ß`."""
     if not text.isascii() or "`" in text:
-        for typed, plain in _TYPOGRAPHY:
-            text = typed.sub(plain, text)
-        text = unicodedata.normalize("NFC", text).replace("İ", "i")  # lower() would add a dot
+        text = typed_plainly(text).replace("İ", "i")  # lower() would add a dot
     return text.lower()
 
 
-def untokenised(text: str) -> str:
-    """`did n't see a well @-@ worn <unk>` as `didn't see a well-worn 0`."""
-    for sign, token, typed in _TOKENISED:
-        if sign in text:
-            text = token.sub(typed, text)
-    return text
+def typed_plainly(text: str) -> str:
+    """The same, but in the case that it was typed in."""
+    for typed, plain in _TYPOGRAPHY:
+        text = typed.sub(plain, text)
+    return unicodedata.normalize("NFC", text)
 
 
 def is_letter(symbol: str) -> bool:
