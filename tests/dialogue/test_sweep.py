@@ -42,7 +42,7 @@ def sweep(server, tmp_path, monkeypatch):
 
 
 def test_a_sweep_stores_what_the_environment_would_and_never_the_key(
-    sweep, server, key, capfd, monkeypatch
+    sweep, server, key, capfd, caplog, monkeypatch
 ):
     failing = [(500, f"Bad day for {key}")] * 2
 
@@ -56,6 +56,7 @@ def test_a_sweep_stores_what_the_environment_would_and_never_the_key(
     results = sweep({"retries": 1}, judge="model")
     (failed,) = [game for game in results.games() if game["error"]]
     assert "answered 500" in failed["error"] and b"Zq81" not in stored()
+    assert f"chat failed a game: {failed['error']}" in caplog.text
     assert (failed["misses"], failed["illegal"], len(failed["transcript"])) == (3, 2, 4)
 
     asked = len(server.requests)

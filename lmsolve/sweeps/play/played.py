@@ -1,5 +1,6 @@
 """One player's games: in the store while they are played, and as a finished sweep holds them."""
 
+import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +16,8 @@ from lmsolve.sweeps.store.database import Store
 from lmsolve.sweeps.store.sources import Source
 from lmsolve.text import printable
 
+log = logging.getLogger("lmsolve")
+
 
 @dataclass
 class PlayerGames:
@@ -25,6 +28,7 @@ class PlayerGames:
     store: Store
     key: str
     progress: bool
+    warned: bool = False
 
     @property
     def total(self) -> int:
@@ -57,6 +61,10 @@ class PlayerGames:
         if new := {name for each in outcomes for name in each.get("figures", ())} - {*self.figures}:
             self.store.set_fact(self.key, "figures", sorted([*self.figures, *new]))
         self.store.add(self.key, outcomes)
+        error = next((each["error"] for each in outcomes if each["error"]), None)
+        if error and not self.warned:  # at once, since a wrong address would fail games for hours
+            self.warned = True
+            log.warning("%s failed a game: %s", *map(printable, (self.player.plan.name, error)))
 
     def with_secret(self, outcome: dict[str, Any]) -> dict[str, Any]:
         """An outcome with its seed, secret and category."""
