@@ -54,6 +54,14 @@ def typed_plainly(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def untokenised(text: str) -> str:
+    """`did n't see a well @-@ worn <unk>` as `didn't see a well-worn 0`."""
+    for sign, token, typed in _TOKENISED:
+        if sign in text:
+            text = token.sub(typed, text)
+    return text
+
+
 def is_letter(symbol: str) -> bool:
     return _IS_LETTER.fullmatch(symbol) is not None
 
