@@ -1,14 +1,13 @@
 """How a reply is read: find each move that it offers, and accept one only if it has no rival."""
 
 from collections.abc import Callable, Iterator
-from enum import IntEnum
 from itertools import groupby
 from typing import NamedTuple
 
-import regex
-
 from lmsolve.board import Board, tidy
+from lmsolve.dialogue import wording
 from lmsolve.dialogue.transcript import Exchange, Spoken
+from lmsolve.dialogue.wording import Force
 from lmsolve.errors import InputError
 from lmsolve.importing import resolve
 from lmsolve.languages import fold
@@ -17,79 +16,11 @@ from lmsolve.text import BLANK
 Reader = Callable[[str, Board, str], str | None]
 
 
-class Force(IntEnum):
-    """How plainly a reply offers a move."""
-
-    MENTIONED = 0  # The commonest letter is e.
-    DECLARED = 1  # I guess e.
-    MARKED = 2  # [e], or Guess: e, or the letter on a line of its own
-
-
 class Offer(NamedTuple):
     start: int
     end: int
     move: str
     force: Force
-
-
-def _pattern(text: str) -> regex.Pattern[str]:
-    return regex.compile(text, regex.IGNORECASE | regex.MULTILINE)
-
-
-_NEAR = 200  # characters on either side of a move that can qualify it
-_QUOTES = "\"'“”‘’«»"
-
-# Markup. Every way of marking a move is rewritten as square brackets.
-_STYLE = _pattern(r"\\(?:text|math)[a-z]{0,4}\{([^{}]*+)\}")
-_MARK = _pattern(r"\\boxed\{(?P<move>[^{}]*+)\}|<(answer|guess|letter|move)>(?P<move>[^<]*+)</\2>")
-_DECORATION = _pattern(r"[*`$]|\\[][()]")
-_BRACKETS = _pattern(r"\[(?:\w++:)?([^][]*+)\]")
-_LINE = _pattern(r"^.+$")
-_SPACED = _pattern(r"\S(?: \S)++")
-
-# The words that lead up to a move, and the move that follows them.
-_NOUN = r"(?:guess|answer|move|choice|call)"
-_IS = r"(?: is| will be| would be)"
-_CUES = {
-    Force.MARKED: _pattern(rf"\b(?:{_NOUN}|letter|action)\"? ?[:=]|\bfinal {_NOUN}{_IS}\b"),
-    Force.DECLARED: _pattern(
-        rf"\b(?:{_NOUN}{_IS}|guess(?:ing)?|call|choose|pick|select|try|say|play"
-        r"|(?:go|going|start|begin) (?:with|for)|(?:how|what) about|give me"
-        r"|is (?:there|it)|can i have|does (?:it|the \w++) (?:contain|have))\b"
-        r"(?! (?:again|another|it|not|now|one|so|something|that|this)\W*$)"
-    ),
-    Force.MENTIONED: _pattern(
-        rf"\b(?:(?:letter|word|phrase)(?: to \w++)?{_IS}|it is|it['’]s|think)\b"
-        r"|^the(?= letter \w\W*$)|^(?=\w(?: [-–—] |,? please| is my ))"
-    ),
-}
-_LONE = r"(?<![\w'’.-])\p{L}\p{M}*+(?![\w-]|['’.]\w)"
-# "I" and "a" are words, and no letters, when a sentence carries on from them.
-_A_WORD = r"(?<!letter )[ai] (?!(?:or|and|as|because|since|for|next|now|please)\b)[\w\"'“‘]"
-_LETTER = rf"(?!{_A_WORD})[{_QUOTES}]?(?P<move>{_LONE}|(?<=['‘])\p{{L}}(?=['’]))[{_QUOTES}]?"
-_NEXT_LETTER = _pattern(rf":?\s*+(?:(?:the |an? )?(?:letter|vowel|consonant):? |an? )?{_LETTER}")
-_NEXT_ANSWER = _pattern(
-    r":?\s*+(?:the (?:word|phrase) )?"
-    rf"(?:[\"“](?P<move>[^\"”\n]{{2,{_NEAR}}})[\"”]|(?P<move>[^.!?\n]{{2,{_NEAR}}}+))"
-)
-_ANY_LETTER = _pattern(_LETTER)
-
-# What takes a move back, or leaves it in doubt.
-_DENIED = _pattern(
-    r"(?:\b(?:not|cannot|never|avoid|than|instead of|could|might(?! as well)|may"
-    r"|if(?: i| we)?)|n['’]t)"
-    r"(?: (?!(?:i|we|so|but|let)\b)\w++){0,4} ?\Z"
-)
-_DENIED_AFTER = _pattern(
-    r" (?:missed|(?:is|was|has|would)(?: not|n['’]t|(?: be)?(?: an?)? (?:bad|wrong|already)))\b"
-)
-_OR_BEFORE = _pattern(r"\bor\b(?:[ ,]++(?:i\b|[\w'’]{2,}+)){0,3}[ ,]*+\Z")
-_OR_AFTER = _pattern(r"\W*+or\b")
-_CLAUSE_END = _pattern(r"[.!?](?!\w)|\n|\b(?:because|since|as|which|not|than)\b|\",")
-# Two moves are both meant if what lies between them only lists them, or holds no change of mind.
-_LISTED = _pattern(r"(?:[\W\d]|\b(?:and|then|i|also|guess|call|try)\b)*+")
-_CHANGE = _pattern(r"[.!?\n]|\b(?:so|but|no|instead|therefore|actually|final)\b")
-_LETTERS = _pattern(r"\p{L}")
 
 
 def read_reply(reply: str, board: Board, alphabet: str = "") -> str | None:
@@ -104,7 +35,8 @@ def read_reply(reply: str, board: Board, alphabet: str = "") -> str | None:
     if whole := _as_move(text, board, alphabet):
         # "I guess e" has the word lengths of some boards, and then means two things.
         return None if any(len(offer.move) == 1 < len(whole) for offer in offers) else whole
-    if offers and offers[-1].force == Force.MARKED and not _LETTERS.search(text, offers[-1].end):
+    closes = offers and not wording.LETTERS.search(text, offers[-1].end)
+    if closes and offers[-1].force == Force.MARKED:
         return _closing_move(text, offers, board, alphabet)
     return _agreed_move(text, [offer for offer in offers if offer.move], board, alphabet)
 
@@ -133,7 +65,7 @@ def _closing_move(text: str, offers: list[Offer], board: Board, alphabet: str) -
     for other in offers:
         if other.force > Force.MENTIONED and other.move not in ("", last.move, *board.called):
             gap = min(other.end, last.start), last.start
-            if _LISTED.fullmatch(text, *gap) or not _CHANGE.search(text, *gap):
+            if wording.LISTED.fullmatch(text, *gap) or not wording.CHANGE.search(text, *gap):
                 return None
     return None if _in_doubt(text, last, board, alphabet) else last.move or None
 
@@ -150,35 +82,37 @@ def _agreed_move(text: str, offers: list[Offer], board: Board, alphabet: str) ->
 
 def _denied(text: str, offer: Offer) -> bool:
     """Is it ruled out, as in `I won't guess e` and `[e] is wrong`?"""
-    return bool(_DENIED.search(_before(text, offer)) or _DENIED_AFTER.match(text, offer.end))
+    return bool(
+        wording.DENIED.search(_before(text, offer)) or wording.DENIED_AFTER.match(text, offer.end)
+    )
 
 
 def _in_doubt(text: str, offer: Offer, board: Board, alphabet: str) -> bool:
     """Is it one of several, as in `e or t` and `e, then t`?"""
-    after = text[offer.end : offer.end + _NEAR]
-    if _OR_BEFORE.search(_before(text, offer)) or _OR_AFTER.match(after):
+    after = text[offer.end : offer.end + wording.NEAR]
+    if wording.OR_BEFORE.search(_before(text, offer)) or wording.OR_AFTER.match(after):
         return True
-    clause = _CLAUSE_END.split(after, maxsplit=1)[0]
-    others = {fold(found["move"], alphabet) for found in _ANY_LETTER.finditer(clause)}
+    clause = wording.CLAUSE_END.split(after, maxsplit=1)[0]
+    others = {fold(found["move"], alphabet) for found in wording.ANY_LETTER.finditer(clause)}
     return bool(others.difference(offer.move, board.called))
 
 
 def _before(text: str, offer: Offer) -> str:
-    return text[max(offer.start - _NEAR, 0) : offer.start]
+    return text[max(offer.start - wording.NEAR, 0) : offer.start]
 
 
 def _offers(text: str, board: Board, alphabet: str) -> Iterator[Offer]:
     """Brackets are an offer whatever they hold, so theirs alone may have an empty move."""
-    for found in _BRACKETS.finditer(text):
+    for found in wording.BRACKETS.finditer(text):
         yield Offer(*found.span(), _as_move(found[1], board, alphabet), Force.MARKED)
-    unbracketed = _BRACKETS.sub(lambda found: "\0" * len(found[0]), text)
-    for found in _LINE.finditer(unbracketed):
+    unbracketed = wording.BRACKETS.sub(lambda found: "\0" * len(found[0]), text)
+    for found in wording.LINE.finditer(unbracketed):
         if "\0" not in found[0] and (move := _as_move(found[0], board, alphabet)):
             # A line such as "Thanks" may have the board's length by chance.
             yield Offer(*found.span(), move, Force.MARKED if len(move) == 1 else Force.MENTIONED)
-    for force, cues in _CUES.items():
+    for force, cues in wording.CUES.items():
         for cue in cues.finditer(unbracketed):
-            for follower in (_NEXT_ANSWER, _NEXT_LETTER):
+            for follower in (wording.NEXT_ANSWER, wording.NEXT_LETTER):
                 named = follower.match(text, cue.end())
                 if named and (move := _as_move(named["move"], board, alphabet)):
                     yield Offer(cue.start(), named.end(), move, force)
@@ -188,10 +122,10 @@ def _offers(text: str, board: Board, alphabet: str) -> Iterator[Offer]:
 def _as_move(text: str, board: Board, alphabet: str) -> str:
     """A text that is just one letter, or has just the board's word lengths, as a move; or ""."""
     text = tidy(fold(text, alphabet))
-    for bare in (text, text.strip(_QUOTES + " .!?()")):
+    for bare in (text, text.strip(wording.QUOTES + " .!?()")):
         if board.is_callable(bare):
             return bare
-        if _SPACED.fullmatch(bare):
+        if wording.SPACED.fullmatch(bare):
             # As the prompt spaces the board. On an empty one, it may as well be a list of letters.
             joined = bare.replace(" ", "").replace("/", " ")
             bare = joined if board.called != board.missed and board.fits(joined) else bare
@@ -218,5 +152,5 @@ def _without_thinking(reply: str) -> str:
 
 
 def _without_markup(text: str) -> str:
-    text = _DECORATION.sub("", _STYLE.sub(r"\1", text))
-    return _MARK.sub(r"[\g<move>]", text).strip()
+    text = wording.DECORATION.sub("", wording.STYLE.sub(r"\1", text))
+    return wording.MARK.sub(r"[\g<move>]", text).strip()
