@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 PIECE = 2**18  # items, so that what is worked out for them stays in the processor's cache
 THREADS = min(os.cpu_count() or 1, 4)  # more would only wait for Python's lock
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def pieces(length: int, size: int = PIECE) -> list[slice]:
@@ -37,6 +38,23 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
                 yield begun.popleft().result()
         while begun:
             yield begun.popleft().result()
+
+
+def gather(values: NDArray[Any], starts: NDArray[Any], lengths: NDArray[Any]) -> NDArray[Any]:
+    """The slices `values[start : start + length]`, end to end."""
+    ends = np.cumsum(lengths, dtype=np.int64)
+    gathered = np.empty(ends[-1] if len(ends) else 0, values.dtype)
+
+    def copy(slices: slice) -> None:
+        begins = ends[slices] - lengths[slices]
+        index = np.repeat(starts[slices] - begins, lengths[slices])
+        place = slice(begins[0], begins[0] + len(index))
+        index += np.arange(place.start, place.stop)
+        gathered[place] = values[index]
+
+    if len(gathered):
+        list(in_threads(copy, pieces(len(ends), 1 + PIECE * len(ends) // len(gathered))))
+    return gathered
 
 
 def sort_order(keys: NDArray[np.integer[Any]]) -> NDArray[np.int64]:

@@ -34,6 +34,7 @@ _NOT_TEXT = {
     b"BZh91AY": "a bzip2 archive",
     b"\xfd7zXZ": "an xz archive",
 }
+_FORMULA = re.compile(r"(?![-+]\d*[.,]?\d+([eE][-+]?\d+)?\Z)\s*[-+=@]|[\t\r]")  # and no number
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16")
 _CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp1253", "cp1254")
 # A few words fit several code pages about equally. Then the commonest is the best bet.
@@ -178,7 +179,6 @@ def csv_row(cells: Iterable[object]) -> str:
     """One line of CSV, without its end. A text that a spreadsheet would run gets a leading '."""
     line = io.StringIO()
     csv.writer(line).writerow(
-        f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[-+=@]|[\t\r]", cell) else cell
-        for cell in cells
+        f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in cells
     )
     return line.getvalue().removesuffix("\r\n")

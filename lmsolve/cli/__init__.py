@@ -14,7 +14,7 @@ from typing import Annotated
 import typer
 
 from lmsolve import __version__
-from lmsolve.cli import boards, evaluate, games, grids, models, results
+from lmsolve.cli import boards, evaluate, games, grids, models, results, scoring
 from lmsolve.errors import InputError, interrupted
 
 app = typer.Typer(
@@ -45,7 +45,7 @@ app.command()(games.play)
 app.command()(boards.assist)
 app.command()(games.hangman)
 app.command()(models.train)
-app.command()(models.score)
+app.command()(scoring.score)
 app.command()(models.info)
 app.add_typer(models.arpa, name="arpa")
 app.command()(grids.search)

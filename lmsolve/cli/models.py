@@ -1,13 +1,10 @@
-"""The commands that make and question models: train, score, info and arpa."""
+"""The commands that make and question models: train, info and arpa."""
 
 import glob
 import json
-import logging
-import math
 import os
 import sys
 from collections.abc import Iterator
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -21,12 +18,9 @@ from lmsolve.cli.options import (
     Json,
     ModelName,
     Novelty,
-    check_unread,
     chosen_model,
     reads_corpus,
-    warn_unused,
 )
-from lmsolve.errors import InputError
 
 if TYPE_CHECKING:
     from lmsolve.lm.model import Model
@@ -35,12 +29,6 @@ Fields = dict[str, Any]
 Output = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The file to write.")]
 
 arpa = typer.Typer(help="Move n-grams to and from KenLM and SRILM.", no_args_is_help=True)
-log = logging.getLogger("lmsolve")
-
-
-class Unit(StrEnum):
-    word = "word"
-    letter = "letter"
 
 
 @reads_corpus
@@ -100,98 +88,6 @@ def _expanded(source: str) -> list[str]:
     return [source] if os.path.exists(source) else sorted(glob.glob(source)) or [source]
 
 
-@reads_corpus
-def score(
-    texts: Annotated[list[str] | None, Argument(help="Words, or phrases in quotes.")] = None,
-    file: Annotated[
-        str | None, Option("--file", "-f", help="A list or table of texts; - is standard input.")
-    ] = None,
-    models: Annotated[
-        list[str] | None,
-        Option("--model", "-m", metavar="MODEL", help=f"{MODELS} Repeat it to compare."),
-    ] = None,
-    by: Annotated[Unit | None, Option(help="Show each word's or each letter's part.")] = None,
-    category: Annotated[str | None, Option(help="The texts' category.")] = None,
-    novelty: Novelty = None,
-    as_csv: Annotated[bool, Option("--csv", help="Write CSV, in the input's order.")] = False,
-    perplexity: Annotated[
-        bool, Option("--perplexity", help="Write one summary of all the texts.")
-    ] = False,
-    as_json: Json = False,
-    **reading: Any,
-) -> None:
-    """Rank words or phrases by surprisal in bits, likeliest first."""
-    from lmsolve import corpus, files
-    from lmsolve.text import printable
-
-    if as_csv and (as_json or perplexity):
-        raise InputError("--csv goes with neither --json nor --perplexity")
-    if by and perplexity:
-        raise InputError("give --by or --perplexity, not both")
-    if not file:
-        check_unread(reading, "--file")
-    warn_unused(reading, "each text is scored once", "weight_column")
-    warn_unused(reading, "--category gives all the texts one category", "category_column")
-    warn_unused(reading, "the model spells the texts", "language", "letters")
-    texts = [*(texts or ()), *(corpus.texts(file, **reading) if file else ())]
-    if not texts:
-        raise InputError("there is nothing to score: give some texts, or a --file that has some")
-
-    scored: dict[str | None, list[Fields]] = {}
-    for name in dict.fromkeys(models) if models else [None]:
-        model = chosen_model(name, novelty=novelty)
-        if category and not model.knows_category(category):
-            log.warning(
-                "%s has no category %r, so the whole model answers", name or "the model", category
-            )
-        summary = [model.perplexity(texts, category)._asdict()] if perplexity else None
-        scored[name] = summary or list(_surprisals(model, texts, category, by))
-    several = len(scored) > 1
-    rows = [({"model": name} if several else {}) | row for name in scored for row in scored[name]]
-    if as_json:
-        print(json.dumps(_finite(rows[0]) if perplexity and not several else [*map(_finite, rows)]))
-    elif as_csv:
-        for cells in (rows[0], *(row.values() for row in rows)):
-            print(files.csv_row(printable(c) if isinstance(c, str) else c for c in cells))
-    else:
-        for name, found in scored.items():
-            heading = [f"{printable(str(name))}:"] if several else []
-            lines = _lines(found[0], "  " * several) if perplexity else _ranked(found, by)
-            print(*heading, *lines, sep="\n")
-
-
-def _surprisals(
-    model: "Model", texts: list[str], category: str | None, by: Unit | None
-) -> Iterator[Fields]:
-    """A row for each text, or for each of its words or letters and its end."""
-    if by is None:
-        scores = model.scores(texts, category).tolist()
-        for text, score, listed in zip(texts, scores, model.listed(texts), strict=True):
-            yield {"text": text, "surprisal": 0 - score, "listed": listed}
-        return
-    steps = model.word_scores if by == Unit.word else model.letter_scores
-    for text in texts:
-        for position, (step, score) in enumerate(steps(text, category), 1):
-            yield {"text": text, "position": position, by.value: step, "surprisal": 0 - score}
-
-
-def _ranked(rows: list[Fields], by: Unit | None) -> Iterator[str]:
-    """The likeliest text first, each above its steps if it has any."""
-    from lmsolve.text import printable
-
-    texts: list[list[Fields]] = []
-    for row in rows:
-        if row.get("position", 1) == 1:
-            texts.append([])
-        texts[-1].append(row)
-    totals = [sum(row["surprisal"] for row in steps) for steps in texts]
-    for bits, steps in sorted(zip(totals, texts, strict=True), key=lambda pair: pair[0]):
-        unlisted = "" if steps[0].get("listed", True) else "  (unlisted)"
-        yield f"{bits:8.2f}  {printable(steps[0]['text'])}{unlisted}"
-        for row in steps if by else ():
-            yield f"{row['surprisal']:14.2f}  {printable(row[str(by)]).strip() or '<space>'}"
-
-
 def info(model: Annotated[str | None, Argument(help=MODELS)] = None, as_json: Json = False) -> None:
     """Show what a model is, and what it was trained on."""
     _show(chosen_model(model), as_json)
@@ -235,10 +131,10 @@ def import_arpa(
 
 
 def _show(model: "Model", as_json: bool) -> None:
-    print(json.dumps(model.info()) if as_json else "\n".join(_lines(model.info())))
+    print(json.dumps(model.info()) if as_json else "\n".join(indented(model.info())))
 
 
-def _lines(fields: Fields, indent: str = "") -> Iterator[str]:
+def indented(fields: Fields, indent: str = "") -> Iterator[str]:
     """Nested fields as an indented list."""
     from lmsolve.text import printable
 
@@ -246,7 +142,7 @@ def _lines(fields: Fields, indent: str = "") -> Iterator[str]:
         label = f"{indent}{printable(name)}:"
         if isinstance(value, dict):
             yield label
-            yield from _lines(value, indent + "  ")
+            yield from indented(value, indent + "  ")
         elif isinstance(value, list) and any(isinstance(item, dict) for item in value):
             yield label
             yield from (f"{indent}  - {printable(_inline(item))}" for item in value)
@@ -262,8 +158,3 @@ def _inline(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.6g}"
     return "none" if value is None else str(value)
-
-
-def _finite(fields: Fields) -> Fields:
-    """JSON has no infinity, so what a model rules out is null."""
-    return {name: None if value == math.inf else value for name, value in fields.items()}

@@ -20,6 +20,8 @@ def text_and_category(table: Table, reading: Reading) -> tuple[int, int | None]:
     if len(found) != 1:
         raise _unclear(table, "no column is clearly the text", "--column")
     text = found[0]
+    if table.names[text] and not table.samples[text] and not table.document:
+        raise InputError(f"its column {table.names[text][:30]!r} is empty, so it holds no letters")
     # Cells to spare are part of the last column, so only there can a text hold a bare delimiter.
     for row in table.spills if text + 1 < len(table.names) else ():
         if table.columns[text][row]:
@@ -40,8 +42,9 @@ def texts(table: Table, labels: list[int]) -> list[int]:
     if len(table.names) == 1:
         return [0]
     named = table.named("text")
-    found = [i for i in table.worded if i not in labels] or named
-    found = [i for i in found if i in named] or found
+    found = [i for i in table.worded if i not in labels]
+    empty = [i for i in named if not table.samples[i]]
+    found = [i for i in found if i in named] or empty or found or named
     return [i for i in found if table.names[i].lower() == "phrase"] or found
 
 
@@ -85,6 +88,13 @@ def describe(table: Table, **picked: int | None) -> str:
     titles = [repr(name[:30]) if name else f"column {i}" for i, name in enumerate(table.names, 1)]
     used = [f"{what} from {titles[i]}" for what, i in picked.items() if i is not None]
     return table.form and "; " + ", ".join([table.form, *used * (len(titles) > 1)])
+
+
+def first_entry(table: Table, text: int) -> str:
+    """The same for the first entry, since a title or a header of unknown names passes for one."""
+    cells = table.document.lines() if table.document else table.columns[text]
+    first = next(filter(None, cells), "")
+    return "" if table.names[text] else f"; the first entry is {first[:40]!r}"
 
 
 def _asked(table: Table, column: Column, option: str, otherwise: list[int]) -> list[int]:

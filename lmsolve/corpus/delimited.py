@@ -1,18 +1,19 @@
 """Tables whose cells are parted by a delimiter.
 
-Any delimiter may also stand in a phrase, so it takes evidence to call a text a table: a header,
-counts, a repeating category, or a name such as `.csv` that declares it one.
+A name such as `.csv` declares a table, and says which delimiters to expect. In any other file a
+delimiter may well be part of a phrase, so it takes evidence to call that a table: a header, counts,
+a repeating category, or a column that the user asked for.
 """
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from operator import methodcaller
 from typing import NamedTuple
 
 from lmsolve.corpus import columns, numbers, plain
-from lmsolve.corpus.documents import Document
+from lmsolve.corpus.documents import ITEM_END, Document
 from lmsolve.corpus.records import Reading
 from lmsolve.corpus.tables import SAMPLE, Column, Row, Table, role
 from lmsolve.errors import InputError
@@ -26,12 +27,11 @@ class _Delimiter(NamedTuple):
 
 
 _SPACED_MARKS = (" - ", " – ", " — ", " -- ", " / ", " > ", " -> ", "] ", ") ")
-_COMMA = _Delimiter("commas", ",")
+_TABS, _SEMICOLONS = _Delimiter("tabs", "\t"), _Delimiter("semicolons", ";")
+_COMMAS, _BARS = _Delimiter("commas", ","), _Delimiter("bars", "|")
+_DECLARED = {".tsv": (_TABS,), ".csv": (_TABS, _SEMICOLONS, _COMMAS, _BARS)}
 _DELIMITERS = (
-    _Delimiter("tabs", "\t"),
-    _Delimiter("semicolons", ";"),
-    _COMMA,
-    _Delimiter("bars", "|"),
+    *_DECLARED[".csv"],
     _Delimiter("colons", ":"),
     _Delimiter("equals signs", "="),
     _Delimiter("hashes", "#"),
@@ -40,47 +40,73 @@ _DELIMITERS = (
     _Delimiter("spaces", " ", methodcaller("rsplit", None, 1), counts=1),  # "plum jam 5"
     _Delimiter("spaces", " ", methodcaller("split", None, 1), counts=0),  # "5 plum jam"
 )
-# The share of the rows that must be of one width: with evidence, and where a table was declared.
+# The share of the rows that must be of one width: with evidence, and where a column was asked for.
 _MOST, _HALF = 0.75, 0.5
 _IN_NUMBER = re.compile(r"[,:](?<=\d.)(?=\d)")  # "heron 1,234" is not parted by its comma
-# Frequency lists count the quotation mark like any word, and do not escape it.
-_STRAY_QUOTE = re.compile(r'(?<![^\t])"(?=[^"\t]*\t[^"]*$)')
+# Between tabs, a quotation mark is text unless it closes at the end of its cell. Frequency lists
+# and collections of sentences do not escape theirs.
+_OPENS_CELL = re.compile(
+    r"""(?<![^\t\n]) (?: ( "(?:[^"\t]|"")*+" | "(?:[^"\n]|"")*+" ) [ ]* (?![^\t\n])  # it closes
+                      | "[^\t\n]* )""",
+    re.VERBOSE,
+)
 
 
-def table(document: Document, reading: Reading) -> Table | None:
+def declared(document: Document, column: Column) -> Table | None:
+    """The table that a name such as `.csv` declares, be it of one column."""
+    if not (delimiters := _DECLARED.get(document.suffix)):
+        return None
+    head = _head(document)
+    found = [each for each in delimiters if each.mark in head.text] or [_COMMAS]
+    trials = {each: _table(head, each, column, trial=True) for each in found}
+    best = max(found, key=lambda each: (_is_headed(trials[each]), _parted(head, each)))
+    return _whole(document, best, trials[best], column)
+
+
+def evident(document: Document, reading: Reading) -> Table | None:
     """The table of the delimiter that suits the first lines best, if any does."""
-    head, column = list(islice(document.lines(strip=False), 2 * SAMPLE)), reading.get("column")
-    trials = {
-        each: Table.of_rows("", _rows(head, each, trial=True), each.mark, column)
-        for each in _candidates(head, document, reading)
-    }
+    head, column = _head(document), reading.get("column")
+    trials = {each: _table(head, each, column, trial=True) for each in _candidates(head, reading)}
     suited = [each for each in trials if _suits(each, trials[each], document, reading)]
     if not suited:
         return None
     best = max(suited, key=lambda d: (_is_headed(trials[d]), d.mark != " ", _evenness(trials[d])))
-    trial, rows = trials[best], _rows(document.lines(strip=False), best)
+    return _whole(document, best, trials[best], column)
+
+
+def one_column(document: Document, column: Column) -> Table:
+    rows = ((line, [row.strip()]) for line, row in enumerate(document.rows(), 1))
+    return Table.of_rows("a table of one column", rows, ",", column)
+
+
+def _head(document: Document) -> Document:
+    return Document("\n".join(islice(document.rows(), 2 * SAMPLE)))
+
+
+def _table(document: Document, delimiter: _Delimiter, column: Column, trial: bool) -> Table:
+    return Table.of_rows("", _rows(document, delimiter, trial), delimiter.mark, column)
+
+
+def _whole(document: Document, delimiter: _Delimiter, trial: Table, column: Column) -> Table:
+    rows = _rows(document, delimiter)
     if not any(trial.names) and columns.texts(trial, columns.categories(trial)) == [1]:
         # A line that lacks the category or the count before its text is a text all the same.
         rows = ((n, ["", *c] if len(c) == 1 and not c[0].isdecimal() else c) for n, c in rows)
-    return Table.of_rows(f"a table parted by {best.name}", rows, best.mark, column)
+    form = f"parted by {delimiter.name}" if len(trial.names) > 1 else "of one column"
+    return Table.of_rows(f"a table {form}", rows, delimiter.mark, column)
 
 
-def one_column(document: Document, reading: Reading) -> Table | None:
-    """A declared table that no delimiter suits, which may still have a header and quoted cells."""
-    if not (document.is_table or reading.get("column")):
-        return None
-    rows = _rows(document.lines(), _COMMA)
-    rows = ((line, [", ".join(filter(None, cells))]) for line, cells in rows)
-    return Table.of_rows("a table of one column", rows, ",", reading.get("column"))
+def _parted(head: Document, delimiter: _Delimiter) -> int:
+    """How many rows a delimiter parts."""
+    return sum(len(cells) > 1 for _, cells in _rows(head, delimiter, trial=True))
 
 
-def _candidates(head: list[str], document: Document, reading: Reading) -> list[_Delimiter]:
+def _candidates(head: Document, reading: Reading) -> list[_Delimiter]:
     """Those worth a trial. Spaces need figures to part off, or a column that was asked for."""
-    text = _IN_NUMBER.sub("", "\n".join(head))
-    fewest = 1 if document.is_table else max(1, sum(map(bool, map(str.strip, head))) / 4)
+    text = _IN_NUMBER.sub("", head.text)
+    fewest = max(1, head.counts.total() / 4)
     figures = len(re.findall(r"\d.*", text)) >= fewest
-    asked = reading.get("column") and not document.is_table
-    spaced = (figures or asked) and reading.get("kind") not in ("phrases", "text")
+    spaced = (figures or reading.get("column")) and reading.get("kind") not in ("phrases", "text")
     return [d for d in _DELIMITERS if (spaced if d.mark == " " else text.count(d.mark) >= fewest)]
 
 
@@ -91,8 +117,8 @@ def _suits(delimiter: _Delimiter, trial: Table, document: Document, reading: Rea
         return even > _MOST and _spaces_suit(delimiter, trial, column)
     if _is_headed(trial):  # unlike "Words, words and more words", which heads no rows
         parted = even * rows + len(trial.spills) >= _HALF * rows
-        return bool(parted or mark in "\t|" or document.is_table or column)
-    if column or (document.is_table and rows > 1):
+        return bool(parted or mark in "\t|" or column)
+    if column:
         return even > _HALF
     # "Austin, Texas" may be a phrase, however often Texas comes.
     phrases = document.itemised or (mark == "," and ", " in document.text[:200])
@@ -128,14 +154,14 @@ def _evenness(trial: Table) -> float:
     return len(parted.difference(trial.spills)) / max(1, len(trial.lines))
 
 
-def _rows(lines: Iterable[str], delimiter: _Delimiter, trial: bool = False) -> Iterator[Row]:
+def _rows(document: Document, delimiter: _Delimiter, trial: bool = False) -> Iterator[Row]:
     """The cells of each line. Bad quoting only ends a `trial`, as prose need not be good CSV."""
     if delimiter.split:
-        yield from enumerate(map(delimiter.split, map(str.strip, lines)), 1)
+        yield from enumerate(map(delimiter.split, map(str.strip, document.rows())), 1)
         return
-    if delimiter.mark == "\t":
-        lines = (_STRAY_QUOTE.sub("", line) if '"' in line else line for line in lines)
-    ended = [line.rstrip(" ") + "\n" for line in lines]
+    if delimiter is _TABS and '"' in document.text:
+        document = Document(_OPENS_CELL.sub(_quoted, document.text.replace(ITEM_END, "\n")))
+    ended = [line.rstrip(" ") + "\n" for line in document.rows()]
     reader, done = csv.reader(ended, delimiter=delimiter.mark, skipinitialspace=True), 0
     try:
         for cells in reader:
@@ -144,5 +170,18 @@ def _rows(lines: Iterable[str], delimiter: _Delimiter, trial: bool = False) -> I
             yield done + 1, list(map(str.strip, cells))
             done = reader.line_num
     except csv.Error as error:
-        if not trial:
-            raise InputError(f"line {done + 1}: check the quotation marks ({error})") from error
+        if trial:
+            return
+        if "field limit" in str(error):
+            problem = (
+                f"a cell is over the limit of {csv.field_size_limit():,} characters; "
+                "save long texts as JSON Lines, or look for a quotation mark that is never closed"
+            )
+        else:
+            problem = f"check the quotation marks ({error})"
+        raise InputError(f"line {done + 1}: {problem}") from error
+
+
+def _quoted(cell: re.Match[str]) -> str:
+    """A cell that opens with a quotation mark, as CSV would have it."""
+    return cell[1] or '"' + cell[0].replace('"', '""') + '"'

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
-PARAGRAPH = "\u2029"  # parts texts that no sentence may run across
-_BLOCK = re.compile(rf".{{1,4096}}[^\n{PARAGRAPH}]*.?", re.S)
+ITEM_END = "\x1e"  # parts texts from Python. It ends a line, and no sentence runs across it.
+BLOCK = 2**16  # characters that are worked on at once, so that a long text is never copied whole
+LINE_END = re.compile(f"[\n{ITEM_END}]")
 
 _BOOK_START = re.compile(
     r"^(?:\*\*\* ?START OF .{0,6}PROJECT GUTENBERG[^*]{0,300}\*\*\*|.?\*END\*.{0,9}SMALL PRINT.*)"
@@ -37,23 +39,33 @@ class Document:
     suffix: str = ""  # of its file's name
     itemised: bool = False  # it came text by text, so nothing in it is refused as a structure
 
-    @property
-    def is_table(self) -> bool:
-        """Whether its name declares it one."""
-        return self.suffix in (".csv", ".tsv")
+    def lines(self) -> Iterator[str]:
+        """Those that are not blank, without the spaces around them."""
+        return chain.from_iterable(map(lines_of, blocks(self.text, LINE_END)))
 
-    def lines(self, strip: bool = True) -> Iterator[str]:
-        """Made a block at a time, to keep memory low."""
-        lines = chain.from_iterable(block[0].splitlines() for block in _BLOCK.finditer(self.text))
-        padded = " " in self.text or "\t" in self.text
-        return map(str.strip, lines) if strip and padded else lines
+    def rows(self) -> Iterator[str]:
+        """Every line as it stands. Unicode's other line breaks may be part of a table's cell."""
+        for block in blocks(self.text, LINE_END):
+            yield from block.replace(ITEM_END, "\n").removesuffix("\n").split("\n")
 
     @cached_property
     def counts(self) -> Counter[str]:
-        """How often each line comes that is not blank."""
-        counts = Counter(self.lines())
-        del counts[""]
-        return counts
+        """How often each line comes."""
+        return Counter(self.lines())
+
+
+def blocks(text: str, boundary: Any) -> Iterator[str]:
+    """A text in pieces of about BLOCK characters, each up to a match of the `boundary` pattern."""
+    start = 0
+    while start < len(text):
+        found = boundary.search(text, start + BLOCK)
+        end = found.end() if found else len(text)
+        yield text[start:end]
+        start = end
+
+
+def lines_of(text: str) -> Iterator[str]:
+    return filter(None, map(str.strip, text.splitlines()))
 
 
 def contents(text: str) -> str:
@@ -65,11 +77,13 @@ def contents(text: str) -> str:
         text = "\n\n".join(_BOOK_END.split(book)[0] for book in _BOOK_START.split(text)[1:])
     if opening := _OPENING.match(text):
         text = "\n" * opening[0].count("\n") + text[opening.end() :]
-    if "`" in text:  # Markdown is prose with some code, or else a list set as code
+    if (
+        "`" in text and "```" in text
+    ):  # Markdown is prose with some code, or else a list set as code
         parts = _FENCED.split(text)
         text = max("\n".join(parts[::2]), "\n".join(parts[1::2]), key=len)
-    if "]" in text:
-        text = _LINK_TARGET.sub("]", text)
-    if any(sign in text for sign in "#;/|=-"):  # far quicker than to search the lines
-        text = _COMMENT.sub("\n", "\n" + text)[1:]
-    return text
+    if "]" in text and "](" in text:
+        text = _LINK_TARGET.sub(")", text)  # and no ], or the link would pass for a slot
+    if first := _COMMENT.match("\n" + text[:BLOCK]):
+        text = text[first.end() - 1 :]
+    return _COMMENT.sub("\n", text)

@@ -35,7 +35,7 @@ def without_markers(document: Document) -> Document:
 
 def under_headings(document: Document, sample: list[str]) -> Table | None:
     """Short lines under headings, such as `[Birds]` or `Birds:`, that are their categories."""
-    first = next(iter(document.counts), "")
+    first = next(document.lines(), "")
     if not _HEADING.fullmatch(first):
         return None
     entries = [line for line in sample if not _HEADING.fullmatch(line)]

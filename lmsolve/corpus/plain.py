@@ -3,6 +3,8 @@
 import html
 import re
 
+from lmsolve.text import untokenised
+
 AS_IT_STANDS = "take it as it stands with --kind words, phrases or text"
 JUDGED = 2000  # characters of a line
 
@@ -32,11 +34,16 @@ _WORDS_PER_TAG = 3
 
 def record(sample: list[str]) -> str | None:
     """A line that shows the sample to be records, or None if it is plainly words or prose."""
-    sample = [html.unescape(_FOOTNOTE.sub("", line[:JUDGED])).strip() or line for line in sample]
+    sample = [_bare(line[:JUDGED]) or line for line in sample]
     odd = [line for line in sample if not _PLAIN.fullmatch(line[:_EARLY]) or _FIELD.match(line)]
     if len(odd) > (_OF_PHRASES if any(" " in line for line in sample) else _OF_WORDS) * len(sample):
         return odd[0]
     return sample[0] if _paired(sample) or _tagged(sample) else None
+
+
+def _bare(line: str) -> str:
+    """Without a tokeniser's marks, footnote numbers, or the signs around a heading of WikiText."""
+    return html.unescape(_FOOTNOTE.sub("", untokenised(line))).strip().strip("= ")
 
 
 def _paired(sample: list[str]) -> bool:

@@ -11,27 +11,29 @@ from pathlib import Path
 from typing import Any
 
 from lmsolve import files, languages
-from lmsolve.corpus import frequencies, nested, nltk_corpora
-from lmsolve.corpus.documents import PARAGRAPH, Document, contents
+from lmsolve.corpus import arrow, frequencies, hunspell, nested, nltk_corpora
+from lmsolve.corpus.documents import ITEM_END, Document, contents
 from lmsolve.corpus.records import IN_MEMORY, MAX_WEIGHT, Reading, Source
 from lmsolve.corpus.tables import Table
 from lmsolve.errors import InputError
 from lmsolve.files import StrPath
+from lmsolve.text import untokenised
 
-# Treebanks write "do n't" and "John 's", and mark brackets and traces as "-LRB-" and "*T*-1".
-_TREEBANK = re.compile(
-    r" (?=(?i:n't|'s|'re|'ve|'ll|'d|'m)\b)|-[LR][RCS]B-|\*[A-Z?]*\*?-\d+|\*[A-Z]+\*"
+_TRACE = re.compile(r"\*[A-Z?]*\*?-\d+|\*[A-Z]+\*")  # "*T*-1" among a treebank's tokens
+_FILE_NAME = re.compile(
+    r"(?i)\w\.(txt|[ct]sv|jsonl?|[gd]z|dict?|md|srt|vtt|conllu|parquet|xlsx?)\Z"
 )
-_FILE_NAME = re.compile(r"(?i)\w\.(txt|[ct]sv|jsonl?|gz|dict?|md|srt|vtt|conllu|parquet|xlsx?)\Z")
 _OPENING = 20  # items of a list that tell what it holds
 
 Input = tuple[Source, Table | Document]  # a document is still to be parsed
 
 
 def inputs(source: Any, reading: Reading) -> Iterator[Input]:
-    if hasattr(source, "columns"):  # a data frame
-        source = source.to_dict("records")
-    if is_named(source):
+    if hasattr(source, "num_rows"):
+        yield _in_memory(arrow.from_dataset(source))
+    elif hasattr(source, "columns"):  # a data frame
+        yield _in_memory(nested.table(source.to_dict("records")))
+    elif is_named(source):
         yield _from_package(source, reading)
     elif isinstance(source, str | os.PathLike):
         yield from (_from_file(path, reading) for path in paths(source))
@@ -49,7 +51,7 @@ def inputs(source: Any, reading: Reading) -> Iterator[Input]:
             yield _in_memory(nested.table(list(items)))
         else:
             text = _joined(items)
-            yield _source(IN_MEMORY, text), Document(text, itemised=text.endswith(PARAGRAPH))
+            yield _source(IN_MEMORY, text), Document(text, itemised=text.endswith(ITEM_END))
 
 
 def is_named(source: object) -> bool:
@@ -107,12 +109,20 @@ def paths(source: StrPath) -> list[StrPath]:
 def _from_file(path: StrPath, reading: Reading) -> Input:
     data, encoding = files.read_bytes(path), reading.get("encoding")
     name = "standard input" if path == "-" else Path(path).name
-    if name.endswith(".dic") and (affixes := Path(path).with_suffix(".aff")).is_file():
-        declared = re.search(rb"^SET\s+(?:microsoft-)?([\w-]+)", files.read_bytes(affixes), re.M)
-        encoding = encoding or (declared[1].decode() if declared else None)  # as Hunspell does
-    text = files.decode(data, name if path == "-" else str(path), encoding)
-    suffix = Path(name.lower().removesuffix(".gz")).suffix
-    return _source(name, text, data), Document(contents(_spaced(text)), suffix)
+    shown = name if path == "-" else str(path)
+    if data.startswith(arrow.MAGIC) and (data.endswith(arrow.MAGIC) or name.endswith(".parquet")):
+        table = arrow.from_parquet(data, shown)
+        return Source(
+            name, hashlib.sha256(data).hexdigest(), max(map(len, table.columns), default=0)
+        ), table
+    if name.endswith(".dic") and Path(path).with_suffix(".aff").is_file():
+        text = hunspell.decode(data, Path(path), encoding)
+    else:
+        text = files.decode(data, shown, encoding)
+    source = _source(name, text, data)
+    del data  # a large file is in memory often enough without it
+    suffixes = [each for each in Path(name.lower()).suffixes if each not in files.GZIP]
+    return source, Document(contents(_spaced(text)), "".join(suffixes[-1:]))
 
 
 def _from_package(name: str, reading: Reading) -> Input:
@@ -140,13 +150,18 @@ def _weighted(weights: Mapping[Any, Any]) -> Table:
 
 
 def _in_memory(table: Table, name: str = IN_MEMORY) -> Input:
-    lines = map("\t".join, zip(*table.columns, strict=True))
-    return _source(name, "\n".join([*lines, ""])), table
+    digest, lines = hashlib.sha256(), 0
+    rows = map("\t".join, zip(*table.columns, strict=True))
+    while batch := list(islice(rows, 10_000)):
+        digest.update("\n".join([*batch, ""]).encode(errors="surrogatepass"))
+        lines += len(batch)
+    return Source(name, digest.hexdigest(), lines), table
 
 
 def _source(name: str, text: str, data: bytes | None = None) -> Source:
     digest = hashlib.sha256(data or text.encode(errors="surrogatepass")).hexdigest()
-    lines = text.count("\n") + text.count(PARAGRAPH) + (text[-1:] not in ("", "\n", PARAGRAPH))
+    lines = text.count("\n") + (0 if data else text.count(ITEM_END))
+    lines += text[-1:] not in ("", "\n", ITEM_END)
     return Source(name, digest, lines)
 
 
@@ -159,10 +174,10 @@ def _joined(items: Iterable[Any]) -> str:
     blocks, size, items = [], 0, iter(items)
     while batch := list(islice(items, 10_000)):
         try:
-            block = PARAGRAPH.join(batch) + PARAGRAPH
+            block = ITEM_END.join(batch) + ITEM_END
         except TypeError:
-            block = PARAGRAPH.join(map(_as_text, batch)) + PARAGRAPH
-        blocks.append(block.replace("\r\n", "\n").replace("\n" + PARAGRAPH, "\n"))
+            block = ITEM_END.join(map(_as_text, batch)) + ITEM_END
+        blocks.append(block.replace("\r\n", "\n").replace("\n" + ITEM_END, "\n"))
         if (size := size + len(block)) > files.MAX_BYTES:
             raise InputError(f"the input is over the limit of {files.MAX_BYTES // 2**20} MB")
     return _spaced("".join(blocks).removeprefix("\ufeff"))
@@ -173,5 +188,5 @@ def _as_text(item: object) -> str:
     if isinstance(item, str):
         return item
     if isinstance(item, list | tuple) and all(isinstance(token, str) for token in item):
-        return _TREEBANK.sub("", " ".join(item))
+        return untokenised(_TRACE.sub("", " ".join(item)))
     raise InputError(f"a corpus holds texts, not {item!r:.40}")

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import chain, islice
 from random import Random
 from typing import Any, Self
+from zlib import crc32
 
 from lmsolve.corpus import numbers
 from lmsolve.corpus.documents import Document
@@ -15,6 +16,7 @@ from lmsolve.errors import InputError
 from lmsolve.text import category_key
 
 SAMPLE = 200  # rows that a layout is judged from
+JUDGED_LINES = 10_000  # that a kind is judged from
 MAX_COLUMNS = 1000  # a longer row is no table's
 _HEADER_ROWS = 20  # how far down a header may be
 _LETTERS_IN_NAME, _WORDS_IN_NAME = 30, 4  # at most
@@ -27,7 +29,7 @@ _ROLES = re.compile(
     r"|(?P<weight>count( per .*)?|weight|occurrence|prob|probabilit(y|ie)|n|f|anzahl|frecuencia"
     r"|haufigkeit|частота|total|(?!.*(l.?g|rank)).*freq.*)"
     r"|(?P<other>id|index|number|rank|row|year|date|length|level|difficulty|name"
-    r"|title|clue|hint|question|definition|meaning)|(?P<any>key|value)"
+    r"|label|title|clue|hint|question|definition|meaning)|(?P<any>key|value)"
 )
 _PICKED = ("text", "category", "weight")
 NESTED = (list, dict, tuple, set)
@@ -43,23 +45,30 @@ class Table:
     columns: list[list[str]]
     kind: str | None = None  # if the form tells
     language: str | None = None  # likewise
-    document: Document | None = None  # of plain lines, which sentences may run across
+    document: Document | None = None  # of plain lines; the one column is then only a sample
     delimiter: str = ""
     lines: Sequence[int] = ()  # where each row begins
     spills: Sequence[int] = ()  # rows with cells to spare, which the last column took
 
     @classmethod
     def of_lines(cls, document: Document, kind: str | None = None) -> Self:
-        """The distinct lines. Their `document` has their order and their counts."""
+        """A table that stands for a document's lines, which are too many to hold one by one."""
         name = "text" if document.itemised else ""
-        return cls("", [name], [list(document.counts)], kind, document=document)
+        return cls("", [name], [sample_of(document.lines())], kind, document=document)
+
+    @classmethod
+    def of_texts(cls, texts: Iterable[str]) -> Self:
+        """A table of one column, which is the text."""
+        return cls("", ["text"], [list(texts)])
 
     @classmethod
     def of_rows(cls, form: str, rows: Iterable[Row], delimiter: str, asked: Column = None) -> Self:
         """From rows with or without a header, which may be known by the column `asked` for."""
         rows = (row for row in rows if any(row[1]))
         body = list(islice(rows, SAMPLE))
-        widths = Counter(len(cells) for _, cells in reversed(body))
+        sizes = [len(cells) for _, cells in reversed(body)]
+        reach = int(asked) if asked and str(asked).isdecimal() else 0
+        widths = Counter([size for size in sizes if size >= reach] or sizes)
         width = min(max(widths, key=widths.__getitem__, default=1), MAX_COLUMNS)
         header = [""] * width
         if (place := _header(body, asked)) is not None:
@@ -122,6 +131,20 @@ def cell(value: object) -> str:
     return "" if empty else str(value).strip()
 
 
+def sample_of(lines: Iterable[str]) -> list[str]:
+    """The distinct lines or, of many, some that checksums pick, so that order does not count."""
+    picked: dict[str, int] = {}
+    every = 1
+    for line in lines:
+        checksum = crc32(line.encode("utf-8", "replace"))
+        if checksum % every == 0:
+            picked[line] = checksum
+            while len(picked) > JUDGED_LINES and every < 2**32:
+                every *= 2
+                picked = {line: c for line, c in picked.items() if c % every == 0}
+    return list(picked)
+
+
 def _spread(cells: list[str]) -> list[str]:
     """A sample of the filled ones from end to end: the top of a sorted list is unlike the rest."""
     cells = list(filter(None, cells))
@@ -138,8 +161,10 @@ def _filled(cells: list[str]) -> int:
 def _header(rows: list[Row], asked: Column) -> int | None:
     """The place of the header, if there is one. Any rows above it are titles."""
     table = [cells[:MAX_COLUMNS] for _, cells in rows]
-    if len(table) < 2:  # a header alone has only names that we know
-        return 0 if table and len(table[0]) > 1 and all(map(role, table[0])) else None
+    if len(table) < 2:  # a header alone has short names, and we know half of them
+        names = table[0] if table else []
+        enough = sum(map(bool, map(role, names))) >= max(2, len(names) / 2)
+        return 0 if enough and all(len(name.split()) <= 2 for name in names) else None
     usual = Counter(map(_filled, reversed(table))).most_common(1)[0][0]
     top = next(place for place, cells in enumerate(table) if _filled(cells) >= usual)
     places = range(min(len(table) - 1, _HEADER_ROWS))

@@ -98,9 +98,10 @@ def _proposals(vocabulary: Vocabulary) -> tuple[Strings, list[Floats]]:
     budget = min(PROPOSED * len(vocabulary), MOST_PROPOSED)
     sides = list(in_threads(lambda at_end: _propose(vocabulary, at_end, budget), (True, False)))
     proposals, places = _distinct([spellings for spellings, _ in sides])
-    sides = [evidence for _, evidence in sides]
+    columns = [evidence for _, evidence in sides]
+    del sides
     traits = []
-    for place, evidence in zip(places, sides, strict=True):
+    for place, evidence in zip(places, columns, strict=True):
         while evidence:  # each column is let go once it is summed
             column = np.bincount(place, evidence.pop(0), len(proposals)) + NO_EVIDENCE
             traits.append(np.log(column, out=column))

@@ -161,7 +161,7 @@ class Model:
     def split(self, phrases: Iterable[str]) -> list[list[str]]:
         """The words of each phrase, as the model spells them. A number is `#`."""
         phrases = [phrases] if isinstance(phrases, str) else phrases
-        return [text.words(fold(phrase, self.alphabet)) for phrase in phrases]
+        return [text.words(fold(text.untokenised(phrase), self.alphabet)) for phrase in phrases]
 
     def score(self, phrase: str, category: str | None = None) -> float:
         """The log2 probability of a phrase."""

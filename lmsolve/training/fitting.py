@@ -7,8 +7,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from lmsolve.arrays import pieces
 from lmsolve.corpus import Corpus
-from lmsolve.lm.counting import count
+from lmsolve.lm.counting import Counts, count
 from lmsolve.lm.letters import LetterModel
 from lmsolve.lm.ngram import NGram
 from lmsolve.lm.smoothing import Smoother
@@ -53,9 +54,17 @@ class Phrases:
 
     def ngram(self, tokens: Ints, order: int, smoother: Smoother) -> NGram:
         """An n-gram over the tokens that `tokens` gives the words."""
-        weights = None if (self.weights == 1).all() else np.repeat(self.weights, self.lengths + 2)
-        stream = padded(tokens[self.ids], self.lengths)
-        return smoother.fit(count(stream, int(tokens.max()) + 1, order, weights))
+        return smoother.fit(self._count(tokens, order))
+
+    def _count(self, tokens: Ints, order: int) -> list[Counts]:
+        stream, weights = padded(tokens[self.ids], self.lengths), None
+        if (self.weights != 1).any():
+            narrow = self.weights.clip(max=2**24).astype(
+                np.float32
+            )  # half the memory, if it is exact
+            exact = narrow if (narrow == self.weights).all() else self.weights
+            weights = np.repeat(exact, self.lengths + 2)
+        return count(stream, int(tokens.max()) + 1, order, weights)
 
 
 def letter_model(vocabulary: Vocabulary, order: int, smoother: Smoother) -> LetterModel:
@@ -66,7 +75,9 @@ def letter_model(vocabulary: Vocabulary, order: int, smoother: Smoother) -> Lett
 
 def component(name: str, phrases: Phrases, size: int, order: int, smoother: Smoother) -> Component:
     """An n-gram over the words of some phrases, within a vocabulary of `size` ids."""
-    ids = (FIRST + np.flatnonzero(np.bincount(phrases.ids)[FIRST:])).astype(np.int32)
+    used = np.zeros(size, bool)
+    used[phrases.ids] = True
+    ids = (FIRST + np.flatnonzero(used[FIRST:])).astype(np.int32)
     return Component.over(name, phrases.ngram(tokens_for(ids, size), order, smoother), ids, size)
 
 
@@ -77,7 +88,12 @@ def novelty(corpus: Corpus) -> float:
     """
     if corpus.kind == "words":
         return LIST_NOVELTY
-    weights = np.repeat(corpus.weights / corpus.weights.max(), np.diff(corpus.offsets))
-    counts = np.bincount(corpus.tokens + 1, weights)[1:]
+    weights, lengths = corpus.weights / corpus.weights.max(), np.diff(corpus.offsets)
+    counts = np.zeros(len(corpus.words) + 1)  # the last is for numbers
+    for records in pieces(len(weights), 2**14):
+        start, size = corpus.offsets[records.start], lengths[records].sum()
+        each = np.repeat(weights[records], lengths[records])
+        np.add.at(counts, corpus.tokens[start : start + size], each)
+    counts = counts[:-1]
     rarest = counts[counts < RAREST * counts.min()].sum()
     return float(np.clip(rarest / counts.sum(), *NOVELTY_RANGE))

@@ -229,3 +229,39 @@ def test_both_parts_make_the_round_trip_through_arpa(run):
         assert run(line)[0] == 0
     asked = ["the cat sat", "a dog", "the rat ran"]
     assert lmsolve.load("whole.npz").scores(asked) == pytest.approx(model.scores(asked), abs=1e-4)
+
+
+STIMULI = "Item,Sentence,word,Contrast\n1,The cat sat,x,-0.5\n2,,y,=1\n3,the <i>yak</i>,z,+0.5\n"
+
+
+def test_csv_keeps_the_columns_of_the_stimuli(run):
+    Path("stimuli.csv").write_text(STIMULI)
+    out = run("score -m model.npz -f stimuli.csv --column Sentence --csv")[1]
+    bits = -lmsolve.load("model.npz").scores(["the cat sat", "the yak"])
+    assert out.splitlines() == [
+        "text,surprisal,listed,Item,Sentence,word,Contrast",
+        f"The cat sat,{bits[0]},True,1,The cat sat,x,-0.5",
+        ",,,2,,y,'=1",
+        f"the <i>yak</i>,{bits[1]},False,3,the <i>yak</i>,z,+0.5",
+    ]
+
+
+def test_csv_by_word_is_ready_for_a_regression(run):
+    Path("stimuli.csv").write_text(STIMULI)
+    out = run("score -m model.npz -f stimuli.csv --column Sentence --csv --by word")[1]
+    rows = [row for row in csv.DictReader(io.StringIO(out)) if row["Item"] == "3"]
+    assert [(r["position"], r["word"], r["listed"], r["input_word"]) for r in rows] == [
+        ("1", "the", "True", "z"),
+        ("2", "yak", "False", "z"),
+        ("3", "</s>", "True", "z"),
+    ]
+    steps = lmsolve.load("model.npz").word_scores("the yak")
+    assert [float(row["surprisal"]) for row in rows] == [-score for _, score in steps]
+
+
+def test_tokenised_running_text_is_scored_as_it_is_trained_on(run):
+    Path("test.txt").write_text(" The cat 's <unk> sat . Mr. Dog did n't run . \n")
+    model, sentences = lmsolve.load("model.npz"), ["the cat's 0 sat", "mr dog didn't run"]
+    out = run("score -m model.npz -f test.txt --perplexity --json")[1]
+    assert json.loads(out) == model.perplexity(sentences)._asdict()
+    assert model.score("The cat 's <unk> sat") == model.score(sentences[0])

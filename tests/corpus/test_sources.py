@@ -179,7 +179,7 @@ def test_missing_nltk_data_comes_with_its_command():
 
 
 def test_the_limit_counts_words_and_not_the_spaces_between_them(monkeypatch):
-    monkeypatch.setattr("lmsolve.corpus.records.MAX_TOKENS", 6)
+    monkeypatch.setattr("lmsolve.corpus.collecting.MAX_TOKENS", 6)
     assert len(corpus.read(["One   two. Three  four. Five six."], kind="text").words) == 6
     with pytest.raises(InputError, match="limit of 6 words"):
         corpus.read(["One two. Three four. Five six seven."], kind="text")

@@ -1,0 +1,112 @@
+"""Turning texts into word numbers, a block at a time, so that no list of all their words is made.
+
+No word holds a space. So the texts are first cut into runs between spaces, which is quick, and
+only the number of each run is kept. Then each distinct run is tokenised once: `Mill.` becomes the
+word `mill` and the end of a sentence, however often it came.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import count, islice
+from typing import AnyStr, Protocol
+
+import numpy as np
+import regex
+
+from lmsolve import text
+from lmsolve.arrays import gather
+from lmsolve.corpus.documents import blocks
+from lmsolve.corpus.kinds import STOP
+from lmsolve.corpus.records import Entries, Ints
+
+# The numbers of what is not a word. The words follow.
+TEXT_END, SENTENCE_END, GAP = 0, 1, 2
+_TEXT_END, _SENTENCE_END, _RUN_END = "\0", "\t", "\n"
+_PIECE = regex.compile(f"{text.TEXT_TOKEN.pattern}|[{_TEXT_END}{_SENTENCE_END}{_RUN_END}]")
+_SPACE = re.compile(r"[ \n]")
+_TEXTS_AT_ONCE = 2**10
+COMPILED_FROM = 2**22  # characters. Up to here a dict takes a fifth of a second.
+
+
+def word_numbers() -> dict[str, int]:
+    """A dict that gives each new word the next number."""
+    markers = {_TEXT_END: TEXT_END, _SENTENCE_END: SENTENCE_END, text.NUMBER: GAP}
+    return defaultdict(count(len(markers)).__next__, markers)
+
+
+def numbered(names: Sequence[AnyStr], numbers: dict[AnyStr, int]) -> Ints:
+    return np.fromiter(map(numbers.__getitem__, names), np.int32, len(names))
+
+
+class Numberer(Protocol):
+    def numbers(self, block: bytes) -> Ints:
+        """The number of each run in a block that ends in white space. A new run gets the next."""
+
+    def runs(self) -> bytes:
+        """The distinct runs in the order of their numbers, each with a space after it."""
+
+
+class RunDict:
+    def __init__(self) -> None:
+        self._numbers: dict[bytes, int] = defaultdict(count().__next__)
+
+    def numbers(self, block: bytes) -> Ints:
+        return numbered(block.split(), self._numbers)
+
+    def runs(self) -> bytes:
+        return b" ".join([*self._numbers, b""])
+
+
+class Runs:
+    """The texts of all the inputs that are spelled and cut into sentences `like` one of them."""
+
+    def __init__(self, like: Entries) -> None:
+        self._like = like._replace(texts=(), weights=(), categories=())
+        self._numberer: Numberer = RunDict()
+        self._blocks: list[Ints] = []
+        self._characters = 0
+
+    def add(self, texts: Iterable[str], advance: Callable[[int], None]) -> int:
+        """Take in some texts and say how many they were. `advance` hears of each block's words."""
+        added, texts = 0, iter(texts)
+        while batch := list(islice(texts, _TEXTS_AT_ONCE)):
+            joined = f" {_TEXT_END} ".join([*batch, ""])
+            if joined.count(_TEXT_END) > len(batch):  # some text has that character in it
+                joined = "".join(f"{each.replace(_TEXT_END, '*')} {_TEXT_END} " for each in batch)
+            for block in blocks(joined, _SPACE):  # one text may be a whole book
+                self._blocks.append(self._numbers(block))
+                advance(len(self._blocks[-1]) - block.count(_TEXT_END))
+            added += len(batch)
+        return added
+
+    def words(self, numbers: dict[str, int]) -> Iterator[Ints]:
+        """The texts as `numbers` of their words, gaps and ends. This empties the object."""
+        runs = self._numberer.runs().decode(errors="surrogatepass")
+        self._numberer = RunDict()
+        cut = (self._cut(block, numbers) for block in blocks(runs, _SPACE))
+        pieces = np.concatenate([np.zeros(0, np.int32), *cut])
+        ends = np.flatnonzero(pieces < 0).astype(np.int32)
+        sizes = np.diff(ends, prepend=np.int32(-1)) - 1
+        starts = ends - sizes
+        while self._blocks:
+            some = np.concatenate(self._blocks[:16])
+            del self._blocks[:16]
+            yield gather(pieces, starts[some], sizes[some])
+
+    def _numbers(self, block: str) -> Ints:
+        self._characters += len(block)
+        if self._characters > COMPILED_FROM and isinstance(self._numberer, RunDict):
+            from lmsolve.corpus.run_table import RunTable
+
+            self._numberer = RunTable(self._numberer.runs())
+        return self._numberer.numbers(block.encode(errors="surrogatepass"))
+
+    def _cut(self, runs: str, numbers: dict[str, int]) -> Ints:
+        """The numbers of what the runs hold, with -1 after each run."""
+        joined = runs.replace(" ", _RUN_END)
+        if self._like.kind == "text":
+            joined = STOP.sub(_SENTENCE_END, self._like.language.lower(joined))
+        pieces = _PIECE.findall(self._like.spelled(joined))
+        own = {piece: numbers[text.as_word(piece)] for piece in set(pieces) - {_RUN_END}}
+        return numbered(pieces, own | {_RUN_END: -1})
