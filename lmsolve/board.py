@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol, Self
 
@@ -192,9 +191,13 @@ class Board:
         )
 
     def _changed(self, **fields: Any) -> Self:
-        """`replace` without its checks, which add a third to the time of a game on a word list."""
-        board = copy(self)
-        board._set(**fields)
+        """A copy with other values, which are not checked.
+
+        Every move makes one. With `replace`, or even `copy.copy`, whole games on a word list take
+        over a third longer: evaluation/benchmarks/hangman.py shows it.
+        """
+        board = object.__new__(type(self))
+        object.__setattr__(board, "__dict__", self.__dict__ | fields)
         return board
 
     def _set(self, **fields: Any) -> None:
