@@ -150,7 +150,8 @@ def test_assist_ends_cleanly_on_ctrl_c(run, monkeypatch):
         raise KeyboardInterrupt
 
     monkeypatch.setattr("builtins.input", interrupt)
-    assert run("assist", "-w", "words.txt")[0] == 0
+    status, out, err = run("assist", "-w", "words.txt")
+    assert (status, out) == (0, "") and err.endswith("help lists the entries.\n\n")
 
 
 def test_a_list_of_phrases_holds_the_secret_whole(run, result):

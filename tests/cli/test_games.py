@@ -87,7 +87,8 @@ def test_play_an_evil_setter_with_a_guesser_of_ones_own(result):
 
 
 def test_the_same_wrong_letter_twice_costs_one_life(result):
-    assert result("play", "cat", "--replay", "x,x,c,a,t", "--lives", "2")["won"]
+    record = result("play", "cat", "--replay", "x,x,c,a,t", "--lives", "2")
+    assert (record["won"], record["misses"]) == (True, 1)
 
 
 def test_a_replay_judges_each_move(run, result):

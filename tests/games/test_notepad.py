@@ -46,7 +46,12 @@ def test_undo_goes_back_through_a_new_game_to_the_start():
 
 
 def test_a_toss_up_square_calls_no_letter():
-    assert noted("4", "e 2", partial=True).board.fits("beer")
+    board = noted("4", "e 2", partial=True).board
+    assert (board.pattern, board.called) == ("_e__", "") and board.fits("beer")
+
+
+def test_the_last_board_settles_one_that_is_in_doubt_by_itself():
+    assert noted("1 2 1", "_ am _").board.pattern == "_ am _"
 
 
 @pytest.mark.parametrize(

@@ -143,7 +143,9 @@ def test_what_is_no_word_is_left_out_and_the_rest_keep_their_ratios(path, caplog
     assert "symbols left out: 1" in caplog.text
     following = {"dog": 0.5 / 0.54, "cat": 0.03 / 0.54, "</s>": 0.01 / 0.54}
     assert model.replace(novelty=0).next_words("cat") == pytest.approx(following)
-    assert math.isfinite(model.score("god"))
+    # Two unlisted words differ only by their spelling.
+    god, tag = model.letters.scores(["god", "tag"])
+    assert model.score("god") - model.score("tag") == pytest.approx(god - tag)
 
 
 def written(path, sentences, order):
@@ -233,7 +235,8 @@ def test_letters_need_a_base_that_has_them(path):
     with pytest.raises(InputError, match="none of the base model's letters"):
         import_arpa(path, base=lmsolve.train(["кіт"]))
     wider = import_arpa(path, base=lmsolve.train(["cat", "quiz"]))
-    assert min(wider.letters.next_symbols("ca").values()) > 0
+    following = wider.letters.next_symbols("ca")
+    assert min(following.values()) > 0 and sum(following.values()) == pytest.approx(1)
 
 
 @pytest.mark.parametrize(

@@ -62,8 +62,8 @@ def test_novelty_0_derives_nothing_until_it_is_raised(halves, model, tmp_path):
     assert known.replace(novelty=1).fingerprint == model.fingerprint
 
 
-def test_a_letter_of_one_word_does_not_spoil_the_rest(halves):
+def test_a_letter_of_one_word_does_not_spoil_the_rest(halves, model):
     """One of the letter n-grams that judge the proposals has never seen it."""
-    model = lmsolve.train([*halves[0], *(f"b{letter}rking" for letter in "åäöñçø")], novelty=1)
-    assert 0.2 <= model.spelling.derived.probability.sum() <= 0.6
-    assert np.isfinite(model.scores(halves[1])).all()
+    odd = lmsolve.train([*halves[0], *(f"b{letter}rking" for letter in "åäöñçø")], novelty=1)
+    assert 0.2 <= odd.spelling.derived.probability.sum() <= 0.6
+    assert odd.scores(halves[1]).mean() == pytest.approx(model.scores(halves[1]).mean(), abs=0.1)

@@ -69,7 +69,12 @@ def test_one_tokeniser_scores_what_people_type(english):
     assert english.score("Rock & Roll!") == english.score("rock-and-roll")
     assert english.score("Café") == english.score("cafe") > english.score("cafq")
     assert english.score("route 66") == english.score("route 1,000")
-    assert np.isfinite(english.score("привет"))
+    # Every foreign letter is the one unknown letter, which costs more than any known one.
+    assert english.score("привет") == english.score("ψυχάρι") < english.score("qzxjvk")
+    assert english.score("привет") == pytest.approx(
+        sum(b for _, b in english.letter_scores("привет"))
+    )
+    assert english.score("привет") > -200
     assert sum(bits for _, bits in english.word_scores("a zorb")) == pytest.approx(
         english.score("a zorb")
     )
