@@ -1,8 +1,10 @@
 """The one place that turns a model's name into the model."""
 
+import csv
 import hashlib
 import logging
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -42,10 +44,26 @@ def model_file(path: StrPath | None = None, folder: StrPath = "") -> Path:
     return _cache_file(found)
 
 
+def bundled_phrases(model: Model) -> list[str]:
+    """The everyday phrases that ship with lmsolve, if a model or one of its bases learnt them."""
+    data, provenance = _bundled("corpora/everyday.csv").read_bytes(), model.provenance
+    sha256 = hashlib.sha256(data).hexdigest()
+    while isinstance(provenance, Mapping):
+        if any(source.get("sha256") == sha256 for source in provenance.get("sources", ())):
+            return [row["phrase"] for row in csv.DictReader(data.decode().splitlines())]
+        provenance = provenance.get("base", "")
+    return []
+
+
+def _bundled(path: str) -> Path:
+    """models/ and corpora/ are installed inside the package, and in a clone lie beside it."""
+    package = Path(__file__).parent
+    return (package if (package / "models").exists() else package.parent) / path
+
+
 def _resolve(name: StrPath | None, folder: StrPath) -> Path | Language:
-    if name is None:  # models/ is installed inside the package, and in a clone lies beside it
-        package = Path(__file__).parent
-        return (package if (package / "models").exists() else package.parent) / "models/english.npz"
+    if name is None:
+        return _bundled("models/english.npz")
     file = Path(folder, name)
     if not isinstance(name, str) or (os.path.exists(file) and not os.path.isdir(file)):
         return file

@@ -93,6 +93,24 @@ def info(model: Annotated[str | None, Argument(help=MODELS)] = None, as_json: Js
     _show(chosen_model(model), as_json)
 
 
+def categories(
+    model: Annotated[str | None, Argument(help=MODELS)] = None, as_json: Json = False
+) -> None:
+    """List the categories that a model knows.
+
+    --category also takes a name that is near one of them, such as Events or 80's Movie Title.
+    """
+    from lmsolve.text import printable
+
+    known = chosen_model(model).categories
+    if as_json:
+        print(json.dumps(known))
+    elif known:
+        print(*map(printable, known), sep="\n")
+    else:
+        log.info("the model has no categories; a corpus with a category column gives it some")
+
+
 @arpa.command("export")
 def export_arpa(
     output: Output,

@@ -36,7 +36,9 @@ Novelty = Annotated[float | None, Option(help="The probability that a word is un
 Encoding = Annotated[str | None, Option(help="The files' encoding, if it is misjudged.")]
 Json = Annotated[bool, Option("--json", help="Write JSON.")]
 Force = Annotated[bool, Option("--force", help="Write to a file that holds something else.")]
-Category = Annotated[str | None, Option(help="The show's hint, such as Title.")]
+Category = Annotated[
+    str | None, Option(help="The show's hint, such as Title. lmsolve categories lists them.")
+]
 Hidden = Annotated[str, Option(help="Symbols that are called like letters, such as '.")]
 Consonants = Annotated[int, Option(min=0, help="How many the bonus round allows.")]
 Vowels = Annotated[int, Option(min=0, help="How many the bonus round allows.")]

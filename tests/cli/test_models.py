@@ -265,3 +265,17 @@ def test_tokenised_running_text_is_scored_as_it_is_trained_on(run):
     out = run("score -m model.npz -f test.txt --perplexity --json")[1]
     assert json.loads(out) == model.perplexity(sentences)._asdict()
     assert model.score("The cat 's <unk> sat") == model.score(sentences[0])
+
+
+def test_categories_are_listed(run):
+    status, out, _ = run("categories")
+    assert status == 0 and "food and drink" in out.splitlines()
+    assert json.loads(run("categories english --json")[1]) == out.splitlines()
+    status, out, err = run("categories model.npz")
+    assert (status, out) == (0, "") and "no categories" in err
+
+
+def test_the_english_model_uses_a_category_with_no_notice(run):
+    status, out, err = run("guess", "_o_ _o_", "--category", "Food & Drink", "--json")
+    assert (status, json.loads(out)["answers"][0]["text"]) == (0, "hot dog")
+    assert "category" not in err and out != run("guess", "_o_ _o_", "--json")[1]

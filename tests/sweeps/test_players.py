@@ -336,3 +336,10 @@ def test_a_size_in_words_takes_whole_records_until_it_is_reached(sweep, words, c
     for size in ("6", "6 wrds", "1,5 words", 2.5):
         with pytest.raises(InputError, match='like "5000 words"'):
             sweep({"frequency": {}}, {"model.size": size})
+
+
+@pytest.mark.parametrize("model", [{}, {"base": "english", "train": {"texts": ["a yak"]}}])
+def test_the_english_model_s_own_phrases_are_training_data(sweep, model):
+    secrets = ["Hunters and gatherers!", "hunters or gatherers"]
+    games = sweep({"frequency": {}}, {"secrets": secrets, "model": model}).games()
+    assert [game["secret"] for game in games if game["in_training"]] == [secrets[0].lower()]

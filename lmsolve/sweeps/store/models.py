@@ -189,16 +189,18 @@ def _word_counts(training: Corpus) -> NDArray[np.float64]:
     return lengths * training.weights if training.kind == "text" else lengths
 
 
-def _overlap(model: Model, training: Corpus, secrets: list[str]) -> list[bool]:
-    """Is each secret a training record, but for punctuation and the accents that games fold?"""
-    fold = model.language.fold
-    words = {word: fold(word) for word in training.words if not word.isascii()}
-    records = training.texts()
-    if words:
+def _overlap(model: Model, training: Corpus | None, secrets: list[str]) -> list[bool] | None:
+    """Is each secret a training record, but for punctuation and the accents that games fold?
+
+    The English model's own phrases count too. With no records that are known, the answer is None.
+    """
+    fold, records = model.language.fold, training.texts() if training else []
+    if training and (words := {w: fold(w) for w in training.words if not w.isascii()}):
         records = [" ".join(words.get(word, word) for word in each.split()) for each in records]
+    records += map(" ".join, model.split(loading.bundled_phrases(model)))
     spelled = [fold(" ".join(each)) for each in model.split(secrets)]
     seen = set(spelled).intersection(records)
-    return [secret in seen for secret in spelled]
+    return [secret in seen for secret in spelled] if records else None
 
 
 def _facts(model: Model, training: Corpus | None, secrets: list[str]) -> dict[str, Any]:
@@ -208,6 +210,6 @@ def _facts(model: Model, training: Corpus | None, secrets: list[str]) -> dict[st
         "training": len(training.weights) if training else 0,
         "training_words": round(_word_counts(training).sum()) if training else 0,
         "sources": {s.name: s.sha256 for s in training.sources} if training else {},
-        "in_training": _overlap(model, training, secrets) if training else None,
+        "in_training": _overlap(model, training, secrets),
         "unlisted": [not listed for listed in model.listed(secrets)],
     }
