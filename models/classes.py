@@ -30,7 +30,7 @@ UNIGRAM_PRIOR = 300  # words of the whole model in a category's unigram
 LEAN = 0.7  # from the sources' classes to the target's: 0 not at all, 1 fully
 BACK_OFF = 0.05, 0.3  # the least and the most of the unigram that a row is taken to hold already
 LEAST_EXCESS = 0.5  # times the unigram: an entry that adds less is not worth storing
-LEAST_PAIR = 1e-5  # nor is one that comes less often than this
+LEAST_PAIR = 1e-4  # nor is one that comes less often than this
 MOST_STORED = 0.95  # of a row, so that no class is ever ruled out
 
 Matrix = sparse.csr_array

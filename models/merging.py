@@ -70,7 +70,7 @@ class Level:
         """Each source's odds, their sum for each key, and the sum of those for each context."""
         each, summed = [], np.zeros(len(self.keys))
         for (places, traits), own in zip(self.sources, coefficients, strict=True):
-            each.append(np.exp(traits @ own))
+            each.append(np.exp(np.minimum(traits @ own, 30)))
             summed[places] += each[-1]
         return each, summed, np.bincount(self.parents, summed, len(self.contexts)).astype(float)
 
