@@ -1,7 +1,8 @@
-"""The commands that make and question models: train, info and arpa."""
+"""The commands that make and question models: train, info, categories and arpa."""
 
 import glob
 import json
+import logging
 import os
 import sys
 from collections.abc import Iterator
@@ -108,7 +109,7 @@ def categories(
     elif known:
         print(*map(printable, known), sep="\n")
     else:
-        log.info("the model has no categories; a corpus with a category column gives it some")
+        logging.getLogger("lmsolve").info("the model has no categories")
 
 
 @arpa.command("export")

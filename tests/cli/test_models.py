@@ -276,6 +276,6 @@ def test_categories_are_listed(run):
 
 
 def test_the_english_model_uses_a_category_with_no_notice(run):
-    status, out, err = run("guess", "_o_ _o_", "--category", "Food & Drink", "--json")
+    status, out, err = run("guess '_o_ _o_' --category 'Food & Drink' --json")
     assert (status, json.loads(out)["answers"][0]["text"]) == (0, "hot dog")
-    assert "category" not in err and out != run("guess", "_o_ _o_", "--json")[1]
+    assert "category" not in err and out != run("guess '_o_ _o_' --json")[1]
