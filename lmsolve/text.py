@@ -25,14 +25,20 @@ _TYPOGRAPHY = (
     (re.compile("[ﬀ-ﬆ]"), lambda ligature: unicodedata.normalize("NFKC", ligature[0])),
 )
 # What tokenisers leave in corpora such as WikiText and the Penn Treebank: a sign that is quick to
-# look for, a pattern, and what it stands for. A word that was taken out is a gap, as a number is.
-_CLITIC = r"(?:n{0}t|{0}(?:s|t|re|ve|ll|d|m))(?!\S)"
-_TOKENISED = (
-    *((mark, re.compile(f" (?=(?i:{_CLITIC.format(mark)}))"), "") for mark in "'’"),
-    ("@", re.compile(" @([-,.])@ "), r"\1"),
-    ("<", re.compile("<(?i:(?:unk|oov|num)>(?:['’]s)?)"), " 0 "),
-    ("-", re.compile(r"-[LRlr][RCSrcs][Bb]-(?<!\S.{5})"), "("),
-)
+# look for, the whole pattern, and what it stands for. A word taken out is a gap, as a number is.
+_CLITIC = r"(?i:s|t|re|ve|ll|d|m)(?!\S)"
+_TOKENISED = [
+    (re.compile(sign).search, re.compile(token), typed)
+    for sign, token, typed in (
+        *(
+            (f"{a}(?:(?<= .)|(?<= [nN].)){_CLITIC}", f" (?=(?:[nN](?=.[tT]))?{a}{_CLITIC})", "")
+            for a in "'’"
+        ),
+        ("@[-,.]@", " @([-,.])@ ", r"\1"),
+        ("<", "<(?i:(?:unk|oov|num)>(?:['’]s)?)", " 0 "),
+        ("-...-", r"-[LRlr][RCSrcs][Bb]-(?<!\S.{5})", "("),
+    )
+]
 # Letters that Unicode does not decompose.
 _PLAIN = {"æ": "ae", "œ": "oe", "ß": "ss", "ø": "o", "đ": "d", "ð": "d", "ł": "l", "ı": "i"}
 # Marks that a writer may leave out: those of Latin, Greek and Cyrillic, then Hebrew and Arabic.
@@ -56,8 +62,8 @@ def typed_plainly(text: str) -> str:
 
 def untokenised(text: str) -> str:
     """`did n't see a well @-@ worn <unk>` as `didn't see a well-worn 0`."""
-    for sign, token, typed in _TOKENISED:
-        if sign in text:
+    for has_sign, token, typed in _TOKENISED:
+        if has_sign(text):
             text = token.sub(typed, text)
     return text
 

@@ -30,6 +30,7 @@ Fields = dict[str, Any]
 Output = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The file to write.")]
 
 arpa = typer.Typer(help="Move n-grams to and from KenLM and SRILM.", no_args_is_help=True)
+log = logging.getLogger("lmsolve")
 
 
 @reads_corpus

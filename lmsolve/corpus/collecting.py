@@ -1,6 +1,7 @@
 """Making one corpus of the entries of several inputs."""
 
 import logging
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count
@@ -75,8 +76,7 @@ def collect(parts: Iterable[Entries], progress: bool = False) -> Corpus:
 
     name = sources[0].name if len(sources) == 1 else "the corpus"
     numbers = word_numbers()
-    blocks = (block for group in groups.values() for block in group.runs.words(numbers))
-    stream = np.concatenate([np.zeros(0, np.int32), *blocks])
+    stream = _stream(groups.values(), numbers)
     starts, lengths, owner = _records(stream, single=kind in ("words", "counts"))
     if not len(starts):
         raise InputError(f"{name} holds no letters")
@@ -101,6 +101,15 @@ def collect(parts: Iterable[Entries], progress: bool = False) -> Corpus:
     if name != IN_MEMORY:
         log.info("read %s%s", corpus, "".join(sorted(notes)[:3]))
     return corpus
+
+
+def _stream(groups: Iterable[_Texts], numbers: dict[str, int]) -> Ints:
+    """The words, gaps and ends of all the texts."""
+    stream = array("i")
+    for group in groups:
+        for block in group.runs.words(numbers):
+            stream.frombytes(block.tobytes())
+    return np.frombuffer(stream, np.int32)
 
 
 def _records(stream: Ints, single: bool) -> tuple[Longs, Ints, NDArray[np.intp]]:

@@ -6,6 +6,7 @@ word `mill` and the end of a sentence, however often it came.
 """
 
 import re
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count, islice
@@ -15,7 +16,7 @@ import numpy as np
 import regex
 
 from lmsolve import text
-from lmsolve.arrays import gather
+from lmsolve.arrays import PIECE, gather, pieces
 from lmsolve.corpus.documents import blocks
 from lmsolve.corpus.kinds import STOP
 from lmsolve.corpus.records import Entries, Ints
@@ -23,7 +24,7 @@ from lmsolve.corpus.records import Entries, Ints
 # The numbers of what is not a word. The words follow.
 TEXT_END, SENTENCE_END, GAP = 0, 1, 2
 _TEXT_END, _SENTENCE_END, _RUN_END = "\0", "\t", "\n"
-_PIECE = regex.compile(f"{text.TEXT_TOKEN.pattern}|[{_TEXT_END}{_SENTENCE_END}{_RUN_END}]")
+_TOKEN = regex.compile(f"{text.TEXT_TOKEN.pattern}|[{_TEXT_END}{_SENTENCE_END}{_RUN_END}]")
 _SPACE = re.compile(r"[ \n]")
 _TEXTS_AT_ONCE = 2**10
 COMPILED_FROM = 2**22  # characters. Up to here a dict takes a fifth of a second.
@@ -64,7 +65,7 @@ class Runs:
     def __init__(self, like: Entries) -> None:
         self._like = like._replace(texts=(), weights=(), categories=())
         self._numberer: Numberer = RunDict()
-        self._blocks: list[Ints] = []
+        self._runs = array("i")  # it grows in place, where a list of arrays would scatter memory
         self._characters = 0
 
     def add(self, texts: Iterable[str], advance: Callable[[int], None]) -> int:
@@ -75,24 +76,24 @@ class Runs:
             if joined.count(_TEXT_END) > len(batch):  # some text has that character in it
                 joined = "".join(f"{each.replace(_TEXT_END, '*')} {_TEXT_END} " for each in batch)
             for block in blocks(joined, _SPACE):  # one text may be a whole book
-                self._blocks.append(self._numbers(block))
-                advance(len(self._blocks[-1]) - block.count(_TEXT_END))
+                numbers = self._numbers(block)
+                self._runs.frombytes(numbers.tobytes())
+                advance(len(numbers) - block.count(_TEXT_END))
             added += len(batch)
         return added
 
     def words(self, numbers: dict[str, int]) -> Iterator[Ints]:
         """The texts as `numbers` of their words, gaps and ends. This empties the object."""
-        runs = self._numberer.runs().decode(errors="surrogatepass")
+        typed = self._numberer.runs().decode(errors="surrogatepass")
         self._numberer = RunDict()
-        cut = (self._cut(block, numbers) for block in blocks(runs, _SPACE))
-        pieces = np.concatenate([np.zeros(0, np.int32), *cut])
-        ends = np.flatnonzero(pieces < 0).astype(np.int32)
+        cut = (self._cut(block, numbers) for block in blocks(typed, _SPACE))
+        held = np.concatenate([np.zeros(0, np.int32), *cut])
+        ends = np.flatnonzero(held < 0).astype(np.int32)
         sizes = np.diff(ends, prepend=np.int32(-1)) - 1
         starts = ends - sizes
-        while self._blocks:
-            some = np.concatenate(self._blocks[:16])
-            del self._blocks[:16]
-            yield gather(pieces, starts[some], sizes[some])
+        runs, self._runs = np.frombuffer(self._runs, np.int32), array("i")
+        for some in (runs[piece] for piece in pieces(len(runs), PIECE // 4)):
+            yield gather(held, starts[some], sizes[some])
 
     def _numbers(self, block: str) -> Ints:
         self._characters += len(block)
@@ -107,6 +108,6 @@ class Runs:
         joined = runs.replace(" ", _RUN_END)
         if self._like.kind == "text":
             joined = STOP.sub(_SENTENCE_END, self._like.language.lower(joined))
-        pieces = _PIECE.findall(self._like.spelled(joined))
-        own = {piece: numbers[text.as_word(piece)] for piece in set(pieces) - {_RUN_END}}
-        return numbered(pieces, own | {_RUN_END: -1})
+        tokens = _TOKEN.findall(self._like.spelled(joined))
+        own = {token: numbers[text.as_word(token)] for token in set(tokens) - {_RUN_END}}
+        return numbered(tokens, own | {_RUN_END: -1})

@@ -33,7 +33,7 @@ class RunTable:
         runs, size = self._used
         if runs + most > len(self._slots) // 2 or size + len(data) > len(self._stored):
             self._start_with(self.runs(), most, len(data))
-        return _numbers(data, most, self._slots, self._stored, self._used).copy()
+        return _numbers(data, most, self._slots, self._stored, self._used)
 
     def runs(self) -> bytes:
         return self._stored[: self._used[1]].tobytes()

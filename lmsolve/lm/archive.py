@@ -21,6 +21,7 @@ from lmsolve.files import MODEL, StrPath, writing
 
 MAX_BYTES = 2**33  # unpacked
 _SEAL = 64  # bytes
+_LARGE = 2**23  # bytes in an array. Deflating such a model takes a third as long as training it.
 _SAMPLE, _WORTH_DEFLATING = 2**12, 0.6  # items in a row, and the most that they may shrink to
 
 Arrays = dict[str, NDArray[Any]]
@@ -63,12 +64,13 @@ class Archive(Mapping[str, NDArray[Any]]):
 def write(path: StrPath, arrays: Arrays, force: bool = False) -> None:
     if sum(array.nbytes for array in arrays.values()) > MAX_BYTES - 2**24:
         raise InputError(f"the model is over the limit of {MAX_BYTES // 2**30} GB")
-    packed = io.BytesIO()
+    packed, small = io.BytesIO(), all(array.nbytes < _LARGE for array in arrays.values())
     with zipfile.ZipFile(packed, "w") as archive:
         archive.comment = bytes(_SEAL)
         for name, array in arrays.items():
             entry = zipfile.ZipInfo(f"{name}.npy")  # undated, so that equal models are equal files
-            entry.compress_type = zipfile.ZIP_DEFLATED if _shrinks(array) else zipfile.ZIP_STORED
+            deflated = small and _shrinks(array)
+            entry.compress_type = zipfile.ZIP_DEFLATED if deflated else zipfile.ZIP_STORED
             with archive.open(entry, "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
     data = packed.getbuffer()

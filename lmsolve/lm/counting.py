@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmsolve.arrays import PIECE, distinct, in_threads, pieces
-from lmsolve.lm.symbols import END, START, UNKNOWN, Floats, Ints
+from lmsolve.lm.symbols import START, UNKNOWN, Floats, Ints
 
 MOST_PARTS = 32  # into which an order is cut; each costs a pass over the stream
 
@@ -33,7 +33,7 @@ class Counts:
     @property
     def continuations(self) -> Floats:
         """Kneser and Ney's count: the distinct symbols before it, or else its occurrences."""
-        return self.longest + self.extensions
+        return self.longest + self.extensions if self.extensions.any() else self.longest
 
     def of_siblings(self, values: Floats) -> Floats:
         """For each n-gram, the sum of `values` over all that share its context."""
@@ -42,20 +42,19 @@ class Counts:
 
 def count(stream: Ints, size: int, order: int, weights: Weights = None) -> list[Counts]:
     """Count up to `order` in a padded stream of `size` symbols. No n-gram spans an UNKNOWN."""
-    predicted = (stream != START) & (stream != UNKNOWN)
-    total = _tally(stream, weights, size)
-    total[[START, UNKNOWN]] = 0
-    longest = total
+    total = longest = _tally(stream, weights, size)
     if order > 1:
-        after_gap = 1 + np.flatnonzero((stream[:-1] == UNKNOWN) & predicted[1:])
+        after_gap = 1 + np.flatnonzero(stream[:-1] == UNKNOWN)
         longest = _tally(stream[after_gap], _at(weights, after_gap), size)
+    total[[START, UNKNOWN]] = longest[[START, UNKNOWN]] = 0  # which are never predicted
     symbols = np.arange(size, dtype=np.int32)
     levels = [Counts(np.zeros(size, np.int32), symbols, total, longest, _zeros(size))]
 
     # node[i] is the n-gram of the order in hand that ends at position i, or -1.
     node = np.where(stream == UNKNOWN, -1, stream)
-    for n in range(2, order + 1):
-        level, node = _next_order(stream, predicted, weights, node, levels[-1], size, n, order)
+    del stream
+    while len(levels) < order:
+        level, node = _next_order(levels[-1], node, weights, size, last=len(levels) + 1 == order)
         if not len(level.symbol):
             break
         levels.append(level)
@@ -63,45 +62,43 @@ def count(stream: Ints, size: int, order: int, weights: Weights = None) -> list[
 
 
 def _next_order(
-    stream: Ints,
-    predicted: NDArray[np.bool_],
-    weights: Weights,
-    node: Ints,
-    below: Counts,
-    size: int,
-    n: int,
-    order: int,
+    below: Counts, node: Ints, weights: Weights, size: int, last: bool
 ) -> tuple[Counts, Ints]:
-    """The n-grams of order `n`, and which ends at each position. Fills in `below.extensions`."""
+    """The next order's n-grams, and which ends at each position. Fills in `below.extensions`.
+
+    Each is two shorter ones that end side by side: its parent, and then its suffix.
+    """
 
     def count_part(parents: tuple[int, int]) -> tuple[NDArray[np.intp], Ints, Ints, Counts]:
         """Those whose parents lie in a range, with where they end and what their suffixes are."""
         low, high = parents
-        ends = np.flatnonzero((node[:-1] >= low) & (node[:-1] < high) & predicted[1:])
-        keys = (node[ends] - low).astype(np.int64) * size
-        ends += 1
-        keys, rank = distinct(keys + stream[ends])
+        ends = np.concatenate([_ends(node, piece, low, high) for piece in pieces(len(node) - 1)])
+        after = node[ends]
+        symbol = below.symbol[after]
+        if not (kept := (after >= 0) & (symbol != START)).all():
+            ends, after, symbol = ends[kept], after[kept], symbol[kept]
+        before = node[ends - 1]
+        keys, rank = distinct((before - low).astype(np.int64) * size + symbol)
         suffix = np.empty(len(keys), np.int32)
-        suffix[rank] = node[ends]
+        suffix[rank] = after
         total = longest = _tally(rank, _at(weights, ends), len(keys))
-        if n < order:
-            before = stream[ends - n]  # the stream's last symbol is an END, so -1 needs no care
-            alone = (before == END) | (before == UNKNOWN)
+        if not last:
+            alone = (node[ends - 2] < 0) | (below.symbol[before] == START)
             longest = _tally(rank[alone], _at(weights, ends[alone]), len(keys))
-        parent, symbol = (each.astype(np.int32) for each in np.divmod(keys, size))
-        return ends, rank, suffix, Counts(parent + low, symbol, total, longest, _zeros(0))
+        parent, symbol = (keys // size + low).astype(np.int32), below.symbol[suffix]
+        return ends, rank, suffix, Counts(parent, symbol, total, longest, _zeros(0))
 
     # No order has more n-grams than there are positions. What stays unwritten takes no memory.
-    room, filled = len(stream), 0
+    room, filled = len(node), 0
     parent, symbol, total = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room)
-    longest = np.empty(room) if n < order else total
-    longer = np.full(len(stream) if n < order else 0, -1, np.int32)
+    longest = total if last else np.empty(room)
+    longer = np.full(0 if last else len(node), -1, np.int32)
     below.extensions = np.zeros(len(below.symbol))
     for ends, rank, suffix, part in in_threads(count_part, _ranges(node, len(below.symbol))):
         place = slice(filled, filled + len(suffix))
         parent[place], symbol[place], total[place] = part.parent, part.symbol, part.total
         np.add.at(below.extensions, suffix, 1.0)
-        if n < order:
+        if not last:
             longest[place], longer[ends] = part.longest, rank + filled
         filled = place.stop
     for array in parent, symbol, total, longest:
@@ -116,6 +113,13 @@ def _ranges(node: Ints, nodes: int) -> list[tuple[int, int]]:
         return [(0, nodes)]
     sample = np.sort(node[:: 1 + len(node) // 10_000].clip(min=0))
     return list(pairwise(sorted({0, *sample[:: 1 + len(sample) // parts].tolist(), nodes})))
+
+
+def _ends(node: Ints, piece: slice, low: int, high: int) -> NDArray[np.intp]:
+    """The positions that follow a node of a range, within a piece of the stream."""
+    nodes = node[:-1][piece]
+    ends: NDArray[np.intp] = np.flatnonzero((nodes >= low) & (nodes < high)) + (piece.start + 1)
+    return ends
 
 
 def _tally(items: Ints, weights: Weights, size: int) -> Floats:

@@ -69,7 +69,9 @@ class Model:
 
     def save(self, path: StrPath, *, force: bool = False) -> None:
         """Write the model. It replaces another model, and any other file only by `force`."""
-        storage.write(path, self._parts(), self.provenance, force)
+        fingerprint = storage.write(path, self._parts(), self.provenance, force)
+        if not self._as_stored():  # it is costly to work out again
+            object.__setattr__(self, "fingerprint", fingerprint)
 
     def replace(self, *, novelty: float) -> Self:
         """The same model with another novelty, as `train` would have made it."""

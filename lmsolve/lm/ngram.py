@@ -43,11 +43,14 @@ class NGram:
         A parent is an index into the order below.
         """
         sizes = [len(unigram), *(len(symbol) for _, symbol, _ in levels)]
-        children = [np.bincount(lv[0], minlength=n) for lv, n in zip(levels, sizes, strict=False)]
-        first = np.cumsum(np.concatenate([[1, sizes[0]], *children, np.zeros(sizes[-1], int)]))
-        symbol = np.concatenate([[END], np.arange(sizes[0]), *(level[1] for level in levels)])
+        first = np.zeros(sum(sizes) + 2, np.int32)  # at first, each node's number of children
+        first[:2], start = (1, sizes[0]), 2
+        for (parent, _, _), size in zip(levels, sizes, strict=False):
+            np.add.at(first[start : start + size], parent, np.int32(1))
+            start += size
+        symbols = [END], np.arange(sizes[0]), *(level[1] for level in levels)
         share = np.concatenate([[0.0], unigram, *(level[2] for level in levels)])
-        return cls(first.astype(np.int32), symbol.astype(np.int32), share)
+        return cls(np.cumsum(first, out=first), np.concatenate(symbols, dtype=np.int32), share)
 
     @property
     def size(self) -> int:

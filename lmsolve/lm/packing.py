@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lmsolve.arrays import in_threads, pieces
 from lmsolve.errors import InputError
 from lmsolve.lm.archive import Arrays
 from lmsolve.lm.ngram import NGram
@@ -19,8 +20,8 @@ class Packer:
 
     def array(self, name: str, array: NDArray[Any]) -> None:
         if array.dtype.kind == "f":  # few distinct values, as a rule: store each once
-            self.arrays[f"{name}.values"], array = np.unique(array, return_inverse=True)
-        self.arrays[name] = array.astype(np.min_scalar_type(array.max(initial=0)))
+            self.arrays[f"{name}.values"], array = _indexed(array)
+        self.arrays[name] = array.astype(np.min_scalar_type(array.max(initial=0)), copy=False)
 
     def ngram(self, name: str, ngram: NGram) -> None:
         self.array(f"{name}.children", np.diff(ngram.first[: ngram.levels[-1].start + 1]))
@@ -30,6 +31,15 @@ class Packer:
     def vocabulary(self, name: str, vocabulary: Vocabulary) -> None:
         self.array(f"{name}.codes", vocabulary.codes)
         self.array(f"{name}.counts", vocabulary.counts)
+
+
+def _indexed(floats: Floats) -> tuple[Floats, NDArray[Any]]:
+    """`np.unique` with its inverse, a piece at a time. It is quick where the values are few."""
+    parts = [floats[piece] for piece in pieces(len(floats))]
+    values = np.unique(np.concatenate(list(in_threads(np.unique, parts))))
+    narrow = np.min_scalar_type(len(values))
+    places = in_threads(lambda part: values.searchsorted(part).astype(narrow), parts)
+    return values, np.concatenate(list(places))
 
 
 class Unpacker:

@@ -42,8 +42,9 @@ class Smoother(ABC):
         unigram[START] = 0
         symbols = int(np.count_nonzero(unigram))
         higher = [(level.parent, level.symbol, self.shares(level, symbols)) for level in levels[1:]]
-        ngram = NGram.of(unigram / unigram.sum(), *higher)
-        return replace(ngram, fixed_orders=tuple(self.fixed_orders(levels)))
+        fixed = tuple(self.fixed_orders(levels))
+        del levels  # the counts take more memory than the n-gram will
+        return replace(NGram.of(unigram / unigram.sum(), *higher), fixed_orders=fixed)
 
 
 class WittenBell(Smoother):

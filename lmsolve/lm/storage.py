@@ -46,18 +46,20 @@ def fingerprint(parts: Parts) -> str:
     return digest(*_pack(parts))
 
 
-def write(path: StrPath, parts: Parts, provenance: Mapping[str, Any], force: bool = False) -> None:
+def write(path: StrPath, parts: Parts, provenance: Mapping[str, Any], force: bool = False) -> str:
+    """Save a model, and give its fingerprint."""
     layout, arrays = _pack(parts)
     header = {
         "format": FORMAT,
         "layout": layout,
         "provenance": provenance,
-        "fingerprint": digest(layout, arrays),
+        "fingerprint": (found := digest(layout, arrays)),
         "unlisted_mass": parts.spelling.unlisted_mass,
     }
     header["checksum"] = digest(header, {})
     arrays["header"] = np.frombuffer(json.dumps(header, sort_keys=True).encode(), np.uint8)
     archive.write(path, arrays, force)
+    return found
 
 
 def read(path: StrPath) -> Stored:

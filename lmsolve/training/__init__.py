@@ -21,7 +21,7 @@ from lmsolve.training.fitting import Phrases
 
 LETTER_ORDER = 8
 BASE_NOVELTY_WORDS = 1000  # held-out words that a base model's novelty counts for
-_STEPS = 3  # words, letters and unlisted words
+_STEPS = 4  # the vocabulary, derived words, word n-grams and letter n-grams
 _BAR = "{desc}: {n}/{total} |{bar}| {elapsed}"  # the steps are too uneven for a rate
 
 
@@ -61,14 +61,24 @@ def train(
     word_order = int(word_order or (1 if corpus.kind in ("words", "counts") else MAX_WORD_ORDER))
 
     bar = tqdm(
-        total=_STEPS, desc="counting words", bar_format=_BAR, disable=not progress, leave=False
+        total=_STEPS, desc="listing words", bar_format=_BAR, disable=not progress, leave=False
     )
     with bar:
         if base is None:
-            vocabulary, words, estimate = _fit(corpus, word_order, smoother)
+            codec = Codec.of(corpus.words, language=corpus.language)
+            vocabulary = Vocabulary.of(codec, corpus.words)
+            novelty = fitting.novelty(corpus) if novelty is None else novelty
+            _step(bar, "deriving unlisted words")  # first, while no n-gram is taking up memory
+            derived = fitting.derived(vocabulary) if derive and novelty else None
+            _step(bar, "counting words")
+            words = _fit(corpus, vocabulary, word_order, smoother)
         else:
+            _step(bar, "counting words")
             vocabulary, words, estimate = _adapt(corpus, word_order, smoother, base, weight)
-        novelty = estimate if novelty is None else novelty
+            novelty = estimate if novelty is None else novelty
+            _step(bar, "deriving unlisted words")
+            derive = derive and base.spelling.derives
+            derived = fitting.derived(vocabulary) if derive and novelty else None
         counted = words.catalogue[WHOLE][len(base.words.catalogue[WHOLE]) if base else 0].ngram
         fixed = {"letters": [], "words": list(counted.fixed_orders)}
 
@@ -79,12 +89,8 @@ def train(
             fixed["letters"] = list(letters.ngram.fixed_orders)
         else:
             letters = base.letters
-
-        _step(bar, "weighing unlisted words")
-        derive = derive and (base is None or base.spelling.derives)
-        spelling = SpellingModel(vocabulary, letters, postponed=derive)
-        if novelty > 0:
-            spelling = spelling.completed
+        spelling = SpellingModel(vocabulary, letters, derived, postponed=derive and not novelty)
+        spelling = spelling.completed if novelty else spelling
     method = smoothing if isinstance(smoothing, str) else type(smoothing).__name__
     provenance = _provenance(corpus, base) | {"smoothing": method, "fixed_discounts": fixed}
     return Model(words, spelling, novelty, provenance)
@@ -100,23 +106,19 @@ def _step(bar: "tqdm[Any]", name: str) -> None:
     bar.set_description_str(name)
 
 
-def _fit(corpus: Corpus, order: int, smoother: Smoother) -> tuple[Vocabulary, WordModel, float]:
-    """The vocabulary, the word model and the estimated novelty."""
-    vocabulary = Vocabulary.of(Codec.of(corpus.words, language=corpus.language), corpus.words)
-    phrases = Phrases.of(corpus, vocabulary.find(corpus.words))
-    if corpus.categories:
-        from lmsolve.training.adapting import Mixer  # only now, as SciPy is slow to import
+def _fit(corpus: Corpus, vocabulary: Vocabulary, order: int, smoother: Smoother) -> WordModel:
+    if not corpus.categories:
+        return WordModel([fitting.whole(corpus, vocabulary, order, smoother)])
+    from lmsolve.training.adapting import Mixer  # only now, as SciPy is slow to import
 
-        words, _ = Mixer(None, corpus, vocabulary.size, order, smoother).mix(phrases, None)
-    else:
-        words = WordModel([fitting.component("corpus", phrases, vocabulary.size, order, smoother)])
-    return vocabulary, words, fitting.novelty(corpus)
+    phrases = Phrases.of(corpus, vocabulary.find(corpus.words))
+    return Mixer(None, corpus, vocabulary.size, order, smoother).mix(phrases, None)[0]
 
 
 def _adapt(
     corpus: Corpus, order: int, smoother: Smoother, base: Model, weight: float | None
 ) -> tuple[Vocabulary, WordModel, float]:
-    """The same, with the corpus mixed into a base."""
+    """The vocabulary, the word model and the novelty, with the corpus mixed into a base."""
     from lmsolve.training.adapting import Mixer, widen
 
     vocabulary, ids, components = widen(base, corpus)

@@ -1,7 +1,7 @@
 """Fitting each part of a model: the letter model, a word component, the novelty."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -13,6 +13,7 @@ from lmsolve.lm.counting import Counts, count
 from lmsolve.lm.letters import LetterModel
 from lmsolve.lm.ngram import NGram
 from lmsolve.lm.smoothing import Smoother
+from lmsolve.lm.spelling import DERIVABLE, Derived
 from lmsolve.lm.symbols import FIRST, UNKNOWN, Floats, Ints, padded
 from lmsolve.lm.vocabulary import Vocabulary
 from lmsolve.lm.words import Component, tokens_for
@@ -35,13 +36,18 @@ class Phrases:
     @classmethod
     def of(cls, corpus: Corpus, ids: Ints) -> Self:
         """`ids` has the vocabulary's id for each of the corpus's words."""
+        return replace(cls.as_read(corpus), ids=np.append(ids, np.int32(UNKNOWN))[corpus.tokens])
+
+    @classmethod
+    def as_read(cls, corpus: Corpus) -> Self:
+        """With the corpus's own numbers for its words."""
         weights = corpus.weights
         if (weights != np.rint(weights)).any() or weights.max() > EXACT:
             # Smoothing is a matter of counts, so the lightest record is taken to have come once.
             weights = weights / weights.max()
             weights = np.maximum(weights / max(weights.min(), LIGHTEST), 1e-200)
         lengths = np.diff(corpus.offsets).astype(np.int32)
-        return cls(np.append(ids, np.int32(UNKNOWN))[corpus.tokens], lengths, weights)
+        return cls(corpus.tokens, lengths, weights)
 
     @classmethod
     def join(cls, parts: Iterable["Phrases"]) -> Self:
@@ -57,14 +63,12 @@ class Phrases:
         return smoother.fit(self._count(tokens, order))
 
     def _count(self, tokens: Ints, order: int) -> list[Counts]:
-        stream, weights = padded(tokens[self.ids], self.lengths), None
+        weights = None
         if (self.weights != 1).any():
-            narrow = self.weights.clip(max=2**24).astype(
-                np.float32
-            )  # half the memory, if it is exact
+            narrow = self.weights.clip(max=2**24).astype(np.float32)  # half the memory, if exact
             exact = narrow if (narrow == self.weights).all() else self.weights
             weights = np.repeat(exact, self.lengths + 2)
-        return count(stream, int(tokens.max()) + 1, order, weights)
+        return count(padded(tokens[self.ids], self.lengths), int(tokens.max()) + 1, order, weights)
 
 
 def letter_model(vocabulary: Vocabulary, order: int, smoother: Smoother) -> LetterModel:
@@ -73,12 +77,28 @@ def letter_model(vocabulary: Vocabulary, order: int, smoother: Smoother) -> Lett
     return LetterModel.fit(vocabulary.codec, codes, lengths, order, smoother)
 
 
+def derived(vocabulary: Vocabulary) -> Derived | None:
+    if len(vocabulary) not in DERIVABLE:
+        return None
+    from lmsolve.lm.derivation import derive  # SciPy is slow to import
+
+    return Derived(*derive(vocabulary))
+
+
 def component(name: str, phrases: Phrases, size: int, order: int, smoother: Smoother) -> Component:
     """An n-gram over the words of some phrases, within a vocabulary of `size` ids."""
     used = np.zeros(size, bool)
     used[phrases.ids] = True
     ids = (FIRST + np.flatnonzero(used[FIRST:])).astype(np.int32)
     return Component.over(name, phrases.ngram(tokens_for(ids, size), order, smoother), ids, size)
+
+
+def whole(corpus: Corpus, vocabulary: Vocabulary, order: int, smoother: Smoother) -> Component:
+    """The same for a corpus over its own vocabulary, which spares a copy of all its words."""
+    tokens = np.append(vocabulary.find(corpus.words), np.int32(UNKNOWN))  # the last is a number's
+    ngram = Phrases.as_read(corpus).ngram(tokens, order, smoother)
+    ids = np.arange(FIRST, vocabulary.size, dtype=np.int32)
+    return Component.over("corpus", ngram, ids, vocabulary.size)
 
 
 def novelty(corpus: Corpus) -> float:
