@@ -1,6 +1,8 @@
 """Working on long arrays quickly and in little memory: a piece at a time, on several cores."""
 
+import ctypes
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,6 +13,7 @@ from numpy.typing import NDArray
 
 PIECE = 2**18  # items, so that what is worked out for them stays in the processor's cache
 THREADS = min(os.cpu_count() or 1, 4)  # more would only wait for Python's lock
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # as in malloc.h
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -38,6 +41,17 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
                 yield begun.popleft().result()
         while begun:
             yield begun.popleft().result()
+
+
+def return_freed_memory() -> None:
+    """Have glibc hand each freed array of 4 MB or more back to the system, in this whole process.
+
+    By default it keeps those of up to 32 MB for each thread, which adds a third to the peak of
+    training on ten million words.
+    """
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
+        libc.mallopt(_M_MMAP_THRESHOLD, 2**22)
+        libc.mallopt(_M_TRIM_THRESHOLD, 2**24)
 
 
 def gather(values: NDArray[Any], starts: NDArray[Any], lengths: NDArray[Any]) -> NDArray[Any]:

@@ -161,7 +161,7 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".lmsolve-{secrets.token_hex(6)}.tmp")
     try:
-        with draft.open("xb") as file:
+        with draft.open("x+b") as file:
             if target.exists():
                 draft.chmod(target.stat().st_mode)
             yield file

@@ -59,8 +59,9 @@ def train(
     **reading: Any,
 ) -> None:
     """Train a model on a corpus, or adapt one to it."""
-    from lmsolve import corpus, files, languages, loading, training
+    from lmsolve import arrays, corpus, files, languages, loading, training
 
+    arrays.return_freed_memory()
     sources = [name for source in sources for name in _expanded(source)]
     inputs = [path for source in sources for path in corpus.paths(source)]
     files.protect(output, base and loading.model_file(base), *inputs, kind=files.MODEL, force=force)

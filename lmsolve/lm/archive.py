@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from tokenize import TokenError
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,7 +64,16 @@ class Archive(Mapping[str, NDArray[Any]]):
 def write(path: StrPath, arrays: Arrays, force: bool = False) -> None:
     if sum(array.nbytes for array in arrays.values()) > MAX_BYTES - 2**24:
         raise InputError(f"the model is over the limit of {MAX_BYTES // 2**30} GB")
-    packed, small = io.BytesIO(), all(array.nbytes < _LARGE for array in arrays.values())
+    with writing(path, MODEL, force) as file:
+        if file.readable():
+            _write(file, arrays)
+        else:  # a pipe or a device, from which the bytes cannot be read back to seal them
+            _write(packed := io.BytesIO(), arrays)
+            file.write(packed.getbuffer())
+
+
+def _write(packed: BinaryIO, arrays: Arrays) -> None:
+    small = all(array.nbytes < _LARGE for array in arrays.values())
     with zipfile.ZipFile(packed, "w") as archive:
         archive.comment = bytes(_SEAL)
         for name, array in arrays.items():
@@ -73,10 +82,12 @@ def write(path: StrPath, arrays: Arrays, force: bool = False) -> None:
             entry.compress_type = zipfile.ZIP_DEFLATED if deflated else zipfile.ZIP_STORED
             with archive.open(entry, "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
-    data = packed.getbuffer()
-    with writing(path, MODEL, force) as file:
-        file.write(data[:-_SEAL])
-        file.write(_seal(data))
+    end = packed.seek(-_SEAL, io.SEEK_END)
+    packed.seek(0)
+    sha = hashlib.sha256()
+    while block := packed.read(min(end - packed.tell(), 2**20)):
+        sha.update(block)
+    packed.write(sha.hexdigest().encode())
 
 
 def _shrinks(array: NDArray[Any]) -> bool:
@@ -86,7 +97,7 @@ def _shrinks(array: NDArray[Any]) -> bool:
     return len(zlib.compress(sample, 1)) < _WORTH_DEFLATING * len(sample)
 
 
-def _seal(data: bytes | memoryview) -> bytes:
+def _seal(data: bytes) -> bytes:
     """The zip's comment, with which the file ends: the SHA-256 of all that comes before it."""
     return hashlib.sha256(memoryview(data)[:-_SEAL]).hexdigest().encode()
 

@@ -7,17 +7,14 @@ are the distinct trigrams, and their places in sorted order number them for the 
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lmsolve.arrays import PIECE, distinct, in_threads, pieces
-from lmsolve.lm.symbols import START, UNKNOWN, Floats, Ints
+from lmsolve.lm.symbols import END, START, UNKNOWN, Floats, Ints
 
 MOST_PARTS = 32  # into which an order is cut; each costs a pass over the stream
-
-Weights = NDArray[Any] | None  # one for each position of the stream, or 1 for all
 
 
 @dataclass
@@ -40,12 +37,33 @@ class Counts:
         return _tally(self.parent, values, int(self.parent.max(initial=0)) + 1)[self.parent]
 
 
-def count(stream: Ints, size: int, order: int, weights: Weights = None) -> list[Counts]:
-    """Count up to `order` in a padded stream of `size` symbols. No n-gram spans an UNKNOWN."""
-    total = longest = _tally(stream, weights, size)
+class _Weights:
+    """The weight at each position of a stream: a place among the few distinct ones, as a rule."""
+
+    def __init__(self, stream: Ints, weights: Floats | None) -> None:
+        self._values, self._places = np.ones(1), np.broadcast_to(np.uint8(0), len(stream))
+        if weights is not None and (weights != 1).any():
+            self._values = np.unique(weights)
+            places = self._values.searchsorted(weights)
+            lengths = np.diff(np.flatnonzero(stream == END), prepend=-1)
+            self._places = np.repeat(places.astype(np.min_scalar_type(places.max())), lengths)
+
+    def __getitem__(self, positions: slice | NDArray[np.intp]) -> Floats | float:
+        return self._values[0 if len(self._values) == 1 else self._places[positions]]
+
+
+def count(stream: Ints, size: int, order: int, weights: Floats | None = None) -> list[Counts]:
+    """Count up to `order` in a padded stream of `size` symbols. No n-gram spans an UNKNOWN.
+
+    `weights`, if given, has one entry for each sequence in the stream.
+    """
+    weight = _Weights(stream, weights)
+    total = longest = np.zeros(size)
+    for piece in pieces(len(stream)):
+        np.add.at(total, stream[piece], weight[piece])
     if order > 1:
         after_gap = 1 + np.flatnonzero(stream[:-1] == UNKNOWN)
-        longest = _tally(stream[after_gap], _at(weights, after_gap), size)
+        longest = _tally(stream[after_gap], weight[after_gap], size)
     total[[START, UNKNOWN]] = longest[[START, UNKNOWN]] = 0  # which are never predicted
     symbols = np.arange(size, dtype=np.int32)
     levels = [Counts(np.zeros(size, np.int32), symbols, total, longest, _zeros(size))]
@@ -54,7 +72,7 @@ def count(stream: Ints, size: int, order: int, weights: Weights = None) -> list[
     node = np.where(stream == UNKNOWN, -1, stream)
     del stream
     while len(levels) < order:
-        level, node = _next_order(levels[-1], node, weights, size, last=len(levels) + 1 == order)
+        level, node = _next_order(levels[-1], node, weight, size, last=len(levels) + 1 == order)
         if not len(level.symbol):
             break
         levels.append(level)
@@ -62,7 +80,7 @@ def count(stream: Ints, size: int, order: int, weights: Weights = None) -> list[
 
 
 def _next_order(
-    below: Counts, node: Ints, weights: Weights, size: int, last: bool
+    below: Counts, node: Ints, weight: _Weights, size: int, last: bool
 ) -> tuple[Counts, Ints]:
     """The next order's n-grams, and which ends at each position. Fills in `below.extensions`.
 
@@ -81,10 +99,10 @@ def _next_order(
         keys, rank = distinct((before - low).astype(np.int64) * size + symbol)
         suffix = np.empty(len(keys), np.int32)
         suffix[rank] = after
-        total = longest = _tally(rank, _at(weights, ends), len(keys))
+        total = longest = _tally(rank, weight[ends], len(keys))
         if not last:
             alone = (node[ends - 2] < 0) | (below.symbol[before] == START)
-            longest = _tally(rank[alone], _at(weights, ends[alone]), len(keys))
+            longest = _tally(rank[alone], weight[ends[alone]], len(keys))
         parent, symbol = (keys // size + low).astype(np.int32), below.symbol[suffix]
         return ends, rank, suffix, Counts(parent, symbol, total, longest, _zeros(0))
 
@@ -122,17 +140,11 @@ def _ends(node: Ints, piece: slice, low: int, high: int) -> NDArray[np.intp]:
     return ends
 
 
-def _tally(items: Ints, weights: Weights, size: int) -> Floats:
-    """`np.bincount`, without its copies of both arrays in 64 bits."""
+def _tally(items: Ints, weights: Floats | float, size: int) -> Floats:
+    """`np.bincount`, without its copy of the items in 64 bits."""
     sums = np.zeros(size)
-    for piece in pieces(len(items)):
-        added = 1.0 if weights is None else weights[piece].astype(np.float64, copy=False)
-        np.add.at(sums, items[piece], added)
+    np.add.at(sums, items, weights)
     return sums
-
-
-def _at(weights: Weights, positions: NDArray[np.intp]) -> Weights:
-    return None if weights is None else weights[positions]
 
 
 def _zeros(length: int) -> Floats:

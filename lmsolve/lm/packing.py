@@ -21,7 +21,9 @@ class Packer:
     def array(self, name: str, array: NDArray[Any]) -> None:
         if array.dtype.kind == "f":  # few distinct values, as a rule: store each once
             self.arrays[f"{name}.values"], array = _indexed(array)
-        self.arrays[name] = array.astype(np.min_scalar_type(array.max(initial=0)), copy=False)
+        narrow = np.min_scalar_type(array.max(initial=0))
+        same = narrow.itemsize == array.itemsize  # then it needs no copy, as none is negative
+        self.arrays[name] = array.view(narrow) if same else array.astype(narrow)
 
     def ngram(self, name: str, ngram: NGram) -> None:
         self.array(f"{name}.children", np.diff(ngram.first[: ngram.levels[-1].start + 1]))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from lmsolve.arrays import pieces
 from lmsolve.corpus import Corpus
-from lmsolve.lm.counting import Counts, count
+from lmsolve.lm.counting import count
 from lmsolve.lm.letters import LetterModel
 from lmsolve.lm.ngram import NGram
 from lmsolve.lm.smoothing import Smoother
@@ -60,15 +60,10 @@ class Phrases:
 
     def ngram(self, tokens: Ints, order: int, smoother: Smoother) -> NGram:
         """An n-gram over the tokens that `tokens` gives the words."""
-        return smoother.fit(self._count(tokens, order))
-
-    def _count(self, tokens: Ints, order: int) -> list[Counts]:
-        weights = None
-        if (self.weights != 1).any():
-            narrow = self.weights.clip(max=2**24).astype(np.float32)  # half the memory, if exact
-            exact = narrow if (narrow == self.weights).all() else self.weights
-            weights = np.repeat(exact, self.lengths + 2)
-        return count(padded(tokens[self.ids], self.lengths), int(tokens.max()) + 1, order, weights)
+        size = int(tokens.max()) + 1
+        return smoother.fit(
+            count(padded(tokens[self.ids], self.lengths), size, order, self.weights)
+        )
 
 
 def letter_model(vocabulary: Vocabulary, order: int, smoother: Smoother) -> LetterModel:

@@ -31,7 +31,7 @@ def test_counts_agree_with_a_plain_count(monkeypatch, piece, size, order):
     stream = padded(UNKNOWN + draw.zipf(1.2, lengths.sum()) % (size - UNKNOWN), lengths)
     phrases = [each.tolist() for each in np.split(stream, np.cumsum(lengths + 2)[:-1])]
     found, grams = {}, [()]
-    for level in counting.count(stream, size, order, np.repeat(weights, lengths + 2)):
+    for level in counting.count(stream, size, order, 1.0 * weights):
         grams = [(*grams[p], s) for p, s in zip(level.parent, level.symbol, strict=True)]
         assert grams == sorted(grams)
         counts = zip(level.total, level.longest, level.extensions, strict=True)
