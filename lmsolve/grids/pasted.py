@@ -12,11 +12,13 @@ MAX_SIDE = 1000  # lines, and characters in one; a larger puzzle was written, an
 Numbered = list[tuple[int, str]]
 
 _LETTER = r"[^\W\d_]"
-_WORDS = rf"\W*(?:\d+\W+)?{_LETTER}{{3}}.*"
+_WORDS = rf"\W*+(?:\d++\W++)?{_LETTER}{{3}}.*"
 _ROW = rf"{_LETTER}(?P<gap>[ \t,;]|  ){_LETTER}(?:(?P=gap){_LETTER})+(?!{_LETTER})"
 _WIDER = r"(?P=gap)(?P=gap)+ ?|(?<![\t,;])\t"
 _BANK_AFTER = re.compile(rf"(?P<row> *{_ROW})(?:{_WIDER})(?P<bank>{_WORDS})")
-_BANK_BEFORE = re.compile(rf"(?P<bank>{_WORDS}?)(?:  +|\t+|,,+|;;+)(?P<row>{_ROW})\s*")
+_BANK_BEFORE = re.compile(
+    rf"(?P<bank>{_WORDS}?)(?<![\s,;])(?:  ++|\t++|,,++|;;++)(?P<row>{_ROW})\s*"
+)
 _RUN_TOGETHER = re.compile(rf"(?P<row>{_LETTER}{{4,}})(?:(?:  +|\t+)(?P<bank>{_WORDS}))?\s*")
 _COLUMN_LABELS = re.compile(r"(?i)(?:\W*c(?:ol)? ?\d+){2,}\W*")
 _ROW_LABEL = re.compile(r"(?i)^\s*r(?:ow ?)?(?=\d+[\s:|,.)]+\w)")
