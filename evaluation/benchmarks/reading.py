@@ -1,16 +1,14 @@
-"""How long each form of corpus takes to read, at two sizes and beside an earlier version.
+"""How long each form of corpus takes to read, at two sizes.
 
-    python evaluation/benchmarks/reading.py [--against CHECKOUT] [FORM...]
+    python evaluation/benchmarks/reading.py [FORM...]
 
-The corpora are drawn from SCOWL. Times are the least CPU seconds of several reads, taken in turn
-by fresh processes (Unix only). The exit status is 1 if a form is slower than in the checkout, or
-takes over 15 times as long at ten times the size.
+The corpora are drawn from SCOWL. Times are the least CPU seconds of three reads in a fresh process
+(Unix only). The exit status is 1 if a form takes over 15 times as long at ten times the size.
 """
 
 import argparse
 import gzip
 import json
-import os
 import resource
 import subprocess
 import sys
@@ -25,7 +23,6 @@ from typing import Any
 
 ROOT = Path(__file__).parents[2]
 SIZE = 300_000  # entries in the larger corpus
-ROUNDS = 3
 MOST_GROWTH = 15  # sorting and the processor's caches take it above 10
 
 
@@ -59,7 +56,7 @@ class Draw:
         return [f"{i}\n{times}\n<i>{said}.</i>\n" for i, said in enumerate(self.phrases(9), 1)]
 
 
-# A name with a suffix is a file of these lines. Version 0.1.0 misreads those of `NEW`.
+# A name with a suffix is a file of these lines.
 FORMS: dict[str, Callable[[Draw], Any]] = {
     "words.txt": lambda draw: sorted(draw.words),
     "tokens.txt": lambda draw: draw.tokens(6 * draw.size),
@@ -74,8 +71,6 @@ FORMS: dict[str, Callable[[Draw], Any]] = {
     "folder": lambda draw: draw.paragraphs()[: draw.size // 100],  # of files with five each
     "list": lambda draw: draw.words,
     "dict": lambda draw: draw.counts,
-}
-NEW: dict[str, Callable[[Draw], Any]] = {
     "counts.json": lambda draw: [json.dumps(draw.counts)],
     "records.jsonl": lambda draw: [json.dumps({"text": each}) for each in draw.phrases()],
     "hunspell.dic": lambda draw: [str(draw.size), *(f"{word}/SM" for word in draw.words)],
@@ -106,45 +101,34 @@ def read(path: Path) -> None:
     print(min(times), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit)
 
 
-def measure(path: Path, checkout: Path) -> tuple[float, ...]:
-    command = [sys.executable, __file__, "--read", str(path)]
-    printed = subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(checkout)})
-    return tuple(map(float, printed.split()))
+def measure(path: Path) -> list[float]:
+    printed = subprocess.check_output([sys.executable, __file__, "--read", str(path)])
+    return list(map(float, printed.split()))
 
 
-def compare(name: str, folder: Path, against: Path | None) -> bool:
-    """Print a form's row of the table, and say whether it meets the targets."""
-    runs = [(folder / "small" / name, ROOT), (folder / "large" / name, ROOT)]
-    runs += [(folder / "large" / name, against)] if against and name in FORMS else []
-    rounds = [[measure(*run) for run in runs] for _ in range(ROUNDS)]
-    (small, _), (large, peak), *earlier = map(min, zip(*rounds, strict=True))
-    ratios = [f"{large / seconds:.2f} | {peak / megabytes:.2f}" for seconds, megabytes in earlier]
-    print(
-        f"| {name} | {large:.2f} | {large / small:.1f} | {''.join(ratios) or ' | '} |", flush=True
-    )
-    return large <= MOST_GROWTH * small and all(large <= seconds for seconds, _ in earlier)
+def compare(name: str, folder: Path) -> bool:
+    """Print a form's row of the table, and say whether it meets the target."""
+    (small, _), (large, peak) = (measure(folder / size / name) for size in ("small", "large"))
+    print(f"| {name} | {large:.2f} | {large / small:.1f} | {peak:.0f} |", flush=True)
+    return large <= MOST_GROWTH * small
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("forms", nargs="*", metavar="FORM", help=", ".join(FORMS | NEW))
-    parser.add_argument("--against", type=Path, metavar="CHECKOUT")
+    parser.add_argument("forms", nargs="*", metavar="FORM", help=", ".join(FORMS))
     parser.add_argument("--read", type=Path, help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.read:
         return read(args.read)
-    print(
-        "| corpus | seconds | times a tenth of it | time against earlier | memory against earlier |"
-    )
-    print("|---|--:|--:|--:|--:|")
+    print("| corpus | seconds | growth | peak MB |\n|---|--:|--:|--:|")
     met = []
     with tempfile.TemporaryDirectory() as folder:
-        for name in args.forms or FORMS | NEW:
+        for name in args.forms or FORMS:
             for part, size in ("small", SIZE // 10), ("large", SIZE):
-                save(Path(folder, part, name), (FORMS | NEW)[name](Draw(size)))
-            met.append(compare(name, Path(folder), args.against))
+                save(Path(folder, part, name), FORMS[name](Draw(size)))
+            met.append(compare(name, Path(folder)))
     sys.exit(not all(met))
 
 

@@ -2,17 +2,23 @@
 
     pip install nltk kenlm
     python evaluation/benchmarks/training.py letters
+    python evaluation/benchmarks/training.py words TEXT... [--lmplz PROGRAM]
     python evaluation/benchmarks/training.py scaling TEXT...
 
 `letters` fits a letter 5-gram to 50,000 words, scores them, and has KenLM check our ARPA files.
-`scaling` trains a word trigram on 1 and 10 million words of some running text (Unix only).
-Times are CPU seconds. The exit status is 1 if a target is missed.
+Its times are CPU seconds. `words` runs `lmsolve train` and KenLM's `lmplz -o 3` on the sentences of
+some running text, which should have about ten million words. `scaling` trains on those and on
+eleven times as many. These two need Unix and time whole commands, so leave the machine idle.
+The exit status is 1 if a target is missed.
 """
 
 import argparse
+import json
 import math
+import os
 import random
 import re
+import subprocess
 import sys
 import tempfile
 import time
@@ -20,15 +26,19 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 import lmsolve
-from lmsolve import corpus, files, text
+from lmsolve import corpus, files
 
 WORD_LIST = Path(__file__).parents[2] / "corpora/scowl/american-english.gz"
 ORDER = 5
 BITS = math.log2(10)
+LMSOLVE = [sys.executable, "-m", "lmsolve"]
+COPIES = 11
+FIXED_WORDS, BAND = 100, 50  # see `write_sentences`
 
 Targets = dict[str, bool]
 
@@ -91,45 +101,94 @@ def gap(log2: np.ndarray, log10: Sequence[float]) -> float:
     return float(np.abs(log2 / BITS - log10).max())
 
 
-def train_once(path: Path) -> tuple[float, float, int]:
-    """Seconds, peak GB and words. Imports and compiling stay out of the time."""
-    import resource
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
 
-    lmsolve.train(["warm up"])
-    start = time.process_time()
-    read = corpus.read(path, kind="text")
-    lmsolve.train(read, word_order=3)
-    spent = time.process_time() - start
-    unit = 1 if sys.platform == "darwin" else 1024
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
-    return spent, peak / 1e9, int(read.weights @ np.diff(read.offsets))
+    def __str__(self) -> str:
+        return "{:.1f} s ({:.1f} s of CPU), {:,.0f} MB".format(*self)
+
+
+def cost(command: Sequence[object], output: Path) -> Cost:
+    start = time.perf_counter()
+    with output.open("wb") as file:
+        child = subprocess.Popen(list(map(str, command)), stdout=file, stderr=subprocess.DEVNULL)
+        _, status, used = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"this failed: {' '.join(map(str, command))}")
+    megabytes = used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return Cost(time.perf_counter() - start, used.ru_utime + used.ru_stime, megabytes)
+
+
+def write_sentences(sources: Sequence[Path], path: Path, copies: int) -> int:
+    """Write the texts' sentences, one to a line and without numbers, and say how many words.
+
+    Plain copies would add no n-grams. So in each further copy all but the commonest words trade
+    places within bands of like frequency, which keeps the statistics and makes the n-grams new.
+    """
+    read, draw = corpus.read(*sources, kind="text"), np.random.default_rng(0)
+    repeats = read.weights.astype(int)
+    worded = read.tokens >= 0
+    tokens, offsets = read.tokens[worded], np.append(0, np.cumsum(worded))[read.offsets].tolist()
+    ranked = np.argsort(-np.bincount(tokens), kind="stable")
+    words = np.array(read.words, object)
+    with path.open("w", encoding="utf-8") as file:
+        for _ in range(copies):
+            spelled = words[tokens].tolist()
+            for i in draw.permutation(np.repeat(np.arange(len(repeats)), repeats)).tolist():
+                file.write(" ".join(spelled[offsets[i] : offsets[i + 1]]) + "\n")
+            for start in range(FIXED_WORDS, len(ranked), BAND):
+                band = ranked[start : start + BAND]
+                words[band] = words[draw.permutation(band)]
+    return copies * int(repeats @ np.diff(offsets))
+
+
+def sentences(sources: Sequence[Path], path: Path, copies: int = 1) -> Path:
+    # In another process, since a child's peak memory is never less than its parent's.
+    with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+        print(f"{fresh.submit(write_sentences, sources, path, copies).result():,} words")
+    return path
+
+
+def train(text: Path) -> tuple[Cost, list[int]]:
+    """What training costs, and how many n-grams of each order it finds."""
+    info = text.with_suffix(".json")
+    spent = cost([*LMSOLVE, "train", text, "-o", text.with_suffix(".npz"), "--json"], info)
+    return spent, json.loads(info.read_bytes())["components"][0]["ngrams"]
+
+
+def beside_lmplz(folder: Path, sources: Sequence[Path], lmplz: str, rounds: int) -> Targets:
+    text, arpa = sentences(sources, folder / "text.txt"), folder / "text.arpa"
+    # By default lmplz takes most of the machine's memory, and is slower for it.
+    peer = [lmplz, "-o", 3, "-S", "1G", "-T", folder, "--text", text]
+    runs = [(train(text), cost(peer, arpa)) for _ in range(rounds)]  # the first may compile
+    (ours, ngrams), theirs = map(min, zip(*runs, strict=True))
+    with arpa.open() as file:
+        sizes = list(map(int, re.findall(r"ngram \d=(\d+)", file.read(100))))
+    slower, larger = ours.seconds / theirs.seconds, ours.megabytes / theirs.megabytes
+    print(f"lmsolve: {ours}, n-grams {ngrams}\nlmplz: {theirs}, n-grams {sizes}")
+    print(f"lmsolve takes {slower:.2f} of the time and {larger:.2f} of the memory")
+    return {
+        "at most 1.5 times the time of lmplz": slower <= 1.5,
+        "at most 1.7 times its memory": larger <= 1.7,
+        "the same numbers of n-grams, within 0.1%": np.allclose(ngrams, sizes, rtol=1e-3),
+    }
 
 
 def scaling(folder: Path, sources: Sequence[Path]) -> Targets:
-    paragraphs = [
-        paragraph
-        for source in sources
-        for path in corpus.paths(source)
-        for paragraph in re.split(r"\n\s*\n", files.read_text(path))
-    ]
-    random.Random(0).shuffle(paragraphs)  # so that the small corpus is like the large one
-    ends = np.cumsum([len(text.words(paragraph)) for paragraph in paragraphs])
-    if ends[-1] < 10**7:
-        sys.exit(f"the text has {ends[-1]:,} words, and 10,000,000 are needed")
-    results = []
-    for size in (10**6, 10**7):
-        path = folder / "text.txt"
-        # A little over, since sentences of numbers alone are dropped.
-        path.write_text("\n\n".join(paragraphs[: np.searchsorted(ends, 1.01 * size)]), "utf-8")
-        with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
-            results.append(fresh.submit(train_once, path).result())
-        print("{2:,} words: {0:.1f} s".format(*results[-1]))
-    (small, _, _), (large, peak, _) = results
-    print(f"ten times the words take {large / small:.1f} times as long, and at most {peak:.2f} GB")
+    text = sentences(sources, folder / "small.txt")
+    small, ngrams = min(train(text), train(text))  # the first may compile
+    print(f"{small}, n-grams {ngrams}")
+    large, ngrams = train(sentences(sources, folder / "large.txt", COPIES))
+    print(f"{large}, n-grams {ngrams}")
+    print(f"{COPIES} times the words take {large.seconds / small.seconds:.1f} times as long")
+    model, game = folder / "large.npz", folder / "game.txt"
+    played = cost([*LMSOLVE, "play", "a blessing in disguise", "-m", model], game)
+    print(f"a file of {model.stat().st_size / 2**20:,.0f} MB loads and plays a phrase in {played}")
     return {
-        "under a minute": large < 60,
-        "under 2 GB": peak < 2,
-        "at most 13 times as long": large <= 13 * small,
+        "under 8 GB": large.megabytes < 8e9 / 2**20,
+        "at most 13 times as long": large.seconds <= 13 * small.seconds,
     }
 
 
@@ -139,11 +198,18 @@ def main() -> None:
     )
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("letters")
+    beside = commands.add_parser("words")
+    beside.add_argument("text", nargs="+", type=Path)
+    beside.add_argument("--lmplz", default="lmplz", metavar="PROGRAM")
+    beside.add_argument("--rounds", type=int, default=3, help="of which the quickest counts")
     commands.add_parser("scaling").add_argument("text", nargs="+", type=Path)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        targets = letters(folder) if args.command == "letters" else scaling(folder, args.text)
+        if args.command == "words":
+            targets = beside_lmplz(folder, args.text, args.lmplz, args.rounds)
+        else:
+            targets = letters(folder) if args.command == "letters" else scaling(folder, args.text)
     for target, met in targets.items():
         print(f"{'met' if met else 'MISSED'}: {target}")
     sys.exit(not all(targets.values()))

@@ -7,6 +7,7 @@ are the distinct trigrams, and their places in sorted order number them for the 
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,8 +49,8 @@ class _Weights:
             lengths = np.diff(np.flatnonzero(stream == END), prepend=-1)
             self._places = np.repeat(places.astype(np.min_scalar_type(places.max())), lengths)
 
-    def __getitem__(self, positions: slice | NDArray[np.intp]) -> Floats | float:
-        return self._values[0 if len(self._values) == 1 else self._places[positions]]
+    def __getitem__(self, positions: slice | NDArray[np.intp]) -> Floats:
+        return self._values.take(self._places[positions])
 
 
 def count(stream: Ints, size: int, order: int, weights: Floats | None = None) -> list[Counts]:
@@ -72,7 +73,7 @@ def count(stream: Ints, size: int, order: int, weights: Floats | None = None) ->
     node = np.where(stream == UNKNOWN, -1, stream)
     del stream
     while len(levels) < order:
-        level, node = _next_order(levels[-1], node, weight, size, last=len(levels) + 1 == order)
+        level, node = _next_order(levels[-1], node, weight, size, len(levels) + 1, order)
         if not len(level.symbol):
             break
         levels.append(level)
@@ -80,30 +81,39 @@ def count(stream: Ints, size: int, order: int, weights: Floats | None = None) ->
 
 
 def _next_order(
-    below: Counts, node: Ints, weight: _Weights, size: int, last: bool
+    below: Counts, node: Ints, weight: _Weights, size: int, n: int, order: int
 ) -> tuple[Counts, Ints]:
-    """The next order's n-grams, and which ends at each position. Fills in `below.extensions`.
+    """The n-grams of order n, and which ends at each position. Fills in `below.extensions`.
 
     Each is two shorter ones that end side by side: its parent, and then its suffix.
     """
+    last = n == order  # then nothing needs `longest`, nor which n-gram ends where
+    goes_on = node[1:] >= 0
+    if n == 2:
+        goes_on &= node[1:] != START
 
-    def count_part(parents: tuple[int, int]) -> tuple[NDArray[np.intp], Ints, Ints, Counts]:
-        """Those whose parents lie in a range, with where they end and what their suffixes are."""
+    def find(low: int, high: int, piece: slice) -> tuple[NDArray[Any], ...]:
+        """In a piece of the stream, the occurrences of those whose parents lie in a range."""
+        nodes = node[:-1][piece]
+        ends = np.flatnonzero((nodes >= low) & (nodes < high) & goes_on[piece]) + (piece.start + 1)
+        after_gap = node.take(ends[: 0 if last else None] - 2) < 0
+        return ends, node.take(ends - 1), node.take(ends), weight[ends], after_gap
+
+    def count_part(parents: tuple[int, int]) -> tuple[Ints, Ints, Ints, Counts]:
+        """Those n-grams, with where each occurrence ends, which it is, and each one's suffix."""
         low, high = parents
-        ends = np.concatenate([_ends(node, piece, low, high) for piece in pieces(len(node) - 1)])
-        after = node[ends]
-        symbol = below.symbol[after]
-        if not (kept := (after >= 0) & (symbol != START)).all():
-            ends, after, symbol = ends[kept], after[kept], symbol[kept]
-        before = node[ends - 1]
-        keys, rank = distinct((before - low).astype(np.int64) * size + symbol)
+        found = zip(*(find(low, high, piece) for piece in pieces(len(node) - 1)), strict=True)
+        ends, before, after, weights, after_gap = map(np.concatenate, found)
+        keys, rank = distinct((before - low).astype(np.int64) * size + below.symbol.take(after))
         suffix = np.empty(len(keys), np.int32)
         suffix[rank] = after
-        total = longest = _tally(rank, weight[ends], len(keys))
+        parent, symbol = (keys // size + low).astype(np.int32), (keys % size).astype(np.int32)
+        total = longest = _tally(rank, weights, len(keys))
         if not last:
-            alone = (node[ends - 2] < 0) | (below.symbol[before] == START)
-            longest = _tally(rank[alone], weight[ends[alone]], len(keys))
-        parent, symbol = (keys // size + low).astype(np.int32), below.symbol[suffix]
+            opening = below.symbol.take(parent) == START
+            longest = np.where(
+                opening, total, _tally(rank[after_gap], weights[after_gap], len(keys))
+            )
         return ends, rank, suffix, Counts(parent, symbol, total, longest, _zeros(0))
 
     # No order has more n-grams than there are positions. What stays unwritten takes no memory.
@@ -133,14 +143,7 @@ def _ranges(node: Ints, nodes: int) -> list[tuple[int, int]]:
     return list(pairwise(sorted({0, *sample[:: 1 + len(sample) // parts].tolist(), nodes})))
 
 
-def _ends(node: Ints, piece: slice, low: int, high: int) -> NDArray[np.intp]:
-    """The positions that follow a node of a range, within a piece of the stream."""
-    nodes = node[:-1][piece]
-    ends: NDArray[np.intp] = np.flatnonzero((nodes >= low) & (nodes < high)) + (piece.start + 1)
-    return ends
-
-
-def _tally(items: Ints, weights: Floats | float, size: int) -> Floats:
+def _tally(items: Ints, weights: Floats, size: int) -> Floats:
     """`np.bincount`, without its copy of the items in 64 bits."""
     sums = np.zeros(size)
     np.add.at(sums, items, weights)

@@ -208,7 +208,9 @@ def _log_odds(columns: list[Floats], real: Flags) -> Floats:
         scaled, is_real = part
         terms = scaled[left] * scaled[right]
         p = expit(coefficients @ terms)
-        return terms @ (p - is_real), (terms * (p * (1 - p))) @ terms.T
+        slope = terms @ (p - is_real)
+        terms *= np.sqrt(p * (1 - p))
+        return slope, terms @ terms.T
 
     for _ in range(NEWTON_STEPS):
         slope, curvature = map(sum, zip(*in_threads(derivatives, parts), strict=True))
