@@ -343,3 +343,12 @@ def test_the_english_model_s_own_phrases_are_training_data(sweep, model):
     secrets = ["Hunters and gatherers!", "hunters or gatherers"]
     games = sweep({"frequency": {}}, {"secrets": secrets, "model": model}).games()
     assert [game["secret"] for game in games if game["in_training"]] == [secrets[0].lower()]
+
+
+def test_games_of_an_older_english_model_replay_by_todays_and_say_so(sweep, caplog):
+    results = sweep({"frequency": {}}, {"secrets": ["cab"], "model": {}})
+    other = replace(results, rows=[replace(results.rows[0], model="0" * 64)])
+    with pytest.raises(InputError, match="run the sweep again"):
+        other.replay("cab")
+    assert list(replace(other, version="0.2.0").replay("cab")) == list(results.replay("cab"))
+    assert "older release" in caplog.text

@@ -16,6 +16,7 @@ from markdown_it import MarkdownIt
 
 import lmsolve
 from lmsolve import InputError, Results
+from lmsolve.games.game import MAX_ILLEGAL
 from lmsolve.sweeps.play.played import Played, Secret
 from lmsolve.sweeps.report import groups, tables
 from lmsolve.sweeps.report import page as report
@@ -112,6 +113,8 @@ def test_no_figure_looks_better_because_games_failed(lives):
     fair, quitter = results["whole"].figures, results["quitter"].figures
     assert fair.keys() - quitter.keys() == {"guesses_in_wins", "cpu_ms", "calibration_error"}
     assert quitter["wins"].value == 0.5
+    charged = lives or 26 + MAX_ILLEGAL  # every life, or else every letter and illegal move
+    assert quitter["misses"].value == (sum(range(8)) + 8 * charged) / 16
     for name in ("misses", "guesses", "letters_to_know", "regret", "illegal"):
         assert quitter[name].value > fair[name].value, name
         assert results["quitter"].differences[name].value > 0
@@ -147,7 +150,9 @@ def test_model_figures_are_the_models_own(sweep, words):
         own = lmsolve.train(words, letter_order=2, **row.settings).perplexity(words)
         figures = [row.figures[name].value for name in ("bits_per_character", "perplexity")]
         assert figures == pytest.approx([own.bits_per_character, own.perplexity])
-    assert results.rows[1].differences["bits_per_character"].low > 0
+    first, second = (row.figures["bits_per_character"].value for row in results.rows)
+    gap = results.rows[1].differences["bits_per_character"]
+    assert gap.value == pytest.approx(second - first) and gap.low > 0
     assert "models" in results.plots
 
 
@@ -202,7 +207,8 @@ def test_a_frame_and_csv_hold_the_unrounded_figures(hostile, tmp_path):
     assert (first["player"], float(second["misses"])) == ("'" + SHOWN, misses.value)
     assert "\x1b" not in text
     (gaps,) = csv.DictReader(io.StringIO(hostile.to_csv(table="differences", figures="misses")))
-    assert float(gaps["misses_low"]) < 0 and 0 < float(gaps["misses_p"]) < 1
+    gap = hostile["plain"].differences["misses"]
+    assert [float(gaps[f"misses{end}"]) for end in ("", "_low", "_p")] == [0.25, gap.low, gap.p]
 
 
 def test_markdown_and_a_notebook_show_users_text_as_it_is(hostile):
@@ -282,7 +288,8 @@ def test_the_report_shows_the_worst_games_with_the_secrets_rank(sweep):
     shown = tables.moves(worst)
     assert shown.title == f"{worst['secret']}: lost, 3 misses"
     assert [str(row[3]) for row in shown.rows] == ["20.0%", "20.0%", "25.0%", "33.3%"]
-    assert all(1 <= int(str(row[2])) <= 5 for row in shown.rows)
+    review = results.replay(worst["secret"])
+    assert [int(str(row[2])) for row in shown.rows] == [move.rank for move in review]
     page = (results.folder / "report.html").read_text(encoding="utf-8")
     assert shown.html() in page
     assert f"lmsolve replay {results.folder} {worst['secret']} --player entropy" in page

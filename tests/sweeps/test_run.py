@@ -1,6 +1,7 @@
 import ast
 import hashlib
 import re
+import runpy
 from pathlib import Path
 from statistics import fmean
 
@@ -129,7 +130,9 @@ def test_failures_are_reported_with_their_boards_and_tried_again(sweep, words):
         assert eval(games[word]["board"]) == Board.hide(word, lives=3).after("a", word)
     row = results["faulty"]
     assert (row.failed, row.figures["wins"].n) == (len(failed), 60)
-    assert row.differences["misses"].value > 0  # it plays as the other does, until it fails
+    # It plays as the other does, but for the failed games, each of which costs all three lives.
+    theirs = {g["secret"]: g["misses"] for g in results.games() if g["player"] == "own"}
+    assert row.differences["misses"].value == pytest.approx(sum(3 - theirs[w] for w in failed) / 60)
     assert row.failures[0]["board"] in str(results)
     Path("mended").touch()
     assert sweep({"faulty": {"use": "own:Faulty"}})["faulty"].failed == 0
@@ -193,5 +196,9 @@ def test_the_tutorials_guesser_and_sweep_run(words, no_plots):
         Path(f"mine.{kind}").write_text(re.search(f"(?s)```{kind}\n(.*?)```", tutorial)[1])
     results = lmsolve.evaluate("mine.toml", workers=1)
     assert [row.failed for row in results.rows] == [0] * 4
-    assert results["mine context=1"].figures["wins"].value > 0.5
+    games = [game for game in results.games() if game["player"] == "mine context=2"]
+    training = sorted(set(words) - {game["secret"] for game in games})
+    follower = runpy.run_path("mine.py")["Follower"](training, context=2)
+    records = [lmsolve.play(game["secret"], follower, 6) for game in games]
+    assert games and [g["moves"] for g in games] == [[m.guess for m in r.moves] for r in records]
     assert Path("results/mine/report.html").exists()

@@ -28,6 +28,9 @@ def optional(module):
     except ImportError:
         return "abcdef"
 
+def at_step(n):
+    return f"runs/step{n}.onnx"
+
 def make(how, argument=None):
     return Plain(eval(how))
 
@@ -67,6 +70,7 @@ def write(name, text):
         ("open('order').read()", "order"),
         pytest.param("natively(HERE / NAMES[0])", "weights.safetensors", marks=native),
         pytest.param("natively('checkpoint/model')", "checkpoint/model", marks=native),
+        pytest.param("natively(at_step(7))", "runs/step7.onnx", marks=native),
         pytest.param("natively(argument)", "given.bin", marks=native),
     ],
 )

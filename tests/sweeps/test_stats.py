@@ -37,7 +37,13 @@ def test_means_and_differences_match_scipy():
 
 def test_wins_are_compared_by_mcnemars_test():
     ours, theirs = np.array([(1, 0)] * 7 + [(0, 1)] + [(1, 1)] * 30, float).T
-    assert stats.difference(ours, theirs, rate=True).p == pytest.approx(2 * (1 + 8) / 2**8)
+    gap = stats.difference(ours, theirs, rate=True)
+    assert (gap.value, gap.p) == pytest.approx((6 / 38, 2 * (1 + 8) / 2**8))
+    # Bonett and Price add one secret to each kind of disagreement.
+    only_ours, only_theirs = 8 / 40, 2 / 40
+    centre = only_ours - only_theirs
+    arm = scipy_stats.norm.ppf(0.975) * ((only_ours + only_theirs - centre**2) / 40) ** 0.5
+    assert ends(gap) == pytest.approx((centre - arm, centre + arm))
 
 
 def test_players_that_agree_on_a_few_secrets_may_still_differ():

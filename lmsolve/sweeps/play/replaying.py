@@ -42,13 +42,12 @@ def recipe(maker: GuesserMaker, guesser: dict[str, Any]) -> dict[str, Any]:
     )
 
 
-def replay(stored: Stored, kept: dict[str, Any], results: Path, model_id: str, seed: int) -> Review:
+def replay(stored: Stored, kept: dict[str, Any], results: Path, model: Model, seed: int) -> Review:
     """The moves are the stored ones, so no agent is asked again.
 
-    `kept` is the player's `recipe`, `results` the folder with its model, and `seed` the sweep's.
+    `kept` is the player's `recipe`, `results` the folder of results, and `seed` the sweep's.
     """
-    player, model = stored["player"], _model(results, model_id, kept.get("novelty"))
-    folder = str(results / kept.get("folder", ""))
+    player, folder = stored["player"], str(results / kept.get("folder", ""))
     for module, sha256 in kept.get("modules", {}).items():
         if state_of(locate(module, search_path(folder)) or "") != sha256:
             log.warning("%s has changed or moved since the game was played", module)
@@ -78,7 +77,7 @@ def records(
         maker = _game_maker(player, kept | dict(_objects(objects)))
     letters = kept.get("alphabet")
     if letters is None:  # version 0.1 stored none
-        letters = _model(results, model_id, kept.get("novelty")).alphabet
+        letters = model_of(results, model_id, kept.get("novelty"), older=True).alphabet
     alphabet = languages.Alphabet(letters, languages.choose(kept.get("language")))
     return (maker.restore(game, alphabet) for game in games)
 
@@ -99,13 +98,18 @@ def _objects(names: dict[str, Any]) -> Iterator[tuple[str, Any]]:
             log.warning("the figures are without %s, which was given as an object", name)
 
 
-def _model(folder: Path, fingerprint: str, novelty: Any) -> Model:
-    """The copy beside the results, or else the English model, if that is the one."""
+def model_of(folder: Path, fingerprint: str, novelty: Any, older: bool) -> Model:
+    """The copy beside the results, or else the English model, if that is the one.
+
+    No copy is kept of that, so for an `older` release's English model today's has to stand in.
+    """
     if (path := kept_model(folder, fingerprint)).exists():
         model = loading.load(path)
     else:
         model = loading.load()
         model = model if novelty is None else model.replace(novelty=float(novelty))
     if model.fingerprint != fingerprint:
-        raise InputError(f"the model that played is not in {path.parent}: run the sweep again")
+        if path.exists() or not older:
+            raise InputError(f"the model that played is not in {path.parent}: run the sweep again")
+        log.warning("an older release's model played these moves; the figures are today's model's")
     return model

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from lmsolve import files, languages
+from lmsolve import __version__, files, languages
 from lmsolve.board import tidy
 from lmsolve.display import shorten
 from lmsolve.errors import InputError
@@ -113,7 +113,7 @@ class Results:
         self, secret: str, player: str | None = None, *, seed: int | None = None
     ) -> "Review":
         """A stored game, judged move by move with the model that played it."""
-        from lmsolve.sweeps.play.replaying import replay  # which brings in all that plays
+        from lmsolve.sweeps.play.replaying import model_of, replay  # which brings in all that plays
 
         names = [row.player for row in self.rows]
         if player is None and len(names) > 1:
@@ -122,7 +122,9 @@ class Results:
         row, game = self[player], self._game(player, secret, seed)
         if game["error"]:
             log.warning("the game failed after these moves, with %s", game["error"])
-        return replay(game, _recipe(row), self.folder, row.model, self.seed)
+        recipe, older = _recipe(row), self.version != __version__ and not row.training
+        model = model_of(self.folder, row.model, recipe.get("novelty"), older)
+        return replay(game, recipe, self.folder, model, self.seed)
 
     def records(self, player: str | None = None) -> "Iterator[Record]":
         """The `Record` of each game that did not fail: one player's, or else those of all."""

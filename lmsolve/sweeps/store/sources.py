@@ -3,6 +3,7 @@
 `play/workers/tracing.py` finds them as the user's code runs.
 """
 
+import glob
 import hashlib
 import os
 import re
@@ -23,9 +24,10 @@ LARGEST_HASHED = 2**26  # bytes; a larger file goes by its size and time
 
 _OURS_AND_PYTHONS = (os.path.join(PACKAGE, ""), os.path.join(sysconfig.get_path("stdlib"), ""))
 _SITES = {"site-packages", "dist-packages"}
-_FILE_NAME = re.compile(r"\S*\w\.[A-Za-z]\w*")
+_FILE_NAME = re.compile(r"\S*[\w*]\.[A-Za-z]\w*")
 # Scripts often name these, and no compiled library loads its data from them.
 _DOCUMENTS = (".html", ".ipynb", ".log", ".md", ".pdf", ".png", ".py", ".svg", ".tex", ".toml")
+_TEXTS = (".csv", ".json", ".jsonl", ".tsv", ".txt")  # too common for a pattern to mean them all
 
 
 class Source(NamedTuple):
@@ -75,6 +77,7 @@ def named(texts: Iterable[str], home: str) -> Iterator[Source]:
     """The files that these texts may name, counted from the working folder or from `home`.
 
     A folder stands for the files in it, unless it is one that holds everything else too.
+    A pattern such as `step*.safetensors` stands for the files that fit it.
     """
     crowded = {Path(tempfile.gettempdir()), Path.cwd(), Path(home), *Path(home).parents}
     for text, start in product(dict.fromkeys(texts), ("", home)):
@@ -83,6 +86,9 @@ def named(texts: Iterable[str], home: str) -> Iterator[Source]:
         if os.path.isdir(path) and Path(os.path.abspath(path)) not in crowded:
             with suppress(OSError):
                 found = [entry.path for entry in os.scandir(path) if entry.is_file()]
+        elif "*" in text:
+            if _FILE_NAME.fullmatch(text) and not text.endswith(_TEXTS):
+                found = glob.glob(glob.escape(path).replace("[*]", "*"))
         elif os.path.isfile(path) or _FILE_NAME.fullmatch(text):
             found = [path]
         yield from (Source.now("named", each) for each in found if not each.endswith(_DOCUMENTS))

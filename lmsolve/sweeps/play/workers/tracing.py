@@ -27,7 +27,7 @@ _OPENING = {"open", "sqlite3.connect", "ctypes.dlopen"}
 _LISTING = {"os.listdir", "os.scandir"}
 _SCRATCH = {"tempfile.mkstemp", "tempfile.mkdtemp"}
 _EVENTS = _OPENING | _LISTING | _SCRATCH
-_SYSTEM = ("/dev/", "/etc/", "/proc/", "/run/", "/sys/")
+_SYSTEM = ("/dev/", "/etc/", "/proc/", "/run/", "/sys/", "/usr/share/zoneinfo/")
 _COMPILED = re.compile(r"\.(pyc|nbi|nbc)\b")  # Python's and numba's caches
 _STDLIB = os.path.join(sysconfig.get_path("stdlib"), "")
 
@@ -145,11 +145,17 @@ class Tracer:
 
 
 def _texts_in(module: str) -> list[str]:
-    """The strings that stand in a module's code."""
+    """The strings that stand in a module's code, with * for what an f-string leaves open."""
     try:
         nodes = ast.walk(ast.parse(Path(module).read_bytes()))
     except (OSError, SyntaxError, ValueError):  # which the import itself will report
         return []
-    values = (node.value for node in nodes if isinstance(node, ast.Constant))
-    texts = [value for value in values if isinstance(value, str)]
+    texts = []
+    for node in nodes:
+        if isinstance(node, ast.JoinedStr):
+            parts = (part.value if isinstance(part, ast.Constant) else "*" for part in node.values)
+            texts.append("".join(map(str, parts)))
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            is_suffix = re.fullmatch(r"\.\w+", node.value)
+            texts += [node.value, f"*{node.value}"] if is_suffix else [node.value]
     return sorted(texts, key=lambda text: "." not in text)[:MOST_TEXTS]
