@@ -7,6 +7,7 @@ from itertools import pairwise
 from lmsolve.errors import InputError
 
 _YEAR = re.compile(r"\(?(18|19|20)\d\d\)?")
+_PLAIN = re.compile(r"\d+(\.0+|(\.\d+)?[eE]\+?\d+)?")  # 7, as a data frame may also write it
 _MANY = 50  # numbers, which do not rise all the way by chance
 _FEW = 5  # in fewer rows, counts may by chance be consecutive, or the lengths of their words
 _FIGURE = re.compile(r"[-+−(]?[.,]?\d[-+\d.,:/'’ eE]*[%)]?", re.ASCII)
@@ -38,7 +39,7 @@ def is_missing(cell: str) -> bool:
 def may_weigh(cells: Sequence[str], texts: Sequence[str], leading: bool) -> bool:
     """Whether these are numbers, but no years, labels, lengths or `leading` row numbers."""
     found = {c for c in cells if any(form.fullmatch(c.lstrip("-")) for form in _DECIMAL.values())}
-    typed = [int(cell[:20]) for cell in (c.rstrip(".)") for c in cells) if cell.isdecimal()]
+    typed = [float(cell) for cell in (c.rstrip(".)") for c in cells) if _PLAIN.fullmatch(cell)]
     steps = {b - a for a, b in pairwise(typed)}
     consecutive = steps == {1} and (typed[0] <= 1 or len(typed) >= _FEW)
     rising = min(steps) > 0 if len(typed) > _MANY else consecutive

@@ -39,7 +39,10 @@ def test_other_ways_to_write_counts(records, saved, contents):
     assert records(saved(contents)) == COUNTS
 
 
-@pytest.mark.parametrize("lines", ["1. cat\n2. dog\n", "1\tcat\n2\tdog\n", "id,word\n7,cat\n9,dog"])
+@pytest.mark.parametrize(
+    "lines",
+    ["1. cat\n2. dog\n", "1.0\tcat\n2.0\tdog\n", "1\tcat\n2\tdog\n", "id,word\n7,cat\n9,dog"],
+)
 def test_numbering_is_no_count(records, saved, lines):
     assert records(saved(lines)) == ("words", {"cat": 1, "dog": 1})
 
