@@ -30,10 +30,8 @@ _CLITIC = r"(?i:s|t|re|ve|ll|d|m)(?!\S)"
 _TOKENISED = [
     (re.compile(sign).search, re.compile(token), typed)
     for sign, token, typed in (
-        *(
-            (f"{a}(?:(?<= .)|(?<= [nN].)){_CLITIC}", f" (?=(?:[nN](?=.[tT]))?{a}{_CLITIC})", "")
-            for a in "'’"
-        ),
+        *((f"{a}(?<= .){_CLITIC}", f" {a}(?={_CLITIC})", a) for a in "'’"),
+        *((f"{a}(?<= [nN].)", rf" (?=[nN]{a}[tT](?!\S))", "") for a in "'’"),
         ("@[-,.]@", " @([-,.])@ ", r"\1"),
         ("<", "<(?i:(?:unk|oov|num)>(?:['’]s)?)", " 0 "),
         ("-...-", r"-[LRlr][RCSrcs][Bb]-(?<!\S.{5})", "("),
