@@ -69,8 +69,15 @@ def import_arpa(
     """
     data = files.read_bytes(path)
     contents = files.decode(data, str(path), encoding)
+    source = {
+        "name": Path(path).name,
+        "sha256": sha256(data).hexdigest(),
+        "lines": data.count(b"\n"),
+    }
+    del data  # the file may take gigabytes
     try:
         names, sections = parse(contents)
+        del contents
         lengths = [len(text.normalise(name)) for name in names if name.lower() not in MARKERS]
         if lengths.count(1) >= _SINGLE * len(lengths):
             if base is None:
@@ -88,8 +95,7 @@ def import_arpa(
     if novelty is None:
         unknown = sections[0].probability[[name.lower() == "<unk>" for name in names]].sum()
         novelty = base.novelty if base else float(unknown) if unknown > NEVER else _NOVELTY
-    source = {"name": Path(path).name, "sha256": sha256(data).hexdigest()}
-    provenance = {"kind": "arpa", "sources": [source | {"lines": data.count(b"\n")}]}
+    provenance = {"kind": "arpa", "sources": [source]}
     based = {"base": base.fingerprint} if base else {}
     return Model.of(vocabulary, words, letters, novelty, provenance | based)
 
