@@ -6,6 +6,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import numpy as np
@@ -24,20 +25,22 @@ def pieces(length: int, size: int = PIECE) -> list[slice]:
     return [slice(start, start + size) for start in range(0, max(length, 1), size)]
 
 
-def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def in_threads(
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int = THREADS
+) -> Iterator[Result]:
     """`map`, on several cores. It gains where the work is NumPy's, which lets other threads run.
 
     The threads keep only just ahead of the caller, so results do not pile up in memory.
     """
-    items = list(items)
-    if len(items) < 2:
-        yield from map(work, items)
+    items = iter(items)
+    if len(first := list(islice(items, 2))) < 2:
+        yield from map(work, first)
         return
-    with ThreadPoolExecutor(THREADS) as pool:
+    with ThreadPoolExecutor(threads) as pool:
         begun: deque[Future[Result]] = deque()
-        for item in items:
+        for item in chain(first, items):
             begun.append(pool.submit(work, item))
-            if len(begun) > THREADS:
+            if len(begun) > threads:
                 yield begun.popleft().result()
         while begun:
             yield begun.popleft().result()

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Any
 
 ITEM_END = "\x1e"  # parts texts from Python. It ends a line, and no sentence runs across it.
 BLOCK = 2**16  # characters that are worked on at once, so that a long text is never copied whole
@@ -54,11 +53,11 @@ class Document:
         return Counter(self.lines())
 
 
-def blocks(text: str, boundary: Any) -> Iterator[str]:
-    """A text in pieces of about BLOCK characters, each up to a match of the `boundary` pattern."""
+def blocks(text: str, boundary: re.Pattern[str], size: int = BLOCK) -> Iterator[str]:
+    """A text in pieces of about `size` characters, each up to a match of the `boundary` pattern."""
     start = 0
     while start < len(text):
-        found = boundary.search(text, start + BLOCK)
+        found = boundary.search(text, start + size)
         end = found.end() if found else len(text)
         yield text[start:end]
         start = end

@@ -16,7 +16,7 @@ import numpy as np
 import regex
 
 from lmsolve import text
-from lmsolve.arrays import PIECE, gather, pieces
+from lmsolve.arrays import PIECE, gather, in_threads, pieces
 from lmsolve.corpus.documents import blocks
 from lmsolve.corpus.kinds import STOP
 from lmsolve.corpus.records import Entries, Ints
@@ -26,8 +26,9 @@ TEXT_END, SENTENCE_END, GAP = 0, 1, 2
 _TEXT_END, _SENTENCE_END, _RUN_END = "\0", "\t", "\n"
 _TOKEN = regex.compile(f"{text.TEXT_TOKEN.pattern}|[{_TEXT_END}{_SENTENCE_END}{_RUN_END}]")
 _SPACE = re.compile(r"[ \n]")
-_TEXTS_AT_ONCE = 2**10
-COMPILED_FROM = 2**22  # characters. Up to here a dict takes a fifth of a second.
+_FIRST_RUN = 0
+_TEXTS_AT_ONCE, _CHARACTERS_AT_ONCE = 2**14, 2**20
+COMPILED_FROM = 2**22  # bytes of text. Up to here a dict takes a fifth of a second.
 
 
 def word_numbers() -> dict[str, int]:
@@ -65,21 +66,19 @@ class Runs:
     def __init__(self, like: Entries) -> None:
         self._like = like._replace(texts=(), weights=(), categories=())
         self._numberer: Numberer = RunDict()
+        self._numberer.numbers(f"{_TEXT_END} ".encode())  # so that it is the first run
         self._runs = array("i")  # it grows in place, where a list of arrays would scatter memory
-        self._characters = 0
+        self._bytes = 0
 
     def add(self, texts: Iterable[str], advance: Callable[[int], None]) -> int:
         """Take in some texts and say how many they were. `advance` hears of each block's words."""
-        added, texts = 0, iter(texts)
-        while batch := list(islice(texts, _TEXTS_AT_ONCE)):
-            joined = f" {_TEXT_END} ".join([*batch, ""])
-            if joined.count(_TEXT_END) > len(batch):  # some text has that character in it
-                joined = "".join(f"{each.replace(_TEXT_END, '*')} {_TEXT_END} " for each in batch)
-            for block in blocks(joined, _SPACE):  # one text may be a whole book
-                numbers = self._numbers(block)
-                self._runs.frombytes(numbers.tobytes())
-                advance(len(numbers) - block.count(_TEXT_END))
-            added += len(batch)
+        added = 0
+        # One thread numbers a block while this one prepares the next.
+        for numbers in in_threads(self._numbers, _blocks(iter(texts)), threads=1):
+            self._runs.frombytes(numbers.tobytes())
+            ends = int(np.count_nonzero(numbers == _FIRST_RUN))
+            advance(len(numbers) - ends)
+            added += ends
         return added
 
     def words(self, numbers: dict[str, int]) -> Iterator[Ints]:
@@ -92,16 +91,16 @@ class Runs:
         sizes = np.diff(ends, prepend=np.int32(-1)) - 1
         starts = ends - sizes
         runs, self._runs = np.frombuffer(self._runs, np.int32), array("i")
-        for some in (runs[piece] for piece in pieces(len(runs), PIECE // 4)):
-            yield gather(held, starts[some], sizes[some])
+        parts = (runs[piece] for piece in pieces(len(runs), PIECE // 2))
+        yield from in_threads(lambda some: gather(held, starts[some], sizes[some]), parts)
 
-    def _numbers(self, block: str) -> Ints:
-        self._characters += len(block)
-        if self._characters > COMPILED_FROM and isinstance(self._numberer, RunDict):
+    def _numbers(self, block: bytes) -> Ints:
+        self._bytes += len(block)
+        if self._bytes > COMPILED_FROM and isinstance(self._numberer, RunDict):
             from lmsolve.corpus.run_table import RunTable
 
             self._numberer = RunTable(self._numberer.runs())
-        return self._numberer.numbers(block.encode(errors="surrogatepass"))
+        return self._numberer.numbers(block)
 
     def _cut(self, runs: str, numbers: dict[str, int]) -> Ints:
         """The numbers of what the runs hold, with -1 after each run."""
@@ -111,3 +110,13 @@ class Runs:
         tokens = _TOKEN.findall(self._like.spelled(joined))
         own = {token: numbers[text.as_word(token)] for token in set(tokens) - {_RUN_END}}
         return numbered(tokens, own | {_RUN_END: -1})
+
+
+def _blocks(texts: Iterator[str]) -> Iterator[bytes]:
+    """The texts in UTF-8, each with its end marked."""
+    while batch := list(islice(texts, _TEXTS_AT_ONCE)):
+        joined = f" {_TEXT_END} ".join([*batch, ""])
+        if joined.count(_TEXT_END) > len(batch):  # some text has that character in it
+            joined = "".join(f"{each.replace(_TEXT_END, '*')} {_TEXT_END} " for each in batch)
+        for block in blocks(joined, _SPACE, _CHARACTERS_AT_ONCE):  # one text may be a whole book
+            yield block.encode(errors="surrogatepass")

@@ -7,7 +7,7 @@ are the distinct trigrams, and their places in sorted order number them for the 
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,22 +35,31 @@ class Counts:
 
     def of_siblings(self, values: Floats) -> Floats:
         """For each n-gram, the sum of `values` over all that share its context."""
-        return _tally(self.parent, values, int(self.parent.max(initial=0)) + 1)[self.parent]
+        sums = np.zeros(self.parent.max(initial=0) + 1)
+        np.add.at(sums, self.parent, values)  # np.bincount would copy the parents in 64 bits
+        return sums[self.parent]
 
 
-class _Weights:
-    """The weight at each position of a stream: a place among the few distinct ones, as a rule."""
+class _Weights(NamedTuple):
+    """The weight at position i is `values[places[i]]`. Few values differ, so places are small."""
 
-    def __init__(self, stream: Ints, weights: Floats | None) -> None:
-        self._values, self._places = np.ones(1), np.broadcast_to(np.uint8(0), len(stream))
-        if weights is not None and (weights != 1).any():
-            self._values = np.unique(weights)
-            places = self._values.searchsorted(weights)
-            lengths = np.diff(np.flatnonzero(stream == END), prepend=-1)
-            self._places = np.repeat(places.astype(np.min_scalar_type(places.max())), lengths)
+    values: Floats
+    places: NDArray[Any]
 
-    def __getitem__(self, positions: slice | NDArray[np.intp]) -> Floats:
-        return self._values.take(self._places[positions])
+    @classmethod
+    def of(cls, stream: Ints, weights: Floats | None) -> Self:
+        if weights is None or (weights == 1).all():
+            return cls(np.ones(1), np.broadcast_to(np.uint8(0), len(stream)))
+        values = np.unique(weights)
+        places = values.searchsorted(weights).astype(np.min_scalar_type(len(values)))
+        return cls(values, np.repeat(places, np.diff(np.flatnonzero(stream == END), prepend=-1)))
+
+    def tally(self, items: Ints, places: NDArray[Any], size: int) -> Floats:
+        """The summed weight of each item."""
+        sums = np.zeros(size)
+        for piece in pieces(len(items)):
+            np.add.at(sums, items[piece], self.values.take(places[piece]))
+        return sums
 
 
 def count(stream: Ints, size: int, order: int, weights: Floats | None = None) -> list[Counts]:
@@ -58,13 +67,11 @@ def count(stream: Ints, size: int, order: int, weights: Floats | None = None) ->
 
     `weights`, if given, has one entry for each sequence in the stream.
     """
-    weight = _Weights(stream, weights)
-    total = longest = np.zeros(size)
-    for piece in pieces(len(stream)):
-        np.add.at(total, stream[piece], weight[piece])
+    weight = _Weights.of(stream, weights)
+    total = longest = weight.tally(stream, weight.places, size)
     if order > 1:
         after_gap = 1 + np.flatnonzero(stream[:-1] == UNKNOWN)
-        longest = _tally(stream[after_gap], weight[after_gap], size)
+        longest = weight.tally(stream[after_gap], weight.places[after_gap], size)
     total[[START, UNKNOWN]] = longest[[START, UNKNOWN]] = 0  # which are never predicted
     symbols = np.arange(size, dtype=np.int32)
     levels = [Counts(np.zeros(size, np.int32), symbols, total, longest, _zeros(size))]
@@ -96,24 +103,26 @@ def _next_order(
         """In a piece of the stream, the occurrences of those whose parents lie in a range."""
         nodes = node[:-1][piece]
         ends = np.flatnonzero((nodes >= low) & (nodes < high) & goes_on[piece]) + (piece.start + 1)
-        after_gap = node.take(ends[: 0 if last else None] - 2) < 0
-        return ends, node.take(ends - 1), node.take(ends), weight[ends], after_gap
+        later = ends[:0] if last else ends  # for what only a later order needs
+        keys = (node.take(ends - 1) - low).astype(np.int64) * size
+        suffixes = node.take(ends)
+        keys += below.symbol.take(suffixes)
+        return keys, suffixes, weight.places[ends], later.astype(np.int32), node.take(later - 2) < 0
 
     def count_part(parents: tuple[int, int]) -> tuple[Ints, Ints, Ints, Counts]:
         """Those n-grams, with where each occurrence ends, which it is, and each one's suffix."""
         low, high = parents
-        found = zip(*(find(low, high, piece) for piece in pieces(len(node) - 1)), strict=True)
-        ends, before, after, weights, after_gap = map(np.concatenate, found)
-        keys, rank = distinct((before - low).astype(np.int64) * size + below.symbol.take(after))
+        found = (find(low, high, piece) for piece in pieces(len(node) - 1))
+        keys, suffixes, places, ends, after_gap = map(np.concatenate, zip(*found, strict=True))
+        keys, rank = distinct(keys)
         suffix = np.empty(len(keys), np.int32)
-        suffix[rank] = after
+        suffix[rank] = suffixes
         parent, symbol = (keys // size + low).astype(np.int32), (keys % size).astype(np.int32)
-        total = longest = _tally(rank, weights, len(keys))
+        total = longest = weight.tally(rank, places, len(keys))
         if not last:
             opening = below.symbol.take(parent) == START
-            longest = np.where(
-                opening, total, _tally(rank[after_gap], weights[after_gap], len(keys))
-            )
+            alone = weight.tally(rank[after_gap], places[after_gap], len(keys))
+            longest = np.where(opening, total, alone)
         return ends, rank, suffix, Counts(parent, symbol, total, longest, _zeros(0))
 
     # No order has more n-grams than there are positions. What stays unwritten takes no memory.
@@ -141,13 +150,6 @@ def _ranges(node: Ints, nodes: int) -> list[tuple[int, int]]:
         return [(0, nodes)]
     sample = np.sort(node[:: 1 + len(node) // 10_000].clip(min=0))
     return list(pairwise(sorted({0, *sample[:: 1 + len(sample) // parts].tolist(), nodes})))
-
-
-def _tally(items: Ints, weights: Floats, size: int) -> Floats:
-    """`np.bincount`, without its copy of the items in 64 bits."""
-    sums = np.zeros(size)
-    np.add.at(sums, items, weights)
-    return sums
 
 
 def _zeros(length: int) -> Floats:

@@ -70,14 +70,21 @@ def derive(vocabulary: Vocabulary) -> tuple[Vocabulary, Floats]:
 
     kept, share = _best(odds, real, len(vocabulary))
     best = alike[kept[alike]]
-    best = best[np.argsort(proposals[best], kind="stable")]
-    best = best[np.argsort(lengths[best], kind="stable")]
-    codes, _ = _codes(proposals[best])
-    words = Vocabulary(vocabulary.codec, codes, np.bincount(lengths[best]).astype(np.int32))
+    sizes = lengths[best]
+    by_length = (best[sizes == size] for size in range(LONGEST + 1))
+    shelves = list(in_threads(lambda rows: _sorted(proposals, rows), by_length))
+    best, codes = map(np.concatenate, zip(*shelves, strict=True))
+    words = Vocabulary(vocabulary.codec, codes, np.bincount(sizes).astype(np.int32))
     probability = np.zeros(words.size)
     # Rounding leaves few distinct values, which store small.
     probability[FIRST:] = np.exp(np.log(odds[best]).clip(max=BEST_LOG_ODDS).round(1))
     return words, probability * (share / probability.sum())
+
+
+def _sorted(strings: Strings, rows: Ints) -> tuple[Ints, Codes]:
+    """Some rows in the order of their strings, and those strings' codes."""
+    rows = rows[np.argsort(strings[rows], kind="stable")]
+    return rows, _codes(strings[rows])[0]
 
 
 def _best(odds: Floats, real: Flags, listed: int) -> tuple[Flags, float]:
@@ -100,12 +107,16 @@ def _proposals(vocabulary: Vocabulary) -> tuple[Strings, list[Floats]]:
     proposals, places = _distinct([spellings for spellings, _ in sides])
     columns = [evidence for _, evidence in sides]
     del sides
-    traits = []
-    for place, evidence in zip(places, columns, strict=True):
-        while evidence:  # each column is let go once it is summed
-            column = np.bincount(place, evidence.pop(0), len(proposals)) + NO_EVIDENCE
-            traits.append(np.log(column, out=column))
-    return proposals, traits
+
+    def summed(side: int) -> list[Floats]:
+        traits = []
+        while columns[side]:  # each is let go once it is summed
+            sums = np.zeros(len(proposals))
+            np.add.at(sums, places[side], columns[side].pop(0))
+            traits.append(np.log(np.add(sums, NO_EVIDENCE, out=sums), out=sums))
+        return traits
+
+    return proposals, [trait for traits in in_threads(summed, (0, 1)) for trait in traits]
 
 
 def _cuts(vocabulary: Vocabulary, at_end: bool) -> tuple[Strings, Codes, Ints, Ints]:
@@ -174,11 +185,11 @@ def _pairs(has: sparse.csr_array) -> tuple[Ints, ...]:
 def _letter_scores(codec: Codec, listed: Strings, proposals: Strings, order: Ints) -> Floats:
     """Each proposal's score under a letter n-gram that has not seen it, read in this `order`."""
     scores = np.empty(len(proposals))
-    folds, listed_folds = (_keys(proposals) % FOLDS).astype(np.uint8), _keys(listed) % FOLDS
+    folds, listed_folds = (_keys(proposals) % FOLDS).astype(np.uint8)[order], _keys(listed) % FOLDS
     for fold in range(FOLDS):
         letters = LetterModel.fit(codec, *_codes(listed[listed_folds != fold]), ORDER, KneserNey())
         letters.automaton  # noqa: B018 - made once, before the threads ask for it
-        own = order[folds[order] == fold]
+        own = order[folds == fold]
         parts = [own[piece] for piece in pieces(len(own), _WORDS_AT_ONCE)]
 
         def score(part: Ints, letters: LetterModel = letters) -> Floats:
