@@ -4,13 +4,14 @@ import tomllib
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit, softmax
 
 from lmsolve.errors import InputError
+from lmsolve.lm.components import WHOLE, Catalogue
 from lmsolve.lm.model import Model
 from lmsolve.lm.smoothing import KneserNey
 from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Floats
@@ -19,12 +20,13 @@ from lmsolve.training.fitting import letter_model
 
 from . import merging, sources
 from .classes import Classes
+from .compounds import closing_compounds
 from .lexicon import Lexicon
 from .rounding import compact, rounded
 
 HERE = Path(__file__).parent
 NOVELTY = 0.003
-LETTER_ORDER = 5
+LETTER_ORDER = 4  # a fifth order spells little better, and adds a fifth to a game's time
 CATEGORY_ORDER = 2  # of a category's own n-gram; its triples are in the trigram already
 WORD_TRAITS = (
     "spoken",
@@ -36,12 +38,22 @@ WORD_TRAITS = (
     "-s",
     "lone_letter",
 )
+GENERAL_SHARE = 0.2  # of the puzzles' target: games are lost on the words that it does not expect
 GATE_STEPS = 4  # to each unit of log weight: gates are rounded, to store small
-# For each style: how many words its trigram has, and the least that a stored n-gram must gain,
-# in nats a word. They trade strength for the speed of a game.
-SIZES = {"general": (50_000, 1e-7), "puzzles": (40_000, 1e-7)}
 
 Settings = dict[str, Any]
+
+
+class Shape(NamedTuple):
+    """The first two trade strength for the speed of a game."""
+
+    words: int  # in the trigram
+    least_gain: float  # of an n-gram that is stored, in nats a word
+    outside: float  # times their target that the classes give to all other words
+
+
+# The general classes keep the plain target, as they stand for word frequencies in word searches.
+SHAPES = {"general": Shape(55_000, 8e-8, 1), "puzzles": Shape(55_000, 3e-8, 30)}
 
 
 @dataclass(frozen=True)
@@ -51,20 +63,25 @@ class Style:
     name: str
     lexicon: Lexicon
     classes: Classes
-    coefficients: dict[str, float]  # of the target
+    targets: dict[str, dict[str, float]]  # the coefficients of each style's target
 
     @cached_property
     def target(self) -> Floats:
         """How likely each word is, judged from its traits alone."""
-        scores = sum(c * self.lexicon.traits[name] for name, c in self.coefficients.items())
-        target = np.append(np.zeros(FIRST), rounded(softmax(np.asarray(scores)[FIRST:])))
+
+        def fitted(name: str) -> Floats:
+            scores = sum(c * self.lexicon.traits[trait] for trait, c in self.targets[name].items())
+            return softmax(np.asarray(scores)[FIRST:])
+
+        mixed = (1 - GENERAL_SHARE) * fitted(self.name) + GENERAL_SHARE * fitted("general")
+        target = np.append(np.zeros(FIRST), rounded(mixed))
         return target / float(target.sum())
 
     @cached_property
     def inside(self) -> NDArray[np.bool_]:
         """The words of the trigram. All others are known only by their class."""
         ranked = np.lexsort((-self.target, -self.lexicon.traits["in_everyday"]))
-        inside = np.isin(np.arange(len(ranked)), ranked[: SIZES[self.name][0]])
+        inside = np.isin(np.arange(len(ranked)), ranked[: SHAPES[self.name].words])
         inside[[END, START, UNKNOWN]] = True, True, False
         return inside
 
@@ -84,18 +101,24 @@ class Style:
         return fixed | {name: values * self.inside for name, values in traits.items()}
 
     @cached_property
+    def by_class_target(self) -> Floats:
+        """The target of the classes, which make up for the words that the trigram lacks."""
+        boosted = self.target * np.where(self.inside, 1, SHAPES[self.name].outside)
+        return np.asarray(boosted / boosted.sum())
+
+    @cached_property
     def by_class(self) -> Component:
-        return self.classes.component(self.target)
+        return self.classes.component(self.by_class_target)
 
     def small_components(self) -> dict[str, list[Component]]:
         """What goes beside the trigram, by category. Their weights are set afterwards."""
         if self.name == "general":
-            return {"": [self.by_class]}
+            return {WHOLE: [self.by_class]}
         everyday, small = self.lexicon.trigrams["everyday"], {}
         for name, phrases in self.lexicon.categories.items():
-            own = compact(phrases.ngram(everyday.tokens, CATEGORY_ORDER, KneserNey()))
+            own = phrases.ngram(everyday.tokens, CATEGORY_ORDER, KneserNey())
             small[name] = [
-                replace(self.by_class, ngram=self.classes.ngram_for(phrases, self.target)),
+                replace(self.by_class, ngram=self.classes.ngram_for(phrases, self.by_class_target)),
                 replace(everyday, name="category", ngram=own),
             ]
         return small
@@ -112,7 +135,7 @@ class Style:
             self.inside,
             np.transpose(orders, (0, 2, 1)),
             ends,
-            SIZES[self.name][1],
+            SHAPES[self.name].least_gain,
         )
         scores = traits @ [settings["gates"][name] for name in settings["ends"]]
         scores -= scores.max(axis=1, keepdims=True)
@@ -127,9 +150,11 @@ class Style:
 
 def build(lexicon: Lexicon, classes: Classes, settings: Settings, provenance: Settings) -> Model:
     by_category: dict[str, list[Component]] = {}
+    targets = {name: own["target"] for name, own in settings.items()}
     for name, own in settings.items():
-        by_category |= Style(name, lexicon, classes, own["target"]).components(own)
-    words = WordModel(by_category)
+        by_category |= Style(name, lexicon, classes, targets).components(own)
+    by_category[WHOLE] = closing_compounds(lexicon, by_category[WHOLE])
+    words = WordModel(Catalogue(by_category).changed(ngram=compact))
     letters = letter_model(lexicon.common, LETTER_ORDER, KneserNey())
     return Model.of(lexicon.vocabulary, words, letters, NOVELTY, provenance)
 

@@ -12,7 +12,6 @@ from lmsolve.lm.words import Component
 from lmsolve.training.fitting import Phrases
 
 from .lexicon import Lexicon
-from .rounding import compact
 from .traits import ENDINGS
 
 # These were chosen on the puzzles of 2019 and before.
@@ -30,7 +29,7 @@ UNIGRAM_PRIOR = 300  # words of the whole model in a category's unigram
 LEAN = 0.7  # from the sources' classes to the target's: 0 not at all, 1 fully
 BACK_OFF = 0.05, 0.3  # the least and the most of the unigram that a row is taken to hold already
 LEAST_EXCESS = 0.5  # times the unigram: an entry that adds less is not worth storing
-LEAST_PAIR = 1e-4  # nor is one that comes less often than this
+LEAST_PAIR = 3e-5  # nor is one that comes less often than this
 MOST_STORED = 0.95  # of a row, so that no class is ever ruled out
 
 Matrix = sparse.csr_array
@@ -95,11 +94,13 @@ def _sparse(totals: Floats, rows: Floats) -> NGram:
     back_off = (rows[:, [END]] / END_SHARE).clip(*BACK_OFF)
     excess = rows - back_off * unigram
     often = np.where(np.arange(len(rows)) == START, END_SHARE, unigram)[:, None]
-    excess[(excess < LEAST_EXCESS * unigram) | (often * excess < LEAST_PAIR)] = 0
+    slight = (excess < LEAST_EXCESS * unigram) | (often * excess < LEAST_PAIR)
+    slight[:, END] = excess[:, END] < 0  # however rare a class is, its ends are worth storing
+    excess[slight] = 0
     excess[[END, UNKNOWN]] = 0
     excess *= MOST_STORED / np.maximum(excess.sum(axis=1, keepdims=True), MOST_STORED)
     before, after = (index.astype(np.int32) for index in np.nonzero(excess))
-    return compact(NGram.of(unigram, (before, after, excess[before, after])))
+    return NGram.of(unigram, (before, after, excess[before, after]))
 
 
 def _cluster(bigrams: Matrix, tags: Matrix) -> Ints:

@@ -88,6 +88,9 @@ class Lexicon:
             **{f"-{e}": np.array([1.0 * w.endswith(e) for w in spellings]) for e in traits.ENDINGS},
             **{kind: fields[:, chosen].sum(axis=1) for kind, chosen in traits.KINDS.items()},
         }
+        # Where the everyday phrases lack a word, the other sources have more to say.
+        for name in ("spoken", "everyday_family"):
+            told[f"only_{name}"] = told[name] * (1 - told["in_everyday"])
         for values in told.values():
             values[:FIRST] = 0
         listed = Vocabulary.of(codec, lower[0])

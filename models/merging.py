@@ -21,7 +21,6 @@ from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Floats, Ints
 from lmsolve.lm.words import Component, tokens_for, trigrams_of
 
 from .lexicon import Lexicon
-from .rounding import compact
 
 Longs = NDArray[np.int64]
 TRAITS = [
@@ -190,7 +189,7 @@ def merged(
         (tokens[last], tokens[second], shares),
         (keys.searchsorted(context).astype(np.int32), tokens[word], triple_shares),
     )
-    return Component("trigram", compact(ngram), tokens, 1.0 * (tokens != UNKNOWN), np.ones(size))
+    return Component("trigram", ngram, tokens, 1.0 * (tokens != UNKNOWN), np.ones(size))
 
 
 def _gain(odds: Floats, shorter: Floats) -> Floats:

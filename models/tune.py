@@ -14,6 +14,7 @@ from scipy.special import expit, logsumexp, softmax
 from lmsolve import corpus
 from lmsolve.errors import InputError
 from lmsolve.lm.categories import nearest
+from lmsolve.lm.components import WHOLE
 from lmsolve.lm.symbols import END, FIRST, UNKNOWN, Floats, Ints
 from lmsolve.lm.words import WordModel, trigrams_of
 from lmsolve.training.fitting import Phrases
@@ -26,7 +27,11 @@ from .merging import Level, Stored, places
 
 STEPS = 150  # of L-BFGS
 DECAY = 1.0  # the precision of a Gaussian prior, which holds back what the phrases say little of
-WORD_LIST_STEP = 100  # one common word in so many is a phrase of the general style, by itself
+DREAD = (
+    0.05  # the loss of a word is p ** -DREAD, not -log p, as games are lost on the unlikely ones
+)
+USUAL = 2**-8  # a word's probability at which the two losses have the same slope
+WORD_LIST_STEP = 30  # one common word in so many is a phrase of the general style, by itself
 NOTES = {
     "target": "A word's log frequency, up to a constant, is the sum of its traits times these.",
     "pairs": "The log odds of a stored pair, in speech, WordNet and the everyday phrases.",
@@ -117,29 +122,26 @@ class Likelihood:
         triple = self.triples.forward(odds[1], np.where(self.is_end, ends, (1 - ends) * pair))
         gates = softmax(self.traits @ gating, axis=1)
         joint = gates * np.column_stack([triple, self.small])
-        mixed = joint.sum(axis=1) + 1e-300
+        mixed = joint.sum(axis=1) + 1e-14
 
-        by_triples, slope = self.triples.backward(-gates[:, 0] / mixed)
+        dread = (mixed / USUAL) ** -DREAD
+        by_triples, slope = self.triples.backward(-dread * gates[:, 0] / mixed)
         by_pairs, _ = self.pairs.backward(slope * (1 - ends) * ~self.is_end)
         by_ends = slope * np.where(self.is_end, 1, -pair) * ends * (1 - ends) * self.inside
-        by_gates = self.traits.T @ (gates - joint / mixed[:, None])
+        by_gates = self.traits.T @ (dread[:, None] * (gates - joint / mixed[:, None]))
         slopes = by_pairs, by_triples, by_ends @ self.traits, by_gates
-        loss = DECAY * flat @ flat / 2 - np.log(mixed).sum()
+        loss = DECAY * flat @ flat / 2 + dread.sum() / DREAD
         return float(loss), DECAY * flat + np.concatenate([each.ravel() for each in slopes])
 
 
-def fit_style(
-    name: str, lexicon: Lexicon, classes: Classes, phrases: dict[str, Phrases]
-) -> Settings:
-    target = fit_target(lexicon, Phrases.join(phrases.values()).ids)
-    style = Style(name, lexicon, classes, target)
+def fit_style(style: Style, phrases: dict[str, Phrases]) -> Settings:
     likelihood = Likelihood(style, phrases)
     start = np.zeros(sum(part.size for part in likelihood.start))
     options = {"maxiter": STEPS, "maxcor": 50}
     fitted = minimize(likelihood, start, jac=True, method="L-BFGS-B", options=options)  # type: ignore[call-overload]
     odds, ends, gates = (part.round(2) + 0.0 for part in likelihood.parts(fitted.x))
     return {
-        "target": target,
+        "target": style.targets[style.name],
         "pairs": dict(zip(merging.TRAITS, odds[0].T.tolist(), strict=True)),
         "triples": dict(zip(merging.TRAITS, odds[1].T.tolist(), strict=True)),
         "ends": dict(zip(style.word_traits, ends.tolist(), strict=True)),
@@ -159,10 +161,10 @@ def samples(lexicon: Lexicon, puzzles: str, prose: str) -> dict[str, dict[str, P
     near = near[table.category]
     if not (known := sorted(set(near.tolist()) - {""})):
         raise InputError(f"{puzzles} has none of the categories of the everyday phrases")
-    # A third of the puzzles weigh about as much as the prose.
+    # Half of the puzzles are enough, as all of them would outweigh the prose.
     some = phrases(table).where(np.arange(len(near)) % 2 == 0)
     return {
-        "general": {"": Phrases.join([some, phrases(clauses), phrases(lone)])},
+        "general": {WHOLE: Phrases.join([some, phrases(clauses), phrases(lone)])},
         "puzzles": {name: phrases(table).where(near == name) for name in known},
     }
 
@@ -176,8 +178,12 @@ def lines(settings: Settings) -> Iterator[str]:
 
 
 def tune(lexicon: Lexicon, classes: Classes, puzzles: str, prose: str) -> str:
-    styles = samples(lexicon, puzzles, prose).items()
-    return "\n".join(lines({name: fit_style(name, lexicon, classes, p) for name, p in styles}))
+    phrases = samples(lexicon, puzzles, prose)
+    targets = {
+        name: fit_target(lexicon, Phrases.join(p.values()).ids) for name, p in phrases.items()
+    }
+    styles = [Style(name, lexicon, classes, targets) for name in phrases]
+    return "\n".join(lines({style.name: fit_style(style, phrases[style.name]) for style in styles}))
 
 
 if __name__ == "__main__":

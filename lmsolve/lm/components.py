@@ -119,7 +119,8 @@ class Catalogue(Mapping[str, Sequence[Component]]):
 
     def __init__(self, components: Mapping[str, Sequence[Component]]) -> None:
         self._components = {name: tuple(components[name]) for name in sorted(components)}
-        self.lock = RLock()  # held while the forest is filled
+        self.once = Once()  # what `WordModel` has worked out from the components
+        self.lock = RLock()  # held while that or the forest is added to
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Catalogue, (dict(self),)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lmsolve.errors import InputError
 from lmsolve.lm.ngram import NGram
 
 
@@ -27,6 +28,8 @@ class Forest:
     def plant(self, ngram: NGram) -> NGram:
         """Copy an n-gram in. Whoever keeps the equal one that is returned holds nothing twice."""
         root, end = self._filled, self._filled + len(ngram.symbol)
+        if end > len(self.symbol):
+            raise InputError("a model has more n-grams than it says")
         if end - root == len(self.symbol) and not root:  # it is the only one, so needs no copy
             self.first, self.symbol, self.share = ngram.first, ngram.symbol, ngram.share
             self.rest = ngram.rest

@@ -54,8 +54,8 @@ class Unpacker:
         return self._take(name).astype(np.int32)
 
     def floats(self, name: str) -> Floats:
-        values: Floats = self._take(f"{name}.values", "f").astype(np.float64, copy=False)
-        return values.take(self._take(name))
+        values = self._take(f"{name}.values", "f").astype(np.float64, copy=False)
+        return np.asarray(values[self._take(name)])
 
     def ngram(self, name: str) -> NGram:
         share, children = self.floats(f"{name}.share"), self._take(f"{name}.children")

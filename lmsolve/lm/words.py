@@ -9,7 +9,8 @@ import numpy as np
 from lmsolve.errors import InputError
 from lmsolve.kernels import inlined, kernel
 from lmsolve.lm.categories import nearest
-from lmsolve.lm.components import MAX_WORD_ORDER, WHOLE, Catalogue, Component, Once, tokens_for
+from lmsolve.lm.components import MAX_WORD_ORDER, WHOLE, Catalogue, Component, tokens_for
+from lmsolve.lm.forest import Forest
 from lmsolve.lm.ngram import NGram
 from lmsolve.lm.symbols import END, START, UNKNOWN, Floats, Ints, draw_from, padded
 from lmsolve.lm.tilting import tilt
@@ -73,7 +74,7 @@ class WordModel:
         self._nearest = lru_cache(1024)(partial(nearest, known=frozenset(self.categories)))
         self._components: dict[str, tuple[Component, ...]] = {}
         self._mixtures: dict[str, Mixture] = {}
-        self._once, self._lock = Once(), self.catalogue.lock
+        self._once, self._lock = self.catalogue.once, self.catalogue.lock
         self._last_row: tuple[object, Floats] = None, np.empty(0)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -100,11 +101,8 @@ class WordModel:
         ngram, emission = given.ngram, given.emission
         if given.lean is not None:
             emission, lean = self._once(_leaning, given.tokens, emission, given.lean)
-            ngram = self._once(self._tilted, ngram, lean)
+            ngram = self._once(_tilted, self.catalogue.forest, ngram, lean)
         return Component(given.name, ngram, given.tokens, emission, weight)
-
-    def _tilted(self, ngram: NGram, lean: Floats) -> NGram:
-        return self.catalogue.forest.plant(tilt(ngram, lean))
 
     def mixture(self, category: str | None = None) -> Mixture:
         """The same for kernels. It is one object for as long as the model lives."""
@@ -204,6 +202,10 @@ def _leaning(tokens: Ints, emission: Floats, lean: Floats) -> tuple[Floats, Floa
     leaning = emission * lean
     by_token = np.bincount(tokens, leaning).astype(np.float64)
     return leaning / np.maximum(by_token[tokens], 1e-300), by_token
+
+
+def _tilted(forest: Forest, ngram: NGram, lean: Floats) -> NGram:
+    return forest.plant(tilt(ngram, lean))
 
 
 def _side_by_side(*columns: Any) -> list[Any]:

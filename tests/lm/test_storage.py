@@ -13,7 +13,7 @@ import pytest
 
 import lmsolve
 from lmsolve import InputError
-from lmsolve.lm import storage
+from lmsolve.lm import archive, storage
 
 TEXTS = ["the cat sat", "the dog sat down", "a cat's café", "down the cat sat", "dog"]
 
@@ -32,8 +32,8 @@ def path(model, tmp_path):
 
 
 def opened(path):
-    with np.load(path) as archive:
-        arrays = dict(archive)
+    with np.load(path) as file:
+        arrays = dict(file)
     return json.loads(arrays.pop("header").tobytes()), arrays
 
 
@@ -72,6 +72,61 @@ def test_a_file_of_format_2_still_opens():
     model = lmsolve.load(Path(__file__).with_name("format-2") / "model.npz")
     assert model.scores(["KAPI", "KAPİ"]) == pytest.approx([np.log2(1 / 6), -np.inf])
     assert model.language.code == "tr"
+
+
+@pytest.mark.parametrize("format", [2, 3])
+def test_an_adapted_model_of_each_later_format_still_opens(format, tmp_path):
+    """Spanish, adapted twice, with categories and a tilt. Never write these files again."""
+    folder = Path(__file__).with_name(f"format-{format}")
+    expected = json.loads((folder / "adapted.json").read_text("utf-8"))
+    model = lmsolve.load(folder / "adapted.npz")
+    assert (model.info()["format"], model.fingerprint) == (format, expected["fingerprint"])
+    model.save(tmp_path / "again.npz")
+    for each in (model, lmsolve.load(tmp_path / "again.npz")):
+        for category, scores in expected["scores"].items():
+            assert each.scores(scores, category) == pytest.approx(list(scores.values()), abs=1e-8)
+
+
+@pytest.fixture
+def categorised(tmp_path):
+    rows = [{"phrase": text, "category": name} for text in TEXTS for name in ("pet", text[:3])]
+    lmsolve.train(rows).save(tmp_path / "categorised.npz")
+    return tmp_path / "categorised.npz"
+
+
+def test_a_category_is_unpacked_only_when_it_is_asked_for(categorised, monkeypatch):
+    unpacked, unpack = [], archive.Archive.__getitem__
+    monkeypatch.setattr(
+        archive.Archive, "__getitem__", lambda a, name: unpacked.append(name) or unpack(a, name)
+    )
+    model = pickle.loads(pickle.dumps(lmsolve.load(categorised)))
+    assert model.knows_category("Pets") and not any("ngram" in name for name in unpacked)
+    lmsolve.EntropyGuesser(model).guess(lmsolve.Board("___ ___", category="pet"))
+    assert sum(name.startswith("ngram") and name.endswith("higher") for name in unpacked) == 2
+
+
+def test_a_faulty_category_is_refused_before_it_is_used(categorised):
+    header, arrays = opened(categorised)
+    name = header["layout"]["words"]["categories"]["pet"][-1]["ngram"] + ".higher"
+    rewrite(categorised, header, arrays | {name: arrays[name] + 100}, seal=True)
+    with np.load(categorised) as faulty:
+        archive.write(categorised.with_name("sealed.npz"), dict(faulty))
+    model = lmsolve.load(categorised.with_name("sealed.npz"))
+    for _ in range(2):
+        with pytest.raises(InputError, match=r"sealed\.npz has been altered or damaged"):
+            model.score("the cat", "pet")
+
+
+def test_damage_to_any_category_is_refused_on_opening(categorised):
+    whole = categorised.read_bytes()
+    with zipfile.ZipFile(categorised) as file:
+        last = max(
+            (m for m in file.infolist() if "ngram" in m.filename), key=lambda m: m.header_offset
+        )
+    at = last.header_offset + 60 + len(last.filename)
+    categorised.write_bytes(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :])
+    with pytest.raises(InputError, match="altered or damaged"):
+        lmsolve.load(categorised)
 
 
 def test_the_name_is_kept_as_given(model, tmp_path):
@@ -132,7 +187,7 @@ def test_a_model_file_runs_no_code(path):
 
 
 def test_sizes_are_checked_before_memory_is_taken(path, monkeypatch):
-    with zipfile.ZipFile(path, "a") as archive, archive.open("vast.npy", "w") as member:
+    with zipfile.ZipFile(path, "a") as file, file.open("vast.npy", "w") as member:
         described = {"descr": "<f8", "fortran_order": False, "shape": (2**50,)}
         np.lib.format.write_array_header_1_0(member, described)
     with pytest.raises(InputError, match="damaged"):

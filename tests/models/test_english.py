@@ -10,6 +10,7 @@ import pytest
 from lmsolve.models import sphinx, wordnet
 
 import lmsolve
+from lmsolve.loading import bundled_phrases
 
 CORPORA = Path(__file__).parents[2] / "corpora"
 MANIFEST = tomllib.loads((CORPORA / "manifest.toml").read_text("utf-8"))
@@ -31,6 +32,8 @@ def test_the_bundled_lists_match_the_manifest():
     for source in (MANIFEST["scowl"], MANIFEST["scowl-huge"]):
         data = gzip.decompress((CORPORA / source["bundled"]).read_bytes())
         assert [hashlib.sha256(data).hexdigest()] == list(source["files"].values())
+    everyday = (CORPORA / "everyday.csv").read_bytes()
+    assert [hashlib.sha256(everyday).hexdigest()] == list(MANIFEST["everyday"]["files"].values())
     phrases = (CORPORA / "phrases.txt").read_bytes()
     assert hashlib.sha256(phrases).hexdigest() == MANIFEST["phrases"]["sha256"]
 
@@ -41,11 +44,38 @@ def test_it_wins_everyday_phrases(english, secret):
 
 
 def test_it_keeps_its_strength(english):
-    """On a fixed sample it makes 33 misses (word frequencies make 59), and wins 36 of 38 rounds."""
-    secrets = (CORPORA / "phrases.txt").read_text("utf-8").splitlines()[::10]
+    """On a fixed sample it makes 18 misses (word frequencies make 46), and wins 39 of 40 rounds."""
+    secrets = (CORPORA / "phrases.txt").read_text("utf-8").splitlines()[::6]
     guesser = lmsolve.EntropyGuesser(english)
-    assert sum(lmsolve.play(secret, guesser, lives=None).misses for secret in secrets) <= 36
-    assert sum(lmsolve.bonus_round(secret, guesser).won for secret in secrets) >= 34
+    assert sum(lmsolve.play(secret, guesser, lives=None).misses for secret in secrets) <= 21
+    assert sum(lmsolve.bonus_round(secret, guesser).won for secret in secrets) >= 37
+
+
+def test_the_sweeps_phrases_are_not_among_those_that_it_learnt(english):
+    learnt = set(map(tuple, english.split(bundled_phrases(english))))
+    secrets = (CORPORA / "phrases.txt").read_text("utf-8").splitlines()
+    assert len(learnt) > 100_000 and learnt.isdisjoint(map(tuple, english.split(secrets)))
+
+
+@pytest.mark.parametrize(
+    ("category", "answer"), [("Food & Drink", "corn dog"), ("Occupations", "bank teller")]
+)
+def test_a_category_tells(english, category, answer):
+    others = (english.score(answer, other) for other in (None, "On the Map", "Event"))
+    assert english.score(answer, category) > max(others) + 1
+
+
+def test_compounds_outscore_their_halves_unless_people_write_them_apart(english):
+    for halves in ("snow shoes", "pull over", "shuffle board", "wind mill", "gold fish"):
+        assert english.score(halves.replace(" ", "")) > english.score(halves)
+    assert english.score("hot dog") > english.score("hotdog")
+
+
+def test_lone_letters_are_rare(english):
+    """They are under a thousandth of the words of puzzles, and of prose."""
+    letters = english.vocabulary.find(sorted(set(ascii_lowercase) - set("ai")))
+    for history in ([], english.vocabulary.find(["dog"]).tolist()):
+        assert english.words.following(history)[letters].sum() < 0.001
 
 
 def test_it_does_not_stutter(english):

@@ -15,7 +15,7 @@ from lmsolve.models.lexicon import Lexicon
 
 import lmsolve
 
-LISTED = ["Paris", "a", "cat", "cats", "dog", "hot", "sat", "soup", "the", "walking"]
+LISTED = ["Paris", "a", "cat", "cats", "dog", "hot", "hotcat", "sat", "soup", "the", "walking"]
 SYNSETS = (
     '01 13 n 02 hot_dog 0 soup 0 000 | a hot food; "the cat sat"\n'
     '02 05 n 02 cat 0 hot_cat 0 000 | a pet; "the dog sat"\n'
@@ -96,7 +96,7 @@ def test_tuning_gives_every_setting(samples):
 
 def test_tuning_follows_the_slope_of_its_loss(samples):
     lexicon, classes = parts_of(LISTED)
-    style = build.Style("puzzles", lexicon, classes, SETTINGS["puzzles"]["target"])
+    style = build.Style("puzzles", lexicon, classes, {k: v["target"] for k, v in SETTINGS.items()})
     loss = tune.Likelihood(style, tune.samples(lexicon, *samples)["puzzles"])
     at, way = np.random.default_rng(0).normal(0, 0.05, (2, sum(p.size for p in loss.start)))
     rise = loss(at + 0.01 * way)[0] - loss(at - 0.01 * way)[0]

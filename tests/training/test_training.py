@@ -9,6 +9,7 @@ import lmsolve
 from lmsolve import Board, InputError
 from lmsolve.lm.tilting import tilt
 from lmsolve.lm.words import Component, WordModel
+from lmsolve.loading import model_file
 
 FOODS = ["hot soup", "cold soup", "hot toast", "jam on toast", "zorbleberry jam", "cold jam"]
 PLACES = ["old town", "hot sand", "cold lake", "town by a lake", "old road", "sand road"]
@@ -57,6 +58,36 @@ def test_an_adapted_model_sums_to_one(adapted, history):
     rows = np.array([(older, last, 0)] * adapted.vocabulary.size, np.int32)
     rows[:, 2] = range(len(rows))
     assert adapted.words.probabilities(rows, "place").sum() == pytest.approx(1)
+
+
+def test_adapting_adds_to_a_category_of_the_same_name_and_keeps_the_others(english, adapted):
+    assert adapted.categories == english.categories
+    assert adapted.score("zorbleberry jam", "food") > adapted.score("zorbleberry jam", "place") + 1
+    for text, category in ("apple pie", "food"), ("a baker", "occupation"), ("paris", "on the map"):
+        assert adapted.score(text, category) > adapted.score(text, "place") + 3
+    # The corpus has 0.3 of each word of a category that it says nothing of.
+    lost = english.score("pastry chef", "occupation") - adapted.score("pastry chef", "occupation")
+    assert 0 < lost < 2 and adapted.score("zorbleberry", "occupation") > -30
+
+
+def test_a_category_of_the_corpus_starts_from_the_base_s_nearest():
+    def rows(**categories):
+        return [{"phrase": t, "category": c} for c, texts in categories.items() for t in texts]
+
+    base = lmsolve.train(rows(pet=["a cat", "a dog"], tool=["a saw", "a nail"]))
+    model = lmsolve.train(rows(pets=["a rat"], bird=["a hen"]), base=base)
+    assert model.categories == ["bird", "pet", "pets", "tool"]
+    for name in ("pet", "pets"):
+        assert model.score("a cat", name) > model.score("a saw", name)
+        assert model.score("a rat", name) > model.score("a hen", name)
+
+
+def test_an_adapted_model_costs_what_its_corpus_adds(adapted, tmp_path):
+    adapted.save(tmp_path / "adapted.npz")
+    assert (tmp_path / "adapted.npz").stat().st_size < model_file().stat().st_size + 1_000_000
+    again = lmsolve.load(tmp_path / "adapted.npz")
+    for category in (None, "place", "event"):
+        assert again.scores(FOODS, category).tolist() == adapted.scores(FOODS, category).tolist()
 
 
 def test_categories_need_no_base(puzzles):
