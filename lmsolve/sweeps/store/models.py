@@ -198,9 +198,15 @@ def _overlap(model: Model, training: Corpus | None, secrets: list[str]) -> list[
     if training and (words := {w: fold(w) for w in training.words if not w.isascii()}):
         records = [" ".join(words.get(word, word) for word in each.split()) for each in records]
     records += map(" ".join, model.split(loading.bundled_phrases(model)))
-    spelled = [fold(" ".join(each)) for each in model.split(secrets)]
+    if not records:
+        return None
+    # A secret is in lower case already, so a plain word needs no tokenising.
+    spelled = [
+        secret if secret.isascii() and secret.isalpha() else fold(" ".join(*model.split(secret)))
+        for secret in secrets
+    ]
     seen = set(spelled).intersection(records)
-    return [secret in seen for secret in spelled] if records else None
+    return [secret in seen for secret in spelled]
 
 
 def _facts(model: Model, training: Corpus | None, secrets: list[str]) -> dict[str, Any]:
