@@ -1,9 +1,11 @@
-"""A model with its longer contexts taken away, for ablation.toml. Nothing is fitted again."""
+"""A model with its contexts or its categories taken away. Nothing is fitted again."""
 
 from dataclasses import replace
 
 from lmsolve import Model, train
+from lmsolve.guessers.unigram import word_frequencies
 from lmsolve.lm.ngram import NGram
+from lmsolve.lm.words import WordModel
 
 
 def letters(model: Model) -> Model:
@@ -13,17 +15,16 @@ def letters(model: Model) -> Model:
 
 
 def words(model: Model) -> Model:
-    return _cut(model, 1)
+    return word_frequencies(model)
 
 
 def pairs(model: Model) -> Model:
-    return _cut(model, 2)
+    """Every word n-gram backed off to a bigram."""
+    return replace(model, words=model.words.changed(ngram=lambda n: _lower(n, 2)), stored=None)
 
 
-def _cut(model: Model, order: int) -> Model:
-    """Every word n-gram backed off to `order`."""
-    cut = model.words.changed(ngram=lambda ngram: _lower(ngram, order))
-    return replace(model, words=cut, stored=None)
+def no_categories(model: Model) -> Model:
+    return replace(model, words=WordModel(model.words.components), stored=None)
 
 
 def _lower(ngram: NGram, order: int) -> NGram:

@@ -9,13 +9,14 @@ from lmsolve import InputError
 MARKED = re.compile(r"(?s)(?<=<!-- headline -->\n).*?(?=<!-- /headline -->)")
 VALUE = re.compile(r"([\d,.]+)(%| ms)?")
 
-BASELINES = ["frequency", "classroom", "dictionary", "window", "unigram", "unigram-cut"]
+BASELINES = ["frequency", "classroom", "dictionary", "window", "unigram"]
 
 
 class Claim(NamedTuple):
     """A row: our `players` in a `column` of the page's first table under a `heading`.
 
-    Beside them stands the `best` of the `rivals` that the table holds.
+    Beside them stands the `best` of the `rivals` that the table holds. If the table has the same
+    figure on new secrets alone, that stands beside each.
     """
 
     label: str
@@ -50,25 +51,33 @@ CLAIMS = [
 
 
 def column(page: str, heading: str, name: str) -> dict[str, re.Match[str]]:
-    """Each player's figure, from the first table under a heading."""
+    """Each player's figure, from the first table under a heading, if it has that column."""
     table = re.search(rf"(?ms)^#+ {heading}$.*?^(\|.*?)\n(?!\|)", page)
     lines = table[1].replace("`", "").splitlines() if table else []
     rows = [[cell.strip() for cell in line.split("|")[1:]] for line in lines]
     if not rows or name not in rows[0]:
-        raise InputError(f"the results page has no column {name!r} under {heading!r}")
+        return {}
     found = ((row[0].split(",")[0], VALUE.match(row[rows[0].index(name)])) for row in rows[2:])
     return {player: value for player, value in found if value}
 
 
 def line(claim: Claim, page: str) -> str:
     values = column(page, claim.heading, claim.column)
+    if not values:
+        raise InputError(f"the results page has no column {claim.column!r} under {claim.heading!r}")
     rivals = [name for name in claim.rivals if name in values]
     if not rivals or not values.keys() >= set(claim.players):
         raise InputError(f"the results page lacks a player under {claim.heading!r}")
+    new = column(page, claim.heading, f"{claim.column} on new secrets")
+
+    def shown(name: str, mark: str = "") -> str:
+        beside = f", or {mark}{new[name][0]}{mark} on new ones" if new else ""
+        return f"{mark}{values[name][0]}{mark}{beside} (`{name}`)"
+
     rival = claim.best(rivals, key=lambda name: float(values[name][1].replace(",", "")))
-    ours = ", ".join(f"**{values[name][0]}** (`{name}`)" for name in claim.players)
+    ours = ", ".join(shown(name, "**") for name in claim.players)
     link = f"docs/results.md#{claim.heading.lower().replace(' ', '-')}"
-    return f"| [{claim.label}]({link}) | {ours} | {values[rival][0]} (`{rival}`) |\n"
+    return f"| [{claim.label}]({link}) | {ours} | {shown(rival)} |\n"
 
 
 def rewritten(readme: str, page: str) -> str:

@@ -6,23 +6,25 @@
 
 The page says what it shows. Whatever stands between `<!-- SWEEP: PART PART ... -->` and
 `<!-- end -->` is replaced. A part is a figure, which becomes a column of the table; `lost`, the
-count of games lost; or `plot:NAME`. The README's table is then copied from the page, as
-headline.py lays it out.
+count of games lost; `new`, the first figure again on the secrets that are not in the training data;
+or `plot:NAME`. The README's table is then copied from the page, as headline.py lays it out.
 """
 
 import argparse
 import re
 import sys
 import time
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
 import headline
+import numpy as np
 
 import lmsolve
 from lmsolve.files import replacing
 from lmsolve.sweeps.plan.sweep import read_change
-from lmsolve.sweeps.report import plots, tables
+from lmsolve.sweeps.report import plots, stats, tables
 from lmsolve.sweeps.report.figures import HEADINGS
 from lmsolve.sweeps.report.markup import TextTable
 
@@ -33,7 +35,7 @@ REGION = re.compile(r"(<!-- ([\w-]+): (.*?) -->\n)(?s:.*?)(<!-- end -->)")
 def region(name: str, parts: list[str], results: lmsolve.Results, docs: Path) -> str:
     blocks = []
     if figures := [part for part in parts if part in HEADINGS]:
-        blocks += [table(results, figures, "lost" in parts).markdown().rstrip(), *results.notes()]
+        blocks += [table(results, figures, parts).markdown().rstrip(), *results.notes()]
     for key in (part.removeprefix("plot:") for part in parts if part.startswith("plot:")):
         path = Path("plots", f"{name}-{key}.svg")
         (docs / path).parent.mkdir(exist_ok=True)
@@ -42,11 +44,13 @@ def region(name: str, parts: list[str], results: lmsolve.Results, docs: Path) ->
     return "\n" + "\n\n".join(blocks) + "\n\n"
 
 
-def table(results: lmsolve.Results, figures: list[str], lost: bool) -> TextTable:
+def table(results: lmsolve.Results, figures: list[str], parts: list[str]) -> TextTable:
     """The figures, and the first one's paired difference from the baseline."""
     shown, first = tables.table(results.rows, "figures", figures), figures[0]
     columns = {}
-    if lost:
+    if "new" in parts:
+        columns[f"{HEADINGS[first]} on new secrets"] = on_new_secrets(results, first)
+    if "lost" in parts:
         columns["lost"] = [f"{r.games * (1 - r.figures['wins'].value):,.0f}" for r in results.rows]
     if baselines := {row.baseline for row in results.rows if row.baseline}:
         baseline = baselines.pop() if len(baselines) == 1 else "its baseline"
@@ -54,6 +58,18 @@ def table(results: lmsolve.Results, figures: list[str], lost: bool) -> TextTable
         columns[f"{HEADINGS[first]} against {baseline}"] = gaps
     rows = [[*row, *more] for row, *more in zip(shown.rows, *columns.values(), strict=True)]
     return replace(shown, header=[*shown.header, *columns], rows=rows)
+
+
+def on_new_secrets(results: lmsolve.Results, figure: str) -> list[str]:
+    """Each player's misses or wins on the secrets that no player's model has learnt."""
+    games = list(results.games())
+    learnt = {game["secret"] for game in games if game["in_training"]}
+    key, estimate = {"misses": ("misses", stats.mean), "wins": ("won", stats.share)}[figure]
+    values = defaultdict(list)
+    for game in games:
+        if game["secret"] not in learnt:
+            values[game["player"]].append(float(game[key]))
+    return [tables.cell(figure, estimate(np.array(values[row.player]))) for row in results.rows]
 
 
 def rewritten(page: Path, name: str, results: lmsolve.Results) -> str:

@@ -34,8 +34,9 @@ def test_the_bundled_lists_match_the_manifest():
         assert [hashlib.sha256(data).hexdigest()] == list(source["files"].values())
     everyday = (CORPORA / "everyday.csv").read_bytes()
     assert [hashlib.sha256(everyday).hexdigest()] == list(MANIFEST["everyday"]["files"].values())
-    phrases = (CORPORA / "phrases.txt").read_bytes()
-    assert hashlib.sha256(phrases).hexdigest() == MANIFEST["phrases"]["sha256"]
+    for source in (MANIFEST["phrases"], MANIFEST["prose"]):
+        data = (CORPORA / source["bundled"]).read_bytes()
+        assert hashlib.sha256(data).hexdigest() == source["sha256"]
 
 
 @pytest.mark.parametrize("secret", ["a blessing in disguise", "rock & roll", "don't look back"])

@@ -31,7 +31,7 @@ def test_each_sweep_is_sound_and_published(path, monkeypatch):
     regions = re.findall(f"<!-- {plan.name}: (.*) -->", PAGE)
     assert regions or plan.name == "quick" or path.name in PAGE
     for part in " ".join(regions).split():
-        assert part in (*HEADINGS, "lost") or part.startswith("plot:")
+        assert part in (*HEADINGS, "lost", "new") or part.startswith("plot:")
 
 
 def remake(monkeypatch, *arguments):
@@ -70,7 +70,7 @@ def test_the_headline_takes_the_strongest_baseline(pages, monkeypatch):
     remake(monkeypatch, "headline")
     text = readme.read_text("utf-8")
     assert re.search(r"unseen words.*\(`entropy`\) \| 99.9% \(`frequency`\) \|\n", text)
-    assert re.search(r"wrong letters.*\(`unigram(-cut)?`\) \|\n", text)
+    assert re.search(r"wrong letters.*\(`unigram`\) \|\n", text)
     assert text.startswith("Top\n") and text.endswith("End") and "stale" not in text
 
 
