@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 PIECE = 2**18  # items, so that what is worked out for them stays in the processor's cache
 THREADS = min(os.cpu_count() or 1, 4)  # more would only wait for Python's lock
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # as in malloc.h
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # as in malloc.h
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -55,6 +55,7 @@ def return_freed_memory() -> None:
     if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
         libc.mallopt(_M_MMAP_THRESHOLD, 2**22)
         libc.mallopt(_M_TRIM_THRESHOLD, 2**24)
+        libc.mallopt(_M_ARENA_MAX, 1)  # and let the threads reuse each other's smaller ones
 
 
 def gather(values: NDArray[Any], starts: NDArray[Any], lengths: NDArray[Any]) -> NDArray[Any]:

@@ -168,7 +168,7 @@ def beside_lmplz(folder: Path, sources: Sequence[Path], lmplz: str, rounds: int)
         sizes = list(map(int, re.findall(r"ngram \d=(\d+)", file.read(100))))
     slower, larger = ours.seconds / theirs.seconds, ours.megabytes / theirs.megabytes
     print(f"lmsolve: {ours}, n-grams {ngrams}\nlmplz: {theirs}, n-grams {sizes}")
-    print(f"lmsolve takes {slower:.2f} of the time and {larger:.2f} of the memory")
+    print(f"lmsolve takes {slower:.2f} times as long, and {larger:.2f} times the memory")
     return {
         "at most 1.5 times the time of lmplz": slower <= 1.5,
         "at most 1.7 times its memory": larger <= 1.7,
