@@ -1,11 +1,9 @@
 """Working on long arrays quickly and in little memory: a piece at a time, on several cores."""
 
-import ctypes
 import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -36,6 +34,8 @@ def in_threads(
     if len(first := list(islice(items, 2))) < 2:
         yield from map(work, first)
         return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
     with ThreadPoolExecutor(threads) as pool:
         begun: deque[Future[Result]] = deque()
         for item in chain(first, items):
@@ -52,6 +52,8 @@ def return_freed_memory() -> None:
     By default it keeps those of up to 32 MB for each thread, which adds a third to the peak of
     training on ten million words.
     """
+    import ctypes
+
     if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
         libc.mallopt(_M_MMAP_THRESHOLD, 2**22)
         libc.mallopt(_M_TRIM_THRESHOLD, 2**24)

@@ -22,18 +22,23 @@ from lmsolve.corpus.kinds import STOP
 from lmsolve.corpus.records import Entries, Ints
 
 # The numbers of what is not a word. The words follow.
-TEXT_END, SENTENCE_END, GAP = 0, 1, 2
+TEXT_END, SENTENCE_END, RUN_END, GAP = 0, 1, 2, 3
 _TEXT_END, _SENTENCE_END, _RUN_END = "\0", "\t", "\n"
 _TOKEN = regex.compile(f"{text.TEXT_TOKEN.pattern}|[{_TEXT_END}{_SENTENCE_END}{_RUN_END}]")
 _SPACE = re.compile(r"[ \n]")
 _FIRST_RUN = 0
-_TEXTS_AT_ONCE, _CHARACTERS_AT_ONCE = 2**14, 2**20
+_TEXTS_AT_ONCE, _CHARACTERS_AT_ONCE = 2**16, 2**20
 COMPILED_FROM = 2**22  # bytes of text. Up to here a dict takes a fifth of a second.
 
 
 def word_numbers() -> dict[str, int]:
     """A dict that gives each new word the next number."""
-    markers = {_TEXT_END: TEXT_END, _SENTENCE_END: SENTENCE_END, text.NUMBER: GAP}
+    markers = {
+        _TEXT_END: TEXT_END,
+        _SENTENCE_END: SENTENCE_END,
+        _RUN_END: RUN_END,
+        text.NUMBER: GAP,
+    }
     return defaultdict(count(len(markers)).__next__, markers)
 
 
@@ -87,7 +92,8 @@ class Runs:
         self._numberer = RunDict()
         cut = (self._cut(block, numbers) for block in blocks(typed, _SPACE))
         held = np.concatenate([np.zeros(0, np.int32), *cut])
-        ends = np.flatnonzero(held < 0).astype(np.int32)
+        held = _as_words(numbers)[held]
+        ends = np.flatnonzero(held == RUN_END).astype(np.int32)
         sizes = np.diff(ends, prepend=np.int32(-1)) - 1
         starts = ends - sizes
         runs, self._runs = np.frombuffer(self._runs, np.int32), array("i")
@@ -103,13 +109,25 @@ class Runs:
         return self._numberer.numbers(block)
 
     def _cut(self, runs: str, numbers: dict[str, int]) -> Ints:
-        """The numbers of what the runs hold, with -1 after each run."""
+        """The numbers of what the runs hold, with RUN_END after each run."""
         joined = runs.replace(" ", _RUN_END)
         if self._like.kind == "text":
             joined = STOP.sub(_SENTENCE_END, self._like.language.lower(joined))
-        tokens = _TOKEN.findall(self._like.spelled(joined))
-        own = {token: numbers[text.as_word(token)] for token in set(tokens) - {_RUN_END}}
-        return numbered(tokens, own | {_RUN_END: -1})
+        joined = self._like.spelled(joined)
+        bare = joined.replace(text.APOSTROPHE, "")
+        if bare.replace(_RUN_END, "").isalpha() and _RUN_END * 2 not in _RUN_END + bare:
+            words = numbered(joined.split(), numbers)  # each run is one word as it stands
+            return np.column_stack([words, np.full_like(words, RUN_END)]).ravel()
+        return numbered(_TOKEN.findall(joined), numbers)
+
+
+def _as_words(numbers: dict[str, int]) -> Ints:
+    """For each token, the number of the word that a model sees: `&` is `and`, and `66` is a gap."""
+    odd = {i: token for i, token in enumerate(numbers) if i > GAP and not token[0].isalpha()}
+    seen = numbered(list(map(text.as_word, odd.values())), numbers)
+    words = np.arange(len(numbers), dtype=np.int32)
+    words[list(odd)] = seen
+    return words
 
 
 def _blocks(texts: Iterator[str]) -> Iterator[bytes]:

@@ -115,8 +115,8 @@ def renumbered(names: list[str], ids: Ints, nothing: str) -> tuple[list[str], In
     in_use[names.index(nothing)] = False
     used = sorted(np.flatnonzero(in_use).tolist(), key=names.__getitem__)
     places = np.full(len(names), -1, np.int32)
-    places[used] = np.arange(len(used))
-    return [names[i] for i in used], places[ids]
+    places[np.fromiter(used, np.intp, len(used))] = np.arange(len(used))
+    return list(map(names.__getitem__, used)), places[ids]
 
 
 def offsets_of(lengths: Ints | Longs) -> Longs:

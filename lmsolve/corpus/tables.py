@@ -54,7 +54,9 @@ class Table:
     def of_lines(cls, document: Document, kind: str | None = None) -> Self:
         """A table that stands for a document's lines, which are too many to hold one by one."""
         name = "text" if document.itemised else ""
-        return cls("", [name], [sample_of(document.lines())], kind, document=document)
+        # Single words will be counted in any case, and then only the distinct ones need a look.
+        lines = document.lines() if " " in document.text[:SAMPLE] else document.counts
+        return cls("", [name], [sample_of(lines)], kind, document=document)
 
     @classmethod
     def of_texts(cls, texts: Iterable[str]) -> Self:
