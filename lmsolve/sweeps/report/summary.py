@@ -62,12 +62,12 @@ class PlayerSummary:
 def summarise(played: "list[Played]", records: BinaryIO) -> list[PlayerSummary]:
     """Write each game to `records`. Baselines go first, as only their totals are kept."""
     wanted = {each.baseline for each in played}
-    summaries, baselines = {}, {}
+    summaries, baselines, as_json = {}, {}, json.JSONEncoder(default=str).encode
     for each in sorted(played, key=lambda p: (p.name not in wanted, bool(p.baseline))):
         summing = _Summing(each)
         for number, game in enumerate(each.games()):
             summing.add(number, game)
-            records.write(json.dumps(game, default=str).encode() + b"\n")
+            records.write(as_json(game).encode() + b"\n")
         if each.name in wanted:
             baselines[each.name] = summing
         summaries[each.name] = summing.summary(baselines.get(each.baseline or ""))

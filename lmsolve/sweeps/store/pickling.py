@@ -8,8 +8,6 @@ from contextlib import suppress
 from threading import Lock
 from typing import Any, TypeVar
 
-import cloudpickle
-
 from lmsolve.errors import InputError, described
 from lmsolve.sweeps.store.sources import is_users
 
@@ -21,11 +19,19 @@ class Unsendable(InputError):
     """Work that cannot be copied to another process."""
 
 
-def pack(value: object, pickler: Any = cloudpickle.Pickler) -> bytes:
+def pack(value: object, tags: bool = True) -> bytes:
     """A pickle that holds the user's classes and functions as they are in memory.
 
     By default it would only name them, and a worker would import whatever their files hold now.
+    Without `tags` it cannot be loaded, but is the same in every process.
     """
+    import cloudpickle  # which a worker does not need, and is slow to import
+
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, value: object) -> Any:
+            reduced = super().reducer_override(value)
+            return reduced if tags else _untagged(value, reduced)
+
     with _packing:
         registered = cloudpickle.list_registry_pickle_by_value()
         modules = [
@@ -36,7 +42,7 @@ def pack(value: object, pickler: Any = cloudpickle.Pickler) -> bytes:
         try:
             for module in modules:
                 cloudpickle.register_pickle_by_value(module)
-            pickler(packed := io.BytesIO()).dump(value)
+            Pickler(packed := io.BytesIO()).dump(value)
             return packed.getvalue()
         except Exception as error:
             raise Unsendable(f"it cannot be pickled ({described(error)})") from error
@@ -48,21 +54,18 @@ def pack(value: object, pickler: Any = cloudpickle.Pickler) -> bytes:
 
 def digest(value: object) -> str:
     """The SHA-256 of an object as a worker gets it, which is the same in every process."""
-    return hashlib.sha256(pack(value, _Untagged)).hexdigest()
+    return hashlib.sha256(pack(value, tags=False)).hexdigest()
 
 
-class _Untagged(cloudpickle.Pickler):  # type: ignore[misc]
-    """Leaves out the random tag that cloudpickle gives each class and type variable."""
-
-    def reducer_override(self, value: object) -> Any:
-        if isinstance(value, TypeVar):
-            return str, (value.__name__,)
-        reduced = super().reducer_override(value)
-        if not (isinstance(value, type) and isinstance(reduced, tuple)):
-            return reduced
-        make, arguments, *rest = reduced
-        kept = (each for each in arguments if not (isinstance(each, str) and _TAG.fullmatch(each)))
-        return make, tuple(kept), *rest
+def _untagged(value: object, reduced: Any) -> Any:
+    """How to pickle a value without the random tag that each class and type variable gets."""
+    if isinstance(value, TypeVar):
+        return str, (value.__name__,)
+    if not (isinstance(value, type) and isinstance(reduced, tuple)):
+        return reduced
+    make, arguments, *rest = reduced
+    kept = (each for each in arguments if not (isinstance(each, str) and _TAG.fullmatch(each)))
+    return make, tuple(kept), *rest
 
 
 def _is_users_module(name: str, module: object) -> bool:
