@@ -16,7 +16,9 @@ from lmsolve.sweeps.report.results import PLOTS, REPORT, Results
 from lmsolve.sweeps.report.summary import PlayerSummary
 
 HARDEST = 25
-PAGE = files.Kind("a sweep's report", rb'\A<!doctype html>.*(content="lmsolve"|&quot;models&quot;)')
+PAGE: files.Kind = files.Kind(
+    "a sweep's report", rb'\A<!doctype html>.*(content="lmsolve"|&quot;models&quot;)'
+)
 PLOT = files.Kind("a sweep's plot", plots.MAKER.encode())
 
 log = logging.getLogger("lmsolve")
