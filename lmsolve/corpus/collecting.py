@@ -28,7 +28,7 @@ from lmsolve.corpus.records import (
 from lmsolve.errors import InputError
 from lmsolve.languages import NO_LANGUAGE
 
-MAX_TOKENS = 250_000_000
+MAX_TOKENS = 400_000_000  # training takes about 30 bytes a word, so these fit in 16 GB
 _FEW_TIES = 1000  # records, which Python sorts sooner than NumPy gets through their words
 
 log = logging.getLogger("lmsolve")
