@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from lmsolve import files
 from lmsolve.corpus.tables import Table, cell
 from lmsolve.errors import InputError
 from lmsolve.importing import extra
@@ -12,9 +13,13 @@ MAGIC = b"PAR1"  # at both ends of a Parquet file
 def from_parquet(data: bytes, name: str) -> Table:
     pyarrow, parquet = extra("pyarrow", "parquet"), extra("pyarrow.parquet", "parquet")
     try:
-        return _table("Parquet", parquet.ParquetFile(pyarrow.BufferReader(data)).read())
-    except (pyarrow.ArrowException, OSError, UnicodeError) as error:
+        file = parquet.ParquetFile(pyarrow.BufferReader(data))
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        if sum(group.total_byte_size for group in groups) <= files.MAX_BYTES:
+            return _table("Parquet", file.read())
+    except (pyarrow.ArrowException, OSError, ValueError) as error:
         raise InputError(f"{name} is a broken Parquet file: {error!s:.100}") from error
+    raise InputError(f"{name} is over the limit of {files.MAX_BYTES // 2**20} MB, unpacked")
 
 
 def from_dataset(dataset: Any) -> Table:

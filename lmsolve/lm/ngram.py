@@ -48,7 +48,7 @@ class NGram:
         for (parent, _, _), size in zip(levels, sizes, strict=False):
             np.add.at(first[start : start + size], parent, np.int32(1))
             start += size
-        symbols = [END], np.arange(sizes[0]), *(level[1] for level in levels)
+        symbols = [np.append(END, np.arange(sizes[0])), *(level[1] for level in levels)]
         share = np.concatenate([[0.0], unigram, *(level[2] for level in levels)])
         return cls(np.cumsum(first, out=first), np.concatenate(symbols, dtype=np.int32), share)
 

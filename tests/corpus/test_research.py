@@ -73,7 +73,10 @@ def test_parquet_is_a_table_like_any_other(records, tmp_path):
 
 
 def test_parquet_that_cannot_be_read_says_why(tmp_path, monkeypatch):
-    path = parquet(tmp_path, text=["old mill"])
+    path = parquet(tmp_path, text=["old mill " * 200_000])
+    monkeypatch.setattr("lmsolve.files.MAX_BYTES", 2**20)
+    with pytest.raises(InputError, match="over the limit"):
+        corpus.read(path)
     path.write_bytes(path.read_bytes()[:-20])
     with pytest.raises(InputError, match=r"train\.parquet is a broken Parquet file"):
         corpus.read(path)
