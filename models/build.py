@@ -53,7 +53,7 @@ class Shape(NamedTuple):
 
 
 # The general classes keep the plain target, as they stand for word frequencies in word searches.
-SHAPES = {"general": Shape(55_000, 8e-8, 1), "puzzles": Shape(55_000, 3e-8, 30)}
+SHAPES = {"general": Shape(55_000, 6e-8, 1), "puzzles": Shape(55_000, 3e-8, 30)}
 
 
 @dataclass(frozen=True)

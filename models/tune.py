@@ -161,10 +161,8 @@ def samples(lexicon: Lexicon, puzzles: str, prose: str) -> dict[str, dict[str, P
     near = near[table.category]
     if not (known := sorted(set(near.tolist()) - {""})):
         raise InputError(f"{puzzles} has none of the categories of the everyday phrases")
-    # Half of the puzzles are enough, as all of them would outweigh the prose.
-    some = phrases(table).where(np.arange(len(near)) % 2 == 0)
     return {
-        "general": {WHOLE: Phrases.join([some, phrases(clauses), phrases(lone)])},
+        "general": {WHOLE: Phrases.join([phrases(table), phrases(clauses), phrases(lone)])},
         "puzzles": {name: phrases(table).where(near == name) for name in known},
     }
 
