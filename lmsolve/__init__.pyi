@@ -10,6 +10,7 @@ from .dialogue.prompts import prompt as prompt
 from .dialogue.replies import read_reply as read_reply
 from .dialogue.transcript import Exchange as Exchange
 from .errors import InputError as InputError
+from .fragments.fragment import Fragment as Fragment
 from .games import BonusRound as BonusRound
 from .games import Game as Game
 from .games import Hangman as Hangman
@@ -53,6 +54,7 @@ from .loading import load as load
 from .priors.belief import Belief as Belief
 from .priors.belief import Prior as Prior
 from .priors.belief import belief as belief
+from .priors.given import Given as Given
 from .priors.neural import NeuralScorer as NeuralScorer
 from .priors.rescored import Rescored as Rescored
 from .priors.weighted import Weighted as Weighted

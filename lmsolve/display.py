@@ -65,8 +65,10 @@ class ShownBelief:
 
     def _repr_html_(self) -> str:
         answers = [(percent(p), text) for text, p in self.answers(5)]
-        likeliest = sorted(self.letters(), key=lambda option: -option.hit)[:5]
-        letters = [(c, percent(hit), f"{bits:.2f}") for c, hit, bits in likeliest]
-        tables = table(["letter", "hit", "bits"], letters), table(["chance", "answer"], answers)
+        tables = [table(["chance", "answer"], answers)]
+        if hasattr(self.board, "uncalled"):  # a fragment has no letters to call
+            likeliest = sorted(self.letters(), key=lambda option: -option.hit)[:5]
+            letters = [(c, percent(hit), f"{bits:.2f}") for c, hit, bits in likeliest]
+            tables.insert(0, table(["letter", "hit", "bits"], letters))
         beside = tag("div", *tables, style="display: flex; gap: 2em")
         return tag("div", Html(self.board._repr_html_()), beside)

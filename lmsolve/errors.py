@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import inf
 
 
 class InputError(ValueError):
@@ -33,3 +34,9 @@ def blaming(what: str) -> Iterator[None]:
 def check_probability(name: str, value: float) -> None:
     if not 0 <= value <= 1:
         raise InputError(f"{name} lies between 0 and 1, and {value} does not")
+
+
+def check_count(name: str, value: int, least: int = 1, most: float = inf) -> None:
+    if not (hasattr(value, "__index__") and least <= value <= most):
+        upto = f" to {most:,}" if most < inf else ""
+        raise InputError(f"{name} is a whole number from {least}{upto}, not {value!r}")

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, overload
 from lmsolve import display
 from lmsolve.board import Board, Letter, tidy
 from lmsolve.dialogue import transcript
-from lmsolve.errors import InputError
+from lmsolve.errors import InputError, check_count
 from lmsolve.games.record import Kind, Move, Record
 from lmsolve.languages import fold, spell
 from lmsolve.lm.model import Model
-from lmsolve.priors.belief import Belief, Prior, as_prior, belief, check_count
+from lmsolve.priors.belief import Belief, Prior, as_prior, belief
 from lmsolve.text import printable
 
 RANKS = 1000  # answers among which the secret is looked for

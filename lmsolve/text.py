@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 import regex
 
@@ -66,6 +67,7 @@ def untokenised(text: str) -> str:
     return text
 
 
+@lru_cache(maxsize=4096)
 def is_letter(symbol: str) -> bool:
     return _IS_LETTER.fullmatch(symbol) is not None
 

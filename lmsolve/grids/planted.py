@@ -18,7 +18,7 @@ import numpy as np
 from lmsolve.grids.grid import Cell
 from lmsolve.grids.lexicon import letter_shares, lexicon
 from lmsolve.grids.matches import Matches
-from lmsolve.grids.message import Segmenter
+from lmsolve.grids.message import message_in
 from lmsolve.grids.paths import STEPS, E, S
 from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import Floats
@@ -123,10 +123,9 @@ class Judge:
 
     def take_message(self, kept: Odds) -> str:
         """Read the left-over letters. Finds that serve better as part of them leave `kept`."""
-        segmenter = Segmenter(self.model)
 
         def without(doubted: set[int]) -> tuple[float, str, set[int]]:
-            message, gain = segmenter.read("".join(self._leftover(kept.keys() - doubted)))
+            message, gain = message_in("".join(self._leftover(kept.keys() - doubted)), self.model)
             return gain - sum(max(0, kept[i]) for i in doubted), message, doubted
 
         # A message's own words pass for finds that run east, and it may take a few to show it.

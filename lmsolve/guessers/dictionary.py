@@ -12,8 +12,8 @@ from lmsolve.board import Answer, Board
 from lmsolve.errors import check_probability
 from lmsolve.guessers.baselines import legal_letters, open_words
 from lmsolve.guessers.wordlist import by_frequency, vocabulary_of
-from lmsolve.inference.cells import Cells
-from lmsolve.inference.listed import WordIndex
+from lmsolve.inference.boards.cells import Cells
+from lmsolve.inference.boards.listed import WordIndex
 from lmsolve.kernels import kernel
 from lmsolve.lm.symbols import END, FIRST, UNKNOWN, Codes
 from lmsolve.text import BLANK, BOARD_TOKEN, is_letter

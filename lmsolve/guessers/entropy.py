@@ -10,9 +10,9 @@ import numpy as np
 from lmsolve.board import Answer, Board, Letter
 from lmsolve.errors import InputError, check_probability
 from lmsolve.guessers import bonus
-from lmsolve.guessers.memory import Memory
 from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import Floats
+from lmsolve.memory import Memory
 from lmsolve.priors.belief import Belief, Prior, as_prior
 
 OBJECTIVES = ("misses", "bits")

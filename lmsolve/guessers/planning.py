@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from lmsolve.board import Answer, Board
-from lmsolve.errors import InputError
+from lmsolve.errors import InputError, check_count
 from lmsolve.guessers import lookahead
 from lmsolve.guessers.entropy import EntropyGuesser
 from lmsolve.guessers.fillings import fillings
-from lmsolve.guessers.memory import Memory
-from lmsolve.priors.belief import MAX_ANSWERS, Belief, Prior, as_prior, check_count, word_blanks
+from lmsolve.memory import Memory
+from lmsolve.priors.belief import MAX_ANSWERS, Belief, Prior, as_prior, word_blanks
 from lmsolve.text import BLANK
 
 FULL_WIDTH = 26  # even where a few accented letters swell the alphabet

@@ -2,6 +2,11 @@
 
 Most listed words are in no stored n-gram, and are known only by their class. Two such words differ
 by a constant factor in every context, and say the same of what follows, so one node serves both.
+If `cwm` and `crwth` are of one kind, and `cwm` is thrice as likely:
+
+    words    cat  cwm   crwth            Kinds.words    cat  cwm
+    of       0    1     1                Kinds.weights  1    4/3
+    parts    1    0.75  0.25
 """
 
 from typing import NamedTuple
@@ -9,78 +14,77 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lmsolve.inference.reveals import Indices
-from lmsolve.kernels import kernel
-from lmsolve.lm.symbols import Codes, Floats, Ints, row_hashes
+from lmsolve.kernels import kernel, signed
+from lmsolve.lm.symbols import Floats, Ints
 from lmsolve.lm.words import Mixture
 
-
-class Likeness(NamedTuple):
-    """For each word of one length, whose ids begin at `offset`."""
-
-    offset: int
-    first: Ints  # the first word of its kind, counted from `offset`
-    times: Floats  # how many times as likely it is as that one
+Keys = NDArray[np.uint64]
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+_HALF = np.uint64(32)
 
 
 class Kinds(NamedTuple):
-    """A slot's candidates, by kind."""
-
-    ids: Ints  # of a word of each kind
-    factors: Floats  # multiply its probability, to give that of the whole kind
-    of: NDArray[np.uint32]  # each candidate's kind
+    first: Ints  # the place of each kind's first word, which stands for it
+    weights: Floats  # multiply that word's probability, to give that of the whole kind
+    of: Ints  # each word's kind
     parts: Floats  # and how much of that kind it is
 
 
-def likeness(mixture: Mixture, ids: range) -> Likeness:
-    rows = slice(ids.start, ids.stop)
-    scale = np.maximum(mixture.emission[rows].sum(axis=1), 1e-300)
-    shape = (mixture.emission[rows] / scale[:, None]).astype(np.float32)  # less the rounding
-    traits = mixture.tokens[rows], shape.view(np.int32), mixture.weight[rows].view(np.int64)
-    key = row_hashes(np.hstack(traits).view(np.uint64))
-    _, first, kind = np.unique(key, return_index=True, return_inverse=True)
-    return Likeness(ids.start, first[kind].astype(np.int32), scale / scale[first[kind]])
+def kinds(mixture: Mixture, keys: Keys, words: Ints, weights: Floats, groups: Ints) -> Kinds:
+    """Sort some weighted words into kinds. Words of different `groups` stay apart.
 
-
-@kernel
-def kinds(ids: Ints, factors: Floats, alike: Likeness) -> Kinds:
-    """The factors are scaled so that the greatest is 1, as only their ratios matter."""
-    offset, first, times = alike
-    chosen, whole, of = np.empty_like(ids), np.zeros(len(ids)), np.empty(len(ids), np.uint32)
-    parts, count, place = factors / factors.max(), 0, np.zeros(len(first), np.uint32)
-    for i in range(len(ids)):
-        row = ids[i] - offset
-        if not 0 <= row < len(first):  # a marker
-            chosen[count], of[i] = ids[i], count
-            count += 1
-        else:
-            if not place[first[row]]:
-                chosen[count], place[first[row]] = offset + first[row], count + 1
-                count += 1
-            of[i] = place[first[row]] - 1
-            parts[i] *= times[row]
-        whole[of[i]] += parts[i]
-    for i in range(len(ids)):
-        parts[i] /= max(whole[of[i]], 1e-300)
-    return Kinds(chosen[:count].copy(), whole[:count].copy(), of, parts)
-
-
-@kernel
-def absences(
-    words: Kinds, spellings: Codes, blanks: Indices, allowed: NDArray[np.bool_], unlisted: Floats
-) -> Floats:
-    """Kinds × the letters allowed: the part of the kind that has the letter under no blank.
-
-    `unlisted` is the summary of the candidate after the spellings, or zeros.
+    `keys` has a hash of how the model treats each word id. It starts as zeros, and is filled in.
     """
-    column, last_in = np.cumsum(allowed) - 1, np.full(len(allowed), -1)
-    absent = np.ones((len(words.ids), (column[-1] + 8) & ~7))  # whole vectors are quicker
-    for i in range(len(spellings)):
-        kind, part = words.of[i], words.parts[i]
-        for cell in blanks:
-            code = spellings[i, cell]
-            absent[kind, column[code]] -= part * (last_in[code] != i)
-            last_in[code] = i
-    for code in range(len(allowed)):
-        absent[-1, column[code]] -= unlisted[-1, code] * allowed[code]
-    return absent
+    first, of = np.empty(len(words), np.int32), np.empty(len(words), np.int32)
+    sums, parts = np.zeros(len(words)), np.empty(len(words))
+    table = np.zeros(2 << len(words).bit_length(), np.int32)
+    traits = mixture.tokens, mixture.emission, mixture.weight
+    count = _sort(*traits, keys, words, weights, groups, table, first, sums, of, parts)
+    return Kinds(first[:count], sums[:count], of, parts)
+
+
+@kernel
+def _sort(
+    tokens: Ints,
+    emission: Floats,
+    weight: Floats,
+    keys: Keys,
+    words: Ints,
+    weights: Floats,
+    groups: Ints,
+    table: Ints,
+    first: Ints,
+    sums: Floats,
+    of: Ints,
+    parts: Floats,
+) -> int:
+    count = 0
+    for i in range(len(words)):
+        word, scale = words[i], 0.0
+        for k in range(tokens.shape[1]):
+            scale += emission[word, k]
+        scale, key = scale or 1.0, keys[word]  # a marker has no emission
+        if not key:
+            for k in range(tokens.shape[1]):
+                shape = np.float32(emission[word, k] / scale).view(np.uint32)  # less the rounding
+                key = (key + (np.uint64(shape) << _HALF) + np.uint64(tokens[word, k])) * _ODD
+                key = ((key ^ (key >> _HALF)) + np.float64(weight[word, k]).view(np.uint64)) * _ODD
+                key ^= key >> _HALF
+            keys[word] = key
+        at = signed((key + np.uint64(groups[i])) * _ODD >> _HALF) & (len(table) - 1)
+        while table[at]:
+            other = first[table[at] - 1]
+            if keys[words[other]] == key and groups[other] == groups[i]:
+                break
+            at = (at + 1) & (len(table) - 1)
+        kind = table[at] - 1
+        if kind < 0:
+            kind, first[count], table[at] = count, i, count + 1
+            count += 1
+        of[i], parts[i] = kind, weights[i] * scale
+        sums[kind] += parts[i]
+    for i in range(len(words)):
+        parts[i] = parts[i] / sums[of[i]] if parts[i] else 0.0
+    for kind in range(count):  # the first word's part is its weight ÷ that of the kind
+        sums[kind] = weights[first[kind]] / parts[first[kind]] if parts[first[kind]] else 0.0
+    return count

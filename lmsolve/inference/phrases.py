@@ -1,136 +1,188 @@
-"""The likeliest whole phrases, by a beam search that knows what it may have missed.
+"""The likeliest whole texts, by a beam search that knows what it may have missed.
 
-A search keeps the beginnings that hold the most probability, and reports a *bound*: no phrase that
-it dropped is likelier than that. The beam is widened until the phrases asked for are all above the
-bound, which proves them the likeliest, or until it is as wide as it gets. So asking for more never
-changes the first ones.
+The backward pass gives the exact probability of every beginning, and no text is likelier than its
+beginning, nor than any of its words. A search keeps the likeliest beginnings, and reports a
+*bound*: no text that it dropped is likelier than that. The beam is widened until the texts asked
+for are all above the bound, which proves them the likeliest, or until it is as wide as it gets.
 """
 
-from math import frexp, ldexp
-from typing import NamedTuple
+from collections.abc import Callable
+from math import frexp, inf, log2
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from lmsolve.inference.chain import Chain
-from lmsolve.inference.independent import Independent
-from lmsolve.inference.links import Pairs, following
+from lmsolve.inference.choices import Choices, Words
+from lmsolve.inference.graph import Indices
 from lmsolve.inference.ranking import heaviest
-from lmsolve.inference.reveals import Indices
-from lmsolve.kernels import kernel
-from lmsolve.lm.symbols import END, START, Codes, Floats
+from lmsolve.lm.symbols import END, Floats
 
 BEAMS = (32, 256, 2048)
-_WORDS = 6000  # that may follow each beginning, shared among a board's open slots
-_FEWEST_WORDS = 32
+_BUDGET = 2**16  # the widest beam, times the number of junctions
+_WORDS = 6000  # that may follow each beginning, shared among the junctions that have a choice
 _BLOCK = 2**17  # extensions that are weighed at once
 
 
 class Found(NamedTuple):
-    """Phrases, likeliest first."""
+    """Texts, likeliest first."""
 
-    fillings: Codes  # what each one's blanks hold
+    words: NDArray[Any]  # a row for each, filled up with empty strings
     probabilities: Floats
     bound: float
 
 
-def likeliest(joint: Chain | Independent, count: int) -> Found:
+Search = Callable[[int, int, float], Found]  # takes two beams, for words and letters, and a floor
+
+
+def widening(search: Search, count: int, beams: tuple[int, ...]) -> Found:
+    """Most searches are settled by listed words alone, so the first looks at no others."""
+    tries = [(beams[0], 0)] if count <= beams[0] else []
+    tries += [(beam, beam) for beam in beams[1:] or beams if beam >= count] or [(count, count)]
     floor = 0.0
-    for beam in [beam for beam in BEAMS if beam >= count] or [count]:
-        spelled = beam if beam > BEAMS[0] else 0  # most boards are settled by listed words alone
-        if isinstance(joint, Chain):
-            found = _in_context(joint, beam, spelled, floor)
-        else:
-            found = _alone(joint, count, spelled, floor)
+    for beam, spelled in tries:
+        found = search(beam, spelled, floor)
         # Nothing under the last of these can be among the best, so a wider beam need not look.
         last = found.probabilities[count - 1] if len(found.probabilities) >= count else 0.0
         if last > found.bound or not found.bound:
             break
         floor = last * (1 - 1e-9)
-    return Found(found.fillings[:count], found.probabilities[:count], found.bound)
+    return Found(found.words[:count], found.probabilities[:count], found.bound)
 
 
-def _alone(joint: Independent, count: int, spelled: int, floor: float) -> Found:
-    """The best beginning with the r-th best word is beaten r - 1 times, so few need be tried."""
-    filled, mass, unit, bound = np.empty((1, 0), np.uint8), np.ones(1), 1.0, 0.0
-    for slot, marginal in zip(joint.slots, joint.marginals, strict=True):
-        if not len(slot.blanks):
-            continue
-        words, _, lost = slot.likeliest(marginal, count, spelled, floor)
-        each = marginal[words.candidates] * words.parts
-        if not len(each):
-            return Found(filled[:0], each, lost)
-        bound = max(bound * max(each[0], lost), unit * mass[0] * lost)
-        if not filled.shape[1]:  # the first open slot
-            filled, mass = words.spellings[:, slot.blanks], each
-            continue
-        tried = np.minimum(count // np.arange(1, len(mass) + 1), len(each))
-        prefix = np.repeat(np.arange(len(mass)), tried)
-        word = np.arange(len(prefix)) - (np.cumsum(tried) - tried)[prefix]
-        mass = mass[prefix] * each[word]
-        kept = np.argsort(-mass, kind="stable")[:count]
-        filled = np.hstack([filled[prefix[kept]], words.spellings[word[kept]][:, slot.blanks]])
-        scale = _scale(mass[kept])
-        mass, unit = mass[kept] / scale, unit * scale
-    return Found(filled, mass * unit, bound)
+def likeliest(choices: Choices, count: int) -> Found:
+    graph = choices.graph
+    sizes = np.diff(graph.starts[:, 0])
+    several = max(int(np.count_nonzero(sizes > 1)), 1)
+    # A loop has beginnings without end, and a wider beam finds more of them but no better texts.
+    widest = BEAMS[1] if len(graph.graph.loops) else _BUDGET // len(sizes)
+
+    def search(beam: int, spelled: int, floor: float) -> Found:
+        most = min(beam, max(count, _WORDS // several, BEAMS[0]))
+        words, bound = choices.likeliest(most, spelled, floor)
+        return _Beam(choices, words, beam).search(count, floor, bound)
+
+    return widening(search, count, (BEAMS[0], *(beam for beam in BEAMS[1:] if beam <= widest)))
 
 
-def _in_context(chain: Chain, beam: int, spelled: int, floor: float) -> Found:
-    """A beginning's mass is its forward value times its backward one. Both are in `unit`s."""
-    filled, history = np.empty((1, 0), np.uint8), np.array([[END, START]], np.int32)
-    forward, mass, last, unit, bound = np.ones(1), np.ones(1), np.zeros(1, np.intp), 1.0, 0.0
-    open_slots = [i for i, slot in enumerate(chain.slots) if len(slot.blanks)] or [-1]
-    for i in range(open_slots[-1] + 1):
-        slot, marginal, kinds = chain.slots[i], chain.marginals[i], chain.stages[i].kinds
-        most = beam if i == open_slots[0] else max(_WORDS // len(open_slots), _FEWEST_WORDS)
-        words, cut, lost = slot.likeliest(marginal, min(most, beam), spelled, floor)
-        each = marginal[words.candidates] * words.parts
-        ids, gains = slot.ids[words.candidates], chain.gains(i, words)
-        kind = kinds.of[words.candidates].astype(np.intp)
-        pairs, backward = chain.links[i].pairs, chain.backward[i]
-        # No extension is likelier than its beginning, nor than its word. Both come likeliest
-        # first, so as the best so far get better, fewer of each are left to try.
-        least, start = floor / unit if floor else 0.0, 0
-        prefix = word = np.empty(0, np.intp)
-        reached = best = np.empty(0)
-        while start < len(mass) and mass[start] > least:
-            width = int(np.count_nonzero(each >= least * unit))
-            if not width:
+class _Beginnings(NamedTuple):
+    """Likeliest first. Each adds a word to one of the beginnings before."""
+
+    parents: Indices
+    words: Indices
+    forward: Floats
+    masses: Floats  # forward × backward
+
+
+class _Beam:
+    """Beginnings that may yet take a loop hold the mass of endless texts. They would crowd out
+    those that are past the last loop, so each of the two *lanes* has a beam of its own.
+    """
+
+    def __init__(self, choices: Choices, words: Words, width: int) -> None:
+        self.graph, self.width = choices.graph, width
+        junctions = self.graph.junctions
+        at, to = junctions.of_exits(words.exits), junctions.of_arrivals(words.arrivals)
+        lanes = to <= at[to <= at].max(initial=-1)
+        # A junction's words lie together, by lane and then likeliest first.
+        keys = _key(2 * at + lanes, words.marginals)
+        order = np.argsort(keys, kind="stable")
+        self.words, self.keys, self.to = words.take(order), keys[order], to[order]
+        self.records, self.lanes = choices.records(self.words), np.unique(lanes).tolist()
+
+    def search(self, count: int, floor: float, bound: float) -> Found:
+        """Masses are in units of 2 ** `power`, so that those of a long text do not underflow."""
+        graph, power = self.graph, 0
+        trail: list[tuple[_Beginnings, Indices, int]] = []
+        histories = np.array([[END, 0, 1]])  # the word before last, the arrival, and its junction
+        forward, masses = np.array([1 / graph.total]), np.ones(1)
+        done, scores = np.empty((0, 2), np.intp), np.empty(0)  # a step and a word's place in it
+        least = log2(floor) if floor else -inf
+        while len(masses):
+            if len(trail) > len(graph.starts) * (len(scores) + 2):  # round and round, to no end
+                bound = max(bound, np.ldexp(masses[0], power))
                 break
-            rows = slice(start, start + min(_BLOCK // width, start + BEAMS[0]) + 1)
-            step = following(chain.mixture, history[rows], ids[:width]) * gains[:width]
-            step *= forward[rows, None]
-            onward = _onward(pairs, backward, len(kinds.ids), last[rows], kind[:width])
-            new, lower = heaviest((step * onward).ravel(), beam, least)
-            row, column = np.divmod(new, width)
-            best = np.concatenate([best, step[row, column] * onward[row, column]])
-            kept, higher = heaviest(best, beam)
-            prefix, word = np.append(prefix, start + row)[kept], np.append(word, column)[kept]
-            reached, best = np.append(reached, step[row, column])[kept], best[kept]
-            least, start = max(least, lower, higher), rows.stop
-        bound, scale = max(bound, cut, lost, least * unit), _scale(best)
-        filled = np.hstack([filled[prefix], words.spellings[word][:, slot.blanks]])
-        history, last = np.column_stack([history[prefix, 1], ids[word]]), kind[word]
-        forward, mass, unit = reached / scale, best / scale, unit * scale
-    return Found(filled, mass * unit, bound if unit else np.inf)
+            lanes = []
+            for lane in self.lanes:
+                lowest = 2 ** min(least - power, 1000)
+                grown, cut = self._grown(histories, forward, masses, lane, lowest, power)
+                lanes.append(grown)
+                bound = max(bound, np.ldexp(cut, power))
+            step = _Beginnings(*map(np.concatenate, zip(*lanes, strict=True)))
+            ended = self.records["word"][step.words] == END
+            if ended.any():
+                places = np.flatnonzero(ended)
+                done = np.vstack(
+                    [done, np.column_stack([np.full(len(places), len(trail)), places])]
+                )
+                scores = np.append(scores, np.log2(step.masses[ended]) + power)
+                if len(scores) >= count:
+                    least = max(least, np.partition(scores, -count)[-count] - 1e-9)
+            going = np.flatnonzero(~ended)
+            going = going[np.argsort(-step.masses[going], kind="stable")]
+            trail.append((step, going, power))
+            words, older = step.words[going], histories[step.parents[going], 1]
+            arrivals = self.words.arrivals[words]
+            histories = np.column_stack([graph.arrivals["word"][older], arrivals, self.to[words]])
+            shift = frexp(step.masses[going[0]])[1] if len(going) else 0
+            forward, masses = (np.ldexp(values[going], -shift) for values in step[2:])
+            power += shift
+        return self._traced(trail, done[np.argsort(-scores, kind="stable")[:count]], bound)
+
+    def _grown(
+        self,
+        histories: Indices,
+        forward: Floats,
+        masses: Floats,
+        lane: int,
+        least: float,
+        power: int,
+    ) -> tuple[_Beginnings, float]:
+        """The likeliest extensions in one lane, and a mass that no other is above.
+
+        Beginnings come likeliest first, so as the best so far get better, fewer are left to try.
+        """
+        best = _Beginnings(*np.empty((2, 0), np.intp), *np.empty((2, 0)))
+        start, groups = 0, 2 * histories[:, 2] + lane
+        while start < len(masses) and masses[start] > least:
+            rows = np.arange(
+                start, min(4 * start + BEAMS[0], int(np.count_nonzero(masses > least)))
+            )
+            low = self.keys.searchsorted(groups[rows])
+            high = self.keys.searchsorted(_key(groups[rows], np.ldexp(least, power)), "right")
+            taken = np.cumsum(high - low).searchsorted(_BLOCK) + 1
+            order = np.argsort(low[:taken], kind="stable")
+            rows, low, high, start = rows[order], low[order], high[order], start + len(order)
+            asked = np.column_stack([histories[rows, :2], low, high]).astype(np.int32)
+            chances, onward = self.graph.extensions(asked, self.records, self.words.exits)
+            ends = np.cumsum(high - low)
+            chances *= np.repeat(forward[rows], high - low)
+            new, cut = heaviest(np.multiply(chances, onward, out=onward), self.width, least)
+            row = ends.searchsorted(new, "right")
+            found = _Beginnings(rows[row], (high - ends)[row] + new, chances[new], onward[new])
+            if len(best.masses):
+                both = [np.concatenate(two) for two in zip(best, found, strict=True)]
+                kept, higher = heaviest(both[-1], self.width)
+                found, cut = _Beginnings(*(column[kept] for column in both)), max(cut, higher)
+            best, least = found, max(least, cut)
+        return best, least
+
+    def _traced(
+        self, trail: list[tuple[_Beginnings, Indices, int]], done: Indices, bound: float
+    ) -> Found:
+        """The words of some finished texts, from the last to the first."""
+        chosen = np.full((len(done), max(done[:, 0].max(initial=0), 1)), -1)
+        places, probabilities = done[:, 1].copy(), np.empty(len(done))
+        for at in reversed(range(done[:, 0].max(initial=0) + 1)):
+            (step, going, power), ending, longer = trail[at], done[:, 0] == at, done[:, 0] > at
+            probabilities[ending] = np.ldexp(step.masses[places[ending]], power)
+            if longer.any():
+                places[longer] = going[places[longer]]
+                chosen[longer, at] = step.words[places[longer]]
+            places[ending | longer] = step.parents[places[ending | longer]]
+        return Found(np.append(self.words.texts, "")[chosen], probabilities, bound)
 
 
-def _scale(masses: Floats) -> float:
-    """A power of two near the first mass: dividing by it stops underflow, and rounds nothing."""
-    return ldexp(1.0, frexp(masses[0])[1]) if len(masses) else 1.0
-
-
-@kernel
-def _onward(pairs: Pairs, backward: Floats, words: int, last: Indices, kinds: Indices) -> Floats:
-    """Last words × next words: the backward value, with the correction for the two as a pair."""
-    onward, column = np.empty((len(last), len(kinds))), np.full(words, -1)
-    for j, kind in enumerate(kinds):
-        column[kind] = j
-    for row in range(len(last)):
-        for j, kind in enumerate(kinds):
-            onward[row, j] = backward[kind]
-        p = np.searchsorted(pairs, last[row] * words)
-        while p < len(pairs) and pairs[p] // words == last[row]:
-            if column[pairs[p] % words] >= 0:
-                onward[row, column[pairs[p] % words]] += backward[len(backward) - len(pairs) + p]
-            p += 1
-    return onward
+def _key(groups: Indices, probabilities: Floats) -> NDArray[Any]:
+    """Sorts by group, and within it by falling probability."""
+    return groups + np.clip(0.01 - np.log2(np.maximum(probabilities, 5e-324)) / 2048, 0, 0.99)

@@ -76,6 +76,16 @@ class Vocabulary:
         length = int(np.searchsorted(self._first_id, word_id, "right")) - 1
         return self.codec.decode(self.matrix(length)[word_id - self._first_id[length]])
 
+    def spellings(self, ids: Ints) -> Codes:
+        """A row of codes for each word id, filled up with END."""
+        first_id, first_code = np.array(self._first_id), np.array(self._first_code)
+        lengths = first_id.searchsorted(ids, "right") - 1
+        starts = first_code[lengths] + (ids - first_id[lengths]) * lengths
+        cells = np.arange(lengths.max(initial=0))
+        codes: Codes = self.codes.take(starts[:, None] + cells, mode="clip")
+        codes[cells >= lengths[:, None]] = END
+        return codes
+
     def find(self, words: Sequence[str]) -> Ints:
         """The id of each word, or UNKNOWN."""
         return self.find_codes(*self.codec.encode_all(words))

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from lmsolve.board import Answer, Board, Letter
-from lmsolve.errors import InputError
+from lmsolve.errors import InputError, check_count
+from lmsolve.fragments.fragment import Fragment
 from lmsolve.inference.posterior import MAX_ANSWERS as MAX_ANSWERS
 from lmsolve.inference.posterior import Posterior
 from lmsolve.lm.model import Model
@@ -40,8 +41,11 @@ class Prior(Protocol):
         """The letters that its phrases are spelled in."""
         ...
 
-    def belief(self, board: Board) -> Belief:
-        """What is left of it once the board has ruled some phrases out."""
+    def belief(self, board: Board | Fragment) -> Belief:
+        """What is left of it once the board has ruled some phrases out.
+
+        Guessers give it only boards, so a prior of your own need not take a fragment.
+        """
         ...
 
 
@@ -56,7 +60,7 @@ class ModelPrior:
     def alphabet(self) -> str:
         return self.model.alphabet
 
-    def belief(self, board: Board) -> Belief:
+    def belief(self, board: Board | Fragment) -> Belief:
         return Posterior(self.model, board, self.width)
 
     def at_width(self, width: int) -> Prior:
@@ -77,8 +81,8 @@ def as_prior(source: Prior | Model, width: int | None = None) -> Prior:
     return narrowed
 
 
-def belief(prior: Prior | Model, board: Board) -> Belief:
-    """What a prior or a model believes about a board."""
+def belief(prior: Prior | Model, board: Board | Fragment) -> Belief:
+    """What a prior or a model believes about a board or a fragment."""
     prior = as_prior(prior)
     return prior.belief(board.spelled(prior.alphabet))
 
@@ -87,11 +91,6 @@ def word_blanks(board: Board) -> list[list[int]]:
     """For each word that has blanks, their places in the pattern."""
     words = (range(*word.span()) for word in BOARD_TOKEN.finditer(board.pattern))
     return [at for word in words if (at := [i for i in word if board.pattern[i] == BLANK])]
-
-
-def check_count(name: str, value: int, least: int = 1) -> None:
-    if not (hasattr(value, "__index__") and value >= least):
-        raise InputError(f"{name} is a whole number from {least}, not {value!r}")
 
 
 def _advice(given: object) -> str:

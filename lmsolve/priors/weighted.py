@@ -5,18 +5,23 @@ divided by their total, are the belief, and each question about the game is a su
 `Posterior` answers the same questions for a model with too many phrases to list.
 """
 
+import random
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from math import frexp, fsum, inf, ldexp, log2, nextafter
+from copy import copy
+from math import frexp, fsum, inf, ldexp, log2, nan, nextafter
+from typing import Self
 
 import numpy as np
 
 from lmsolve.board import Answer, Board, Letter, places, tidy
 from lmsolve.display import ShownBelief
-from lmsolve.errors import InputError
+from lmsolve.errors import InputError, check_count
+from lmsolve.fragments.automaton import Automaton
+from lmsolve.fragments.fragment import Fragment, as_board, as_fragment, words_of
 from lmsolve.languages import Alphabet, Language, choose, fold
 from lmsolve.lm.symbols import Floats
-from lmsolve.priors.belief import check_count, word_blanks
+from lmsolve.priors.belief import word_blanks
 from lmsolve.text import BLANK, is_letter
 
 # What calling a letter shows in one word: the letter, and which of the word's blanks hold it.
@@ -34,32 +39,55 @@ class Weighted:
         self, phrases: Mapping[str, float] | Iterable[str], language: str | Language | None = None
     ) -> None:
         language = choose(language)
-        self.weights = _added_up(phrases, language)
-        letters = sorted(filter(is_letter, set("".join(self.weights))))
-        self.alphabet = Alphabet("".join(letters), language)
+        weights = _added_up(phrases, language)
+        self.alphabet = Alphabet(
+            "".join(sorted(filter(is_letter, set("".join(weights))))), language
+        )
         if not self.alphabet:
             raise InputError("give at least one phrase that has letters and a weight above 0")
-        self._by_length: dict[int, list[str]] = {}
-        for text in self.weights:
-            self._by_length.setdefault(len(text), []).append(text)
+        self._hold(weights)
 
     def __repr__(self) -> str:
         return f"<Weighted of {len(self.weights):,} phrases>"
 
-    def belief(self, board: Board) -> "WeightedBelief":
-        board = board.spelled(self.alphabet)
-        fitting = filter(board.fits, self._by_length.get(len(board.pattern), ()))
-        return WeightedBelief(board, self.alphabet, {text: self.weights[text] for text in fitting})
+    def belief(self, board: Board | Fragment) -> "WeightedBelief":
+        if isinstance(board, Fragment):
+            weights, scale = fitting(self.weights, board.automaton(self.alphabet), self.alphabet)
+        else:
+            board = board.spelled(self.alphabet)
+            texts = filter(board.fits, self._by_length.get(len(board.pattern), ()))
+            weights, scale = {text: self.weights[text] for text in texts}, 0.0
+        evidence = _log_total(weights) + scale - self._total if weights else -inf
+        return WeightedBelief(board, self.alphabet, weights, evidence)
+
+    def reweighed(self, weights: Mapping[str, float]) -> Self:
+        """A prior of only some of these phrases, in the same alphabet."""
+        other = copy(self)
+        other._hold(weights)
+        return other
+
+    def _hold(self, weights: Mapping[str, float]) -> None:
+        self.weights, self._total = weights, _log_total(weights)
+        self._by_length: dict[int, list[str]] = {}
+        for text in weights:
+            self._by_length.setdefault(len(text), []).append(text)
 
 
 class WeightedBelief(ShownBelief):
-    """The phrases that fit a board. If none does, there are no answers and every figure is 0."""
+    """The phrases that fit. If none fits a board, there are no answers and every figure is 0.
 
-    def __init__(self, board: Board, alphabet: str, weights: Mapping[str, float]) -> None:
-        self.board, self.alphabet = board, alphabet
-        # Scaling by a power of two loses nothing, and keeps the total from overflowing.
-        _, exponent = frexp(max(weights.values(), default=1))
-        scaled = {text: ldexp(weight, -exponent) for text, weight in weights.items()}
+    evidence: the log2 of their share of the prior, each times its likelihood
+    """
+
+    def __init__(
+        self,
+        board: Board | Fragment,
+        alphabet: str,
+        weights: Mapping[str, float],
+        evidence: float = nan,
+    ) -> None:
+        self.board, self.alphabet, self.evidence = board, alphabet, evidence
+        scaled, _ = _scaled(weights)
         total = fsum(scaled.values())
         self.probabilities = {text: weight / total for text, weight in scaled.items()}
 
@@ -72,7 +100,7 @@ class WeightedBelief(ShownBelief):
                 holding[letter].append(p)
 
         bits: dict[str, float] = defaultdict(float)
-        for word in word_blanks(self.board):
+        for word in word_blanks(as_board(self.board)):
             absent: dict[str, float] = defaultdict(lambda: 1.0)
             for (letter, _), p in _reveals(self.probabilities, word).items():
                 bits[letter] += _surprise(p)
@@ -80,7 +108,7 @@ class WeightedBelief(ShownBelief):
             for letter, p in absent.items():
                 bits[letter] += _surprise(p)
 
-        uncalled = self.board.uncalled(self.alphabet)
+        uncalled = as_board(self.board).uncalled(self.alphabet)
         return [Letter(c, self._chance(holding[c]), bits[c]) for c in uncalled]
 
     def blanks(self) -> Floats:
@@ -94,12 +122,30 @@ class WeightedBelief(ShownBelief):
 
     def answers(self, k: int = 5) -> list[Answer]:
         check_count("the number of answers", k, least=0)
-        ranked = sorted(self.probabilities.items(), key=lambda pair: (-pair[1], pair[0]))
+        ranked = sorted(self._fitting().items(), key=lambda pair: (-pair[1], pair[0]))
         return [Answer(text, self._chance([p])) for text, p in ranked[:k]]
 
     def probability(self, text: str) -> float:
         p = self.probabilities.get(tidy(fold(text, self.alphabet)))
         return 0.0 if p is None else self._chance([p])
+
+    def sample(self, n: int = 1, seed: int = 0) -> list[str]:
+        check_count("the number of samples", n, least=0)
+        texts = self._fitting()
+        return random.Random(int(seed)).choices([*texts], [*texts.values()], k=n) if texts else []
+
+    def squares(self) -> list[dict[str, float]]:
+        """For each square of a fragment, the probability of each symbol, likeliest first."""
+        return as_fragment(self.board).tally(self._fitting(), self.alphabet)[0]
+
+    def breaks(self) -> list[float]:
+        """For each square of a fragment, the probability that a space follows it."""
+        return as_fragment(self.board).tally(self._fitting(), self.alphabet)[1]
+
+    def _fitting(self) -> dict[str, float]:
+        if not self.probabilities and isinstance(self.board, Fragment):
+            raise self.board.nothing_fits(self.alphabet)
+        return self.probabilities
 
     def _chance(self, probabilities: list[float]) -> float:
         """Their sum, which is exactly 1 if they are all the phrases, and less if they are not."""
@@ -108,7 +154,30 @@ class WeightedBelief(ShownBelief):
         return min(fsum(probabilities), nextafter(1, 0))
 
     def _blank_squares(self) -> list[int]:
-        return [i for i, square in enumerate(self.board.pattern) if square == BLANK]
+        return [i for i, square in enumerate(as_board(self.board).pattern) if square == BLANK]
+
+
+def fitting(
+    weights: Mapping[str, float], automaton: Automaton, alphabet: str
+) -> tuple[dict[str, float], float]:
+    """The phrases that fit, each times its likelihood; and the log2 of a factor left out of all."""
+    scores = {text: automaton.score(words_of(text, alphabet)) for text in weights}
+    top = max(scores.values(), default=0)
+    kept = {
+        text: weights[text] * 2 ** (score - top) for text, score in scores.items() if score > -inf
+    }
+    return {text: weight for text, weight in kept.items() if weight}, top
+
+
+def _scaled(weights: Mapping[str, float]) -> tuple[dict[str, float], int]:
+    """Dividing by a power of two loses nothing, and keeps the total from overflowing."""
+    _, exponent = frexp(max(weights.values(), default=1))
+    return {text: ldexp(weight, -exponent) for text, weight in weights.items()}, exponent
+
+
+def _log_total(weights: Mapping[str, float]) -> float:
+    scaled, exponent = _scaled(weights)
+    return log2(fsum(scaled.values())) + exponent if weights else -inf
 
 
 def _reveals(probabilities: Mapping[str, float], word: list[int]) -> dict[Reveal, float]:

@@ -1,4 +1,4 @@
-"""Each compiled kernel against a plain twin. Those of the chain have theirs in test_posterior."""
+"""Each compiled kernel against a plain twin. The word graph's is `plain`, in test_fragments."""
 
 import random
 from collections import Counter
@@ -11,10 +11,11 @@ import pytest
 import lmsolve
 from lmsolve import Board, Model
 from lmsolve.board import places
-from lmsolve.inference import reveals
-from lmsolve.inference.cells import cells_of
-from lmsolve.inference.lattice import Lattice
-from lmsolve.inference.listed import WordIndex
+from lmsolve.inference.boards import reveals
+from lmsolve.inference.boards.cells import cells_of, uncalled
+from lmsolve.inference.boards.listed import WordIndex
+from lmsolve.inference.boards.unlisted import Unlisted, WeightedWords
+from lmsolve.inference.index import ModelIndex
 from lmsolve.lm.letters import LetterModel
 from lmsolve.lm.ngram import NGram
 from lmsolve.lm.symbols import END, START
@@ -28,8 +29,7 @@ def model():
 
 
 def cells(model, board):
-    free = model.codec.encode("".join(board.uncalled(model.alphabet)))
-    return cells_of(board, model.codec, free)[0]
+    return cells_of(board, model.codec, uncalled(board, model.codec).free)[0]
 
 
 def spellings(model, board):
@@ -59,15 +59,18 @@ def test_matching(model, board):
 
 def check_lattice(model, board, tolerance=1e-9):
     texts, codes = spellings(model, board)
-    word, lattice = cells(model, board), Lattice(model.letters)
+    word, none = cells(model, board), WeightedWords(codes[:0], np.empty(0))
+    unlisted = Unlisted(ModelIndex.of(model), word, word.speller(), 1.0, none)
     truth = 2 ** model.letters.scores(texts)
     totals = plain_summary(codes, word.blanks, truth, model.codec.size)
-    assert lattice.summary(word) == pytest.approx(totals, rel=tolerance, abs=0)
+    assert unlisted.mass * unlisted.summary == pytest.approx(totals, rel=tolerance, abs=0)
+    parts = dict(zip(texts, truth / truth.sum(), strict=True))
     for beam in (3, 50):
-        found, bound = lattice.likeliest(word, beam, 0.0)
-        kept = np.isin(texts, list(map(model.codec.decode, found)))
-        assert kept.sum() == min(beam, len(texts))
-        assert truth[~kept].max(initial=0) <= bound * (1 + 1e-9)
+        found, (bound,) = unlisted.spellings().likeliest(beam, np.zeros(1))
+        kept = [model.codec.decode(row[: len(board.pattern)]) for row in found.codes]
+        assert len(set(kept)) == min(beam, len(texts))
+        assert found.weights == pytest.approx([parts[text] for text in kept])
+        assert max(map(parts.get, parts.keys() - kept), default=0) <= bound * (1 + 1e-9)
 
 
 @pytest.mark.parametrize("board", BOARDS)
@@ -104,7 +107,7 @@ def test_reveals(length):
     weights, blanks = rng.dirichlet(np.ones(60)), np.arange(length)
     totals = reveals.summary(codes, blanks, weights, 9)
     assert totals == pytest.approx(plain_summary(codes, blanks, weights, 9))
-    hit, bits = reveals.worth(reveals.outcomes(codes, blanks, 9), weights, totals, 0.0)
+    hit, bits = reveals.worth(reveals.outcomes(codes, blanks, 9), weights, 0 * totals)
     for code in range(3, 9):
         outcomes = Counter()
         for row, weight in zip(codes, weights, strict=True):
@@ -117,6 +120,6 @@ def test_bits_from_a_summary_are_exact_for_letters_that_never_repeat():
     codes = np.array(list(permutations(range(3, 8), 3)), np.uint8)
     weights, blanks = np.random.default_rng(0).dirichlet(np.ones(len(codes))), np.arange(3)
     totals = reveals.summary(codes, blanks, weights, 9)
-    exact = reveals.worth(reveals.outcomes(codes, blanks, 9), weights, totals, 0.0)
-    estimated = reveals.worth(reveals.outcomes(codes[:0], blanks, 9), weights, totals, 1.0)
+    exact = reveals.worth(reveals.outcomes(codes, blanks, 9), weights, 0 * totals)
+    estimated = reveals.worth(reveals.outcomes(codes[:0], blanks, 9), weights, totals)
     assert np.array(estimated) == pytest.approx(np.array(exact))

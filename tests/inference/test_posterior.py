@@ -3,6 +3,7 @@
 import csv
 import pickle
 import random
+import tracemalloc
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -14,7 +15,8 @@ import pytest
 
 import lmsolve
 from lmsolve import Board, Posterior
-from lmsolve.inference import chain, indexing, phrases
+from lmsolve.inference import graph, phrases
+from lmsolve.inference.boards import slots
 from lmsolve.lm.spelling import Derived
 from lmsolve.lm.vocabulary import Vocabulary
 
@@ -173,10 +175,29 @@ def test_where_nothing_fits_the_letter_model_guesses():
     assert lmsolve.EntropyGuesser(model).guess(everything_tried) in "ao"
 
 
-def test_the_longest_boards_do_not_underflow(english):
-    for pattern in ("_" * 100, "qzx_j " * 60, "x" * 99 + "_"):
-        posterior = Posterior(english, Board(pattern), 50)
-        assert np.isfinite([figures for _, *figures in posterior.letters()]).all()
+@pytest.mark.parametrize("pattern", ["qzxvj " * 59 + "qzx_j", "x" * 60 + "_", "the _at " * 120])
+def test_the_longest_boards_do_not_underflow(english, pattern):
+    """Against brute force over the last blank, with the others filled in."""
+    *before, after = pattern.strip().split("_")
+    texts = {c: "c".join(before) + c + after for c in english.alphabet}
+    scores = english.scores(texts.values())
+    truth = 2 ** (scores - scores.max())
+    posterior = Posterior(english, Board("c".join(before) + "_" + after, partial=True))
+    assert [hit for _, hit, _ in posterior.letters()] == pytest.approx(
+        truth / truth.sum(), abs=1e-9
+    )
+    assert posterior.evidence == pytest.approx(scores.max() + log2(truth.sum()))
+    assert posterior.answers(1)[0].text == list(texts.values())[scores.argmax()]
+
+
+def test_many_blanks_on_a_long_board_each_sum_to_one(english):
+    for pattern in ("_" * 100, "qzx_j " * 60):
+        posterior = Posterior(english, Board(pattern))
+        blanks, hits = posterior.blanks(), np.array([hit for _, hit, _ in posterior.letters()])
+        held = blanks[:, [english.alphabet.index(c) for c, _, _ in posterior.letters()]]
+        assert blanks.sum(axis=1) == pytest.approx(1)
+        if " " in pattern:  # each word is unlisted, and so tells nothing of the next
+            assert hits == pytest.approx(1 - (1 - held).prod(axis=0), abs=1e-9)
 
 
 def test_a_word_whose_mass_underflows_is_not_possible():
@@ -184,8 +205,27 @@ def test_a_word_whose_mass_underflows_is_not_possible():
     words = ["z", *("".join(draw.choices("abcdefgh", k=8)) for _ in range(3000))]
     model = lmsolve.train(words, letter_order=6, smoothing="witten-bell", derive=False)
     posterior = Posterior(model, Board("z" * 80 + "_" * 20))
-    assert not posterior.possible
-    assert np.isfinite([figures for _, *figures in posterior.letters()]).all()
+    assert not posterior.possible and posterior.evidence == -np.inf
+    assert [figures for _, *figures in posterior.letters()] == [[0, 0]] * 8
+
+
+def test_a_hidden_symbol_that_the_model_cannot_spell_is_refused(english):
+    with pytest.raises(lmsolve.InputError, match=r"'-'.*cannot be hidden"):
+        Posterior(english, Board("x_ray", hidden="-"))
+    assert Posterior(english, Board("x-r_y", hidden="-")).answers(1)[0].text == "x-ray"
+
+
+def test_rejected_answers_cost_next_to_no_memory(english):
+    board = Board("_____ ______")
+    wrong = dict(Posterior(english, board).answers(1000))
+    tracemalloc.start()
+    posterior = Posterior(english, replace(board, rejected=tuple(wrong)))
+    evidence, peak = posterior.evidence, tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert 2 ** (evidence - Posterior(english, board).evidence) == pytest.approx(
+        1 - sum(wrong.values())
+    )
+    assert peak < 100e6  # a column of the graph for each would take several times that
 
 
 def test_blanks_that_no_letter_is_left_for():
@@ -199,10 +239,10 @@ def test_threads_share_a_guesser_and_its_cache_is_bounded(language, monkeypatch)
     model = lmsolve.train(texts, kind="phrases")
     guesser, asked = lmsolve.EntropyGuesser(model), list(boards(texts, 9, count=40))
     alone = list(map(pickle.loads(pickle.dumps(guesser)).letters, asked))
-    monkeypatch.setattr(indexing, "CACHED_BYTES", 50_000)
+    monkeypatch.setattr(slots, "CACHED_BYTES", 50_000)
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(guesser.letters, asked * 3)) == alone * 3
-    assert 0 < indexing.ModelIndex.of(model).cache.held <= 50_000
+    assert 0 < slots.Slots.of(model).memory._results.currsize <= 50_000
 
 
 def test_an_unknown_category_is_the_whole_model(english):
@@ -275,7 +315,7 @@ def test_letters_blanks_and_answers_agree_on_english(english):
 def test_single_precision_moves_no_hit_by_much(english, monkeypatch):
     board = Board("_____ __ ______", missed="e")
     quick = Posterior(english, board).letters()
-    monkeypatch.setattr(chain, "LARGE", 10**9)
+    monkeypatch.setattr(graph, "LARGE", 10**9)
     assert [x.hit for x in quick] == pytest.approx(
         [x.hit for x in Posterior(english, board).letters()], abs=2e-5
     )

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import lmsolve
-from lmsolve import Board, EntropyGuesser, InputError, PlanningGuesser, Rescored, Weighted
+from lmsolve import Board, EntropyGuesser, Fragment, InputError, PlanningGuesser, Rescored, Weighted
 
 
 def arbitrary(texts, category):
@@ -41,6 +41,10 @@ def reweighed(before, scorer, weight):
     return {t: w * sum(before.values()) / sum(after.values()) for t, w in after.items()}
 
 
+def ruling(keeps):
+    return lambda texts, category: [0 if keeps(text) else -inf for text in texts]
+
+
 @pytest.mark.parametrize("scorer", [arbitrary, choosy])
 @pytest.mark.parametrize("weight", [0, 0.6, 1])
 def test_exact_when_the_candidates_cover_the_board(
@@ -53,17 +57,53 @@ def test_exact_when_the_candidates_cover_the_board(
             agrees(prior.belief(board), board, model.alphabet, truth)
 
 
-@pytest.mark.parametrize("scorer", [arbitrary, choosy])
-def test_other_phrases_keep_their_probabilities(tiny, boards, enumerated, agrees, scorer):
+def test_other_phrases_keep_their_probabilities(tiny, boards, enumerated, agrees):
     model, secrets = tiny
     for board in boards(secrets, 15):
-        before, counting = enumerated(model, board), Counting(scorer)
+        before, counting = enumerated(model, board), Counting()
         belief = Rescored(model, counting, candidates=5).belief(board)
         if belief.answers(1):
-            seen = {text: before.pop(text) for call in counting.calls for text, _ in call}
-            assert min(seen.values()) >= max(before.values(), default=0) - 1e-12
-            assert scorer is choosy or len(seen) <= 5
-            agrees(belief, board, "abcd", before | reweighed(seen, scorer, 0.6), bits=False)
+            seen = {text: before.pop(text) for text, _ in counting.calls[0]}
+            assert min(seen.values()) >= max(before.values(), default=0) - 1e-12 and len(seen) <= 5
+            truth = before | reweighed(seen, arbitrary, 0.6)
+            agrees(belief, board, "abcd", truth, bits=False)
+            best = max(truth, key=truth.get)
+            assert belief.sample(1500).count(best) / 1500 == pytest.approx(truth[best], abs=0.05)
+
+
+@pytest.mark.parametrize(
+    "keeps", [lambda t: "c" not in t, lambda t: t[0] == t[4], lambda t: "ddd" not in t]
+)
+@pytest.mark.parametrize("evidence", [Board("___ __"), Fragment("___ __")], ids=repr)
+def test_a_rule_is_obeyed_beyond_the_candidates(tiny, enumerated, keeps, evidence):
+    model, everything = tiny[0], enumerated(tiny[0], Board("___ __"))
+    share = sum(p for text, p in everything.items() if keeps(text))
+    truth = {text: p / share for text, p in everything.items() if keeps(text)}
+    belief = Rescored(model, ruling(keeps), weight=0, candidates=5).belief(evidence)
+    answers = dict(belief.answers(2000))
+    assert answers == pytest.approx(truth, rel=0.08) and set(belief.sample(300)) <= truth.keys()
+    assert all(bool(belief.probability(text)) == keeps(text) for text in list(everything)[::40])
+    plain = lmsolve.Posterior(model, evidence)
+    assert 2 ** (belief.evidence - plain.evidence) == pytest.approx(share, rel=0.08)
+    if isinstance(evidence, Board):
+        for letter, hit, _ in belief.letters():
+            shows = sum(p for text, p in truth.items() if letter in text)
+            assert hit == pytest.approx(shows, abs=0.03) and bool(hit) == bool(shows)
+    else:
+        for letter, p in belief.squares()[0].items():
+            assert p == pytest.approx(sum(q for t, q in truth.items() if t[0] == letter), abs=0.03)
+
+
+def test_a_rule_that_spares_the_candidates_is_still_obeyed(english):
+    board = Board("____ _____")
+    assert not any("x" in text for text, _ in lmsolve.Posterior(english, board).answers(40))
+    belief = Rescored(english, ruling(lambda text: "x" not in text), weight=0).belief(board)
+    assert {letter: hit for letter, hit, _ in belief.letters()}["x"] == 0
+
+
+def test_a_scorer_may_give_a_dict():
+    prior = Rescored(Weighted(["a", "b"]), lambda texts, _: {"b": 2, "a": 0}, weight=1)
+    assert prior.belief(Board("_")).answers() == [("b", 0.8), ("a", 0.2)]
 
 
 def test_a_model_that_judges_itself_changes_nothing(english):
@@ -89,10 +129,13 @@ def test_a_strict_rule_looks_further_for_its_candidates():
 
 
 @pytest.mark.parametrize("player", [EntropyGuesser, PlanningGuesser])
-def test_ruling_everything_out_leaves_the_priors_letters(tiny, player):
+def test_ruling_everything_out_gives_no_figures_and_says_so(tiny, player, caplog):
     model, board = tiny[0], Board("__ _", lives=2)
     guesser = player(Rescored(model, lambda texts, _: [-inf] * len(texts)), confidence=0.1)
-    assert guesser.letters(board) == EntropyGuesser(model).letters(board)
+    assert [option[1:] for option in guesser.letters(board)] == [(0, 0)] * 4
+    assert "rules out every text" in caplog.text and not guesser.blanks(board).any()
+    with pytest.raises(InputError, match="rules out every text"):
+        guesser.prior.belief(Fragment("__ _")).answers()
     assert guesser.answers(board) == [] and guesser.solve(board) is None
     assert len(guesser.pick(board, 1, 1)) == 2 and lmsolve.play("ab c", guesser).won
 
@@ -139,6 +182,8 @@ def test_it_pickles_without_its_scores_and_takes_a_width(tiny):
         (lambda texts: [0], "1 scores for 2 texts"),
         (lambda texts: None, "TypeError"),
         (lambda texts: texts, "ValueError"),
+        (lambda texts: {"a": 0}, "KeyError"),
+        (lambda texts: {0, 1}, "no order"),
     ],
 )
 def test_a_faulty_scorer_is_named(verdict, cause):

@@ -1,6 +1,6 @@
 import pickle
 
-from lmsolve.cache import Cache
+from lmsolve.memory import Memory
 
 
 def asked(cache, keys):
@@ -12,20 +12,16 @@ def asked(cache, keys):
 
 
 def test_the_least_recently_used_goes_first():
-    assert asked(Cache(2), "abacab") == list("abcb")
+    assert asked(Memory(2), "abacab") == list("abcb")
 
 
 def test_weights_count_against_the_size():
-    cache = Cache(5, len)
+    cache = Memory(5, len)
     assert asked(cache, ["abc", "de", "abc", "f", "de"]) == ["abc", "de", "f", "de"]
-    assert cache.held == 3
-
-
-def test_what_never_recurs_pushes_nothing_out():
-    assert asked(Cache(1, recurring=True), "aabcda") == list("aabcd")
+    assert asked(cache, ["too heavy", "too heavy", "f"]) == ["too heavy"] * 2
 
 
 def test_it_pickles_empty():
-    cache = Cache(2)
+    cache = Memory(2)
     asked(cache, "ab")
     assert asked(pickle.loads(pickle.dumps(cache)), "aba") == list("ab")

@@ -1,0 +1,198 @@
+"""The spellings that fit some cells and are no candidates of their own, taken together."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmsolve.inference.boards.cells import Cells, columns
+from lmsolve.inference.boards.listed import find
+from lmsolve.inference.boards.reveals import less, settle, summary
+from lmsolve.inference.graph import Indices, Records, precision, pull
+from lmsolve.inference.index import ModelIndex
+from lmsolve.inference.lattice import ENTRY, EXIT, Lattice, Speller, lay
+from lmsolve.inference.spellings import Named, Spellings
+from lmsolve.kernels import inlined, kernel, unsigned
+from lmsolve.lm.symbols import END, Codes, Floats, Ints
+
+TINY = 1e-290  # a mass below this has begun to underflow
+
+
+class WeightedWords(NamedTuple):
+    """Spellings of one length in alphabetical order, with a weight each."""
+
+    codes: Codes
+    weights: Floats
+
+
+class Unlisted:
+    """`scale` times the spellings on the lattice, less the `listed` ones, plus some `named` ones.
+
+    mass:    of all that
+    summary: of the same, as `reveals` has it, scaled to sum to 1
+    """
+
+    def __init__(
+        self,
+        index: ModelIndex,
+        cells: Cells,
+        speller: Speller,
+        scale: float,
+        listed: WeightedWords,
+        *named: WeightedWords,
+    ) -> None:
+        self._index, self._speller, self._scale = index, speller, scale
+        self._listed, self._named = listed, [each for each in named if len(each.codes)]
+        blanks, size = cells.blanks, len(cells.free)
+        totals = summary(listed.codes, blanks, listed.weights, size)
+        if scale:
+            totals = less(lattice_summary(lay(index.letter_trie, speller), cells), totals)
+        totals *= scale
+        for codes, weights in self._named:
+            totals += summary(codes, blanks, weights, size)
+        self.mass = float(totals[-1, END]) if totals[-1, END] > TINY else 0.0
+        self.summary = settle(totals / (self.mass or np.inf))
+        self.nbytes = sum(codes.nbytes + weights.nbytes for codes, weights in (listed, *named))
+
+    def parts(self, spellings: Codes) -> Floats:
+        """The part of the mass that each of some fitting spellings is."""
+        mass = self._scale * self._index.letters.probabilities(spellings)
+        mass[find(self._listed.codes, spellings) >= 0] = 0
+        for codes, weights in self._named:
+            rows = find(codes, spellings)
+            mass += weights[rows] * (rows >= 0)
+        parts: Floats = mass / (self.mass or np.inf)
+        return parts
+
+    def spellings(self) -> Spellings:
+        """The same words, to be spelled out. Their weights are their parts."""
+        lattice = lay(self._index.letter_trie, self._speller)
+        codes = np.concatenate([each.codes for each in (self._listed, *self._named)])
+        weights = [-self._scale * self._listed.weights, *(each.weights for each in self._named)]
+        named = Named(
+            np.pad(codes, ((0, 0), (0, 1)), constant_values=END).ravel(),
+            np.arange(len(codes)) * (codes.shape[1] + 1),
+            np.zeros(len(codes), np.intp),
+            np.full(len(codes), lattice.layers[-2, 0] + EXIT, np.intp),
+            np.concatenate(weights) / self.mass,
+        )
+        parts = _backward(lattice), np.array([ENTRY]), np.ones(1), self._scale / self.mass
+        return Spellings(lattice, *parts, named)
+
+
+def _backward(lattice: Lattice) -> Floats:
+    backward = np.zeros(len(lattice.symbol))
+    backward[lattice.layers[-2, 0] + EXIT] = 1
+    pull(lattice.arcs, backward, backward)
+    return backward
+
+
+def lattice_summary(lattice: Lattice, cells: Cells) -> Floats:
+    """The summary of all the spellings on one word's lattice, whose states are in cell order."""
+    (tails, heads, _, _), symbol, arcs, layers, _ = lattice
+    backward, (column, width) = _backward(lattice), columns(cells.free)
+    totals = np.zeros((len(cells.blanks) + 1, len(column)))
+    if len(cells.blanks) and backward[ENTRY] > 0:
+        forward, places = np.zeros(len(symbol)), np.zeros((len(layers), 2), np.intp)
+        most = _place(tails, heads, layers, places)
+        rows = np.empty((2, most, width), precision(len(arcs), backward[ENTRY]))
+        _forward(
+            arcs, layers, places, symbol, cells.blanks, column, forward, backward, rows, totals
+        )
+        totals[-1] *= cells.allowed
+    totals[:, END] = backward[ENTRY]
+    return totals
+
+
+@kernel
+def _place(tails: Ints, heads: Ints, layers: Ints, places: Indices) -> int:
+    """For each state, the cell that it follows and that cell's first node. Gives the most nodes."""
+    places[0, 0], most = -1, 0
+    for edge in range(len(heads)):
+        state, cell = heads[edge], places[tails[edge], 0] + 1
+        first = places[state - 1, 1] if places[state - 1, 0] == cell else layers[state, 0]
+        places[state, 0], places[state, 1] = cell, first
+        most = max(most, layers[state + 1, 0] - first)
+    return most
+
+
+@kernel
+def _forward(
+    arcs: Records,
+    layers: Ints,
+    places: Indices,
+    symbol: Codes,
+    blanks: Indices,
+    column: Indices,
+    forward: Floats,
+    backward: Floats,
+    rows: NDArray[Any],
+    totals: Floats,
+) -> None:
+    """The forward pass, which from the first blank to the last has a column for each letter.
+
+    A node's row holds the weight of the paths to it on which that letter has shown. Only two
+    cells' rows are kept at a time.
+    """
+    forward[ENTRY], blank, before = 1, 0, 0
+    shown, leaving = np.zeros(rows.shape[2]), 0.0
+    for state in range(len(layers) - 1):
+        cell, first, low, high = (
+            places[state, 0],
+            places[state, 1],
+            layers[state, 0],
+            layers[state + 1, 0],
+        )
+        if cell > blanks[-1]:
+            break
+        if state and cell != places[state - 1, 0]:
+            blank, before = blank + (blanks[blank] < cell), places[state - 1, 1]
+        own, coming = rows[cell % 2], rows[1 - cell % 2]
+        reading = arcs[layers[state, 1] : layers[state, 2]]
+        if cell == blanks[-1]:  # all that follows is in the backward values, so it needs no rows
+            for i in range(len(reading)):
+                tail, head = reading[i]["tail"], reading[i]["head"]
+                onward, code = reading[i]["weight"] * backward[head], symbol[head]
+                totals[blank, code] += forward[tail] * onward
+                shown[column[code]] += forward[tail] * onward
+                if len(blanks) > 1:
+                    shown[column[code]] -= coming[unsigned(tail - before), column[code]] * onward
+                    leaving += onward
+                    if i + 1 == len(reading) or reading[i + 1]["tail"] != tail:
+                        for c in range(len(shown)):
+                            shown[c] += coming[unsigned(tail - before), c] * leaving
+                        leaving = 0.0
+            continue
+        if cell >= blanks[0]:
+            for row in range(low - first, high - first):
+                for c in range(len(shown)):
+                    own[unsigned(row), c] = 0
+        _push(reading, forward, cell > blanks[0], coming, before, own, first)
+        if cell == blanks[blank]:  # each node's own letter has just shown, on all the paths to it
+            for node in range(low + 1, high):
+                totals[blank, symbol[node]] += forward[node] * backward[node]
+                own[node - first, column[symbol[node]]] = forward[node]
+        backoffs = arcs[layers[state, 2] : layers[state + 1, 1]]
+        _push(backoffs, forward, cell >= blanks[0], own, first, own, first)
+    for code in range(len(column)):
+        totals[-1, code] = shown[column[code]]
+
+
+@inlined
+def _push(
+    arcs: Records,
+    forward: Floats,
+    with_rows: bool,
+    tails: Floats,
+    first_tail: int,
+    heads: Floats,
+    first_head: int,
+) -> None:
+    width = heads.shape[1] if with_rows else 0
+    for i in range(len(arcs)):
+        arc = arcs[i]
+        forward[arc["head"]] += arc["weight"] * forward[arc["tail"]]
+        tail, head = unsigned(arc["tail"] - first_tail), unsigned(arc["head"] - first_head)
+        weight = heads.dtype.type(arc["weight"])
+        for c in range(width):
+            heads[head, c] += weight * tails[tail, c]

@@ -1,0 +1,76 @@
+"""Every figure about one fragment."""
+
+import re
+from math import inf, log2
+from typing import Self
+
+import numpy as np
+
+from lmsolve.fragments.automaton import SPACE, Automaton
+from lmsolve.fragments.fragment import Fragment, likeliest_first, words_of
+from lmsolve.inference import phrases, sampling
+from lmsolve.inference.choices import Texts
+from lmsolve.inference.fragments.readings import Readings
+from lmsolve.inference.index import ModelIndex
+from lmsolve.lm.model import Model
+from lmsolve.lm.symbols import END, UNKNOWN, Floats
+from lmsolve.text import APOSTROPHE
+
+
+class FragmentSums:
+    """`numbers` are the runs of digits that the automaton may read."""
+
+    def __init__(
+        self, model: Model, automaton: Automaton, category: str | None, numbers: list[str]
+    ) -> None:
+        self._model, self._automaton, self._category = model, automaton, category
+        self.evidence = -inf
+        if automaton.edges:
+            mixture = model.words.mixture(category)
+            self._readings = Readings(ModelIndex.of(model), mixture, automaton, numbers)
+            opening = 1 - model.words.ending([], category)  # a phrase has a word
+            self.evidence = self._readings.graph.score + automaton.shift - log2(opening)
+        self.possible = self.evidence > -inf
+
+    @classmethod
+    def of(cls, model: Model, fragment: Fragment, rule: Automaton | None) -> Self:
+        """A wildcard stands for what the model can spell. A number is free, so it must be given."""
+        others = APOSTROPHE if APOSTROPHE in model.codec.symbols else ""
+        automaton = fragment.automaton(model.alphabet, others)
+        numbers = list(dict.fromkeys(re.findall("[0-9]+", fragment.pattern)))
+        return cls(model, automaton & rule if rule else automaton, fragment.category, numbers)
+
+    def answers(self, k: int) -> tuple[list[str], Floats]:
+        words, probabilities, _ = phrases.likeliest(self._readings.choices, k)
+        return _texts(words), probabilities
+
+    def sample(self, count: int, rng: np.random.Generator) -> list[str]:
+        return _texts(sampling.sample(self._readings.choices, count, rng))
+
+    def probability(self, text: str) -> float:
+        """Bayes' rule: prior × likelihood ÷ evidence."""
+        words = words_of(text, self._model.alphabet)
+        prior = self._model.score(SPACE.join(words), self._category)
+        return float(np.exp2(prior + self._automaton.score(words) - self.evidence))
+
+    def squares(self) -> tuple[list[dict[str, float]], list[float]]:
+        """What each square holds, likeliest first, and the chance that a space follows it."""
+        before, spaced = self._automaton.squares()
+        held, begins, numbers = self._readings.squares(np.array(before))
+        symbols = {END: SPACE, UNKNOWN: APOSTROPHE} | dict(
+            enumerate(self._model.codec.symbols, UNKNOWN + 1)
+        )
+        held[:, END] = begins[1:] * spaced
+        squares = [
+            {symbols[c]: float(row[c]) for c in np.flatnonzero(row > 1e-15).tolist()}
+            for row in held
+        ]
+        for first, digits, chance in numbers:
+            for square, digit in zip(squares[first:], digits, strict=False):
+                square[digit] = square.get(digit, 0) + chance
+        breaks = np.append(begins[1 + spaced :], [0] * spaced).tolist()
+        return list(map(likeliest_first, squares)), breaks
+
+
+def _texts(words: Texts) -> list[str]:
+    return [SPACE.join(row).rstrip() for row in words.tolist()]

@@ -1,0 +1,381 @@
+"""The arcs by which the word n-grams lead from one word to the next.
+
+An arc from every word to every word would take billions. But a smoothed n-gram is a few stored
+entries plus a shorter n-gram. So at a junction, in each component of the word model, mass flows
+
+    arrival ──weight──▶ its context ──a stored bigram──────────────▶ token ──emission──▶ word
+                             └──rest──▶ the unigram ──its share──────┘
+
+A token that stands for one word needs no node, nor does a context with no stored bigram.
+
+Trigrams ride along as corrections. A *pair* node repeats the mass of two words in a row. At the
+next junction it adds their stored trigrams, and takes as much back from the second word's context.
+
+An unlisted word comes unless the phrase ends. So UNKNOWN takes all that arrives, and stands for
+the token END with the sign turned.
+
+The kernels share their helpers, so they share this file.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from lmsolve.inference.graph import INDEX, Records, record
+from lmsolve.kernels import inlined, kernel, signed, unsigned
+from lmsolve.lm.symbols import END, FIRST, UNKNOWN, Floats, Ints
+from lmsolve.lm.words import Mixture
+
+# A word, the node that its mass goes to or comes from, and what multiplies its probability.
+WORD = record("word node next", "weight")
+# A token stands for so many `words` of a list. Mass for it goes to its `node`, times `gain`.
+TOKEN = record("token words last node", "gain")
+# A word that `arrives` at a junction, and one that `leaves` it.
+PAIR = record("arrives leaves node")
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Marks(NamedTuple):
+    """The distinct tokens of a list of words, in a row for each component. Nothing is cleared."""
+
+    tokens: Records
+    place: Ints  # of each token among them; it counts only if the token is really there
+    held: Ints  # the place of each word's token, or -1
+    extent: Ints  # how many tokens there are, the least that is no marker, and the greatest
+    found: Ints  # where `_find` leaves children, and in a second row their tokens' places
+
+    @classmethod
+    def room(cls, mixture: Mixture, words: int) -> Self:
+        components = len(mixture.roots)
+        tokens = (mixture.first[mixture.roots + 1] - mixture.roots).max()
+        return cls(
+            np.empty((components, words + 1), TOKEN),
+            np.empty((components, tokens), np.int32),
+            np.empty((components, words), np.int32),
+            np.empty((components, 3), np.int32),
+            np.empty((2, words + 2), np.int32),
+        )
+
+
+class Pairs(NamedTuple):
+    pairs: Records
+    stored: Ints  # pairs × components: the bigram in the trie if trigrams follow it, or -1
+    leading: Ints  # the pairs that begin with arrival a are `leading[a]` to `leading[a + 1]` - 1
+    contexts: Ints  # arrivals × components: the node of its context, or of the unigram
+
+    @classmethod
+    def room(cls, mixture: Mixture, arrivals: int, pairs: int) -> Self:
+        components = len(mixture.roots)
+        return cls(
+            np.empty(pairs, PAIR),
+            np.empty((pairs, components), np.int32),
+            np.empty(arrivals + 1, np.int32),
+            np.empty((arrivals, components), np.int32),
+        )
+
+
+@kernel
+def bigrams(
+    mixture: Mixture,
+    words: Records,
+    arrivals: Records,
+    starts: Ints,
+    nodes: int,
+    ours: Marks,
+    theirs: Marks,
+    found: Pairs,
+    pair_of: Ints,
+    spans: Ints,
+    arcs: Records,
+) -> int:
+    """Lay each junction's arcs but for the trigrams, with new nodes from `nodes` on.
+
+    Row j of `starts` has the junction's first word and first arrival. Row j of `spans` gets its
+    first arc, and the count of nodes before it. `pair_of` starts at -1 for each word. Returns the
+    number of arcs.
+    """
+    first, symbol, share, rest, roots, orders, tokens, emission, weight = mixture
+    pairs, stored, leading, contexts = found
+    count = paired = trigrams = signed(0)
+    for k in range(len(roots)):
+        trigrams += orders[k] == 3  # where there are two, each must correct the other's pairs
+    for j in range(len(starts) - 1):
+        low, high, coming, came = starts[j, 0], starts[j + 1, 0], starts[j, 1], starts[j + 1, 1]
+        spans[j, 0], spans[j, 1], unigrams, total = count, nodes, nodes, nodes + len(roots)
+        nodes, unlisted, earlier = total + 1, False, paired
+        for w in range(low, high):
+            unlisted |= words[w]["word"] == UNKNOWN
+        for k in range(len(roots)):
+            _mark(tokens, emission, k, words, low, high, ours)
+            for t in range(ours.extent[k, 0]):
+                token = ours.tokens[k, t]
+                if token["words"] > 1:
+                    token["node"], token["gain"] = nodes, 1.0
+                    nodes += 1
+            _mark(tokens, emission, k, arrivals, coming, came, theirs)
+            for t in range(theirs.extent[k, 0]):
+                token = theirs.tokens[k, t]
+                context = roots[k] + 1 + token["token"]
+                needed = first[context] < first[context + 1] or (orders[k] == 3 and trigrams > 1)
+                token["node"] = nodes if needed else unigrams + k
+                nodes += needed
+
+        for a in range(coming, came):  # from the arrivals to their contexts
+            word, node = arrivals[a]["word"], arrivals[a]["node"]
+            if unlisted:
+                count = _arc(arcs, count, node, total, 1.0)
+            for k in range(len(roots)):
+                t = theirs.held[k, a - coming]
+                contexts[a, k] = theirs.tokens[k, t]["node"] if t >= 0 else unigrams + k
+                count = _arc(arcs, count, node, contexts[a, k], weight[word, k])
+
+        for a in range(coming, came):  # from the contexts on, noting the pairs
+            leading[a] = min(paired, len(pairs) - 1)
+            for k in range(len(roots)):
+                node, t = contexts[a, k], theirs.held[k, a - coming]
+                if node < total or theirs.tokens[k, t]["last"] != a:
+                    continue
+                context = roots[k] + 1 + theirs.tokens[k, t]["token"]
+                count = _arc(arcs, count, node, unigrams + k, rest[context])
+                for f in range(_find(symbol, first[context], first[context + 1], k, ours)):
+                    child, token = (
+                        unsigned(ours.found[0, f]),
+                        ours.tokens[k, unsigned(ours.found[1, f])],
+                    )
+                    count = _arc(arcs, count, node, token["node"], share[child] * token["gain"])
+                    if orders[k] == 3 and first[child] < first[child + unsigned(1)]:
+                        p = pair_of[token["last"]]  # a trigram's tokens are single words
+                        if p < leading[a]:
+                            p = pair_of[token["last"]] = min(paired, len(pairs) - 1)
+                            pairs[p]["arrives"], pairs[p]["leaves"] = a, token["last"]
+                            paired += 1
+                            for other in range(len(roots)):
+                                stored[p, other] = -1
+                        stored[p, k] = child
+
+        for p in range(earlier, min(paired, len(pairs) - 1)):  # into the pairs
+            a, leaving, direct = pairs[p]["arrives"], words[pairs[p]["leaves"]], 0.0
+            word, pairs[p]["node"] = arrivals[a]["word"], nodes
+            for k in range(len(roots)):
+                own = tokens[leaving["word"], k]
+                if own == UNKNOWN:
+                    continue
+                context, child = roots[k] + 1 + tokens[word, k], signed(stored[p, k])
+                if child < 0:
+                    child = _child(first, symbol, context, own)
+                chance = rest[context] * share[roots[k] + 1 + own]
+                chance = (chance + (share[child] if child >= 0 else 0)) * _gain(
+                    emission, k, leaving
+                )
+                if orders[k] == 3 and contexts[a, k] > total:  # as earlier pairs correct that
+                    count = _arc(arcs, count, contexts[a, k], nodes, chance)
+                else:
+                    direct += chance * weight[word, k]
+            count, nodes = _arc(arcs, count, arrivals[a]["node"], nodes, direct), nodes + 1
+
+        for k in range(len(roots)):  # from the unigrams to the tokens, and on to the words
+            for t in range(ours.extent[k, 0]):
+                token = ours.tokens[k, t]
+                chance = share[roots[k] + 1 + token["token"]] * token["gain"]
+                count = _arc(arcs, count, unigrams + k, token["node"], chance)
+        for w in range(low, high):
+            leaving = words[w]
+            if leaving["word"] == UNKNOWN:
+                count = _arc(arcs, count, total, leaving["node"], leaving["weight"])
+            for k in range(len(roots)):
+                t = ours.held[k, w - low]
+                if t >= 0 and ours.tokens[k, t]["words"] > 1:
+                    node, gain = ours.tokens[k, t]["node"], _gain(emission, k, leaving)
+                    count = _arc(arcs, count, node, leaving["node"], gain)
+    spans[-1, 0], spans[-1, 1] = count, nodes
+    for a in range(starts[-1, 1], len(leading)):
+        leading[a] = paired
+    return count
+
+
+@kernel
+def trigrams(
+    mixture: Mixture,
+    words: Records,
+    arrivals: Records,
+    starts: Ints,
+    ours: Marks,
+    found: Pairs,
+    carried: Records,
+    table: Ints,
+    spans: Ints,
+    arcs: Records,
+) -> int:
+    """Lay the arcs from the pairs that end at each junction. They go before its other arcs.
+
+    `carried` has those pairs, by junction: the arrival that each ends in, its place in `found`,
+    and its node there. The pairs are hashed in `table`. Its length is a power of two, and it
+    is filled with the place of the last pair, which is a blank.
+    """
+    first, symbol, share, rest, roots, orders, tokens, emission, weight = mixture
+    pairs, stored, _, contexts = found
+    for p in range(len(pairs) - 1):
+        table[_hashed(table, pairs, pairs[p]["arrives"], pairs[p]["leaves"])[0]] = p
+    count = at = signed(0)
+    for j in range(len(starts) - 1):
+        spans[j] = count
+        if at == len(carried) or carried[at]["arrives"] >= starts[j + 1, 1]:
+            continue
+        for k in range(len(roots)):
+            if orders[k] == 3:
+                _mark(tokens, emission, k, words, starts[j, 0], starts[j + 1, 0], ours)
+        while at < len(carried) and carried[at]["arrives"] < starts[j + 1, 1]:
+            a, p, tail = carried[at]["arrives"], carried[at]["leaves"], carried[at]["node"]
+            for k in range(len(roots)):
+                bigram, trust = stored[p, k], weight[arrivals[a]["word"], k]
+                if bigram < 0:
+                    continue
+                count = _arc(arcs, count, tail, contexts[a, k], trust * (rest[bigram] - 1))
+                for f in range(_find(symbol, first[bigram], first[bigram + 1], k, ours)):
+                    token = ours.tokens[k, unsigned(ours.found[1, f])]
+                    chance = trust * share[unsigned(ours.found[0, f])] * token["gain"]
+                    count = _arc(arcs, count, tail, token["node"], chance)
+                    _, onward = _hashed(table, pairs, a, token["last"])
+                    if onward:
+                        count = _arc(arcs, count, tail, onward, chance)
+            at += 1
+    spans[-1] = count
+    return count
+
+
+@kernel
+def following(
+    mixture: Mixture, histories: Ints, words: Records, ours: Marks, row: Floats, chances: Floats
+) -> None:
+    """The probability of some weighted words after each history, in `chances`, one after another.
+
+    A history is two word ids, and then the range of `words` that is asked about.
+    """
+    first, symbol, share, rest, roots, orders, tokens, emission, weight = mixture
+    gains = np.empty(ours.held.shape)
+    at, marked, upto = 0, -1, -1
+    for h in range(len(histories)):
+        older, last, low, high = histories[h, 0], histories[h, 1], histories[h, 2], histories[h, 3]
+        for i in range(high - low):
+            chances[at + i] = words[low + i]["weight"] * (words[low + i]["word"] == UNKNOWN)
+        for k in range(len(roots)):
+            if (low, high) != (marked, upto):
+                _mark(tokens, emission, k, words, low, high, ours)
+                for i in range(high - low):
+                    gains[k, i] = _gain(emission, k, words[low + i])
+                for t in range(ours.extent[k, 0]):
+                    ours.tokens[k, t]["gain"] = share[roots[k] + 1 + ours.tokens[k, t]["token"]]
+            context, bigram = roots[k] + 1 + tokens[last, k], -1
+            if orders[k] == 3:
+                bigram = _child(first, symbol, roots[k] + 1 + tokens[older, k], tokens[last, k])
+            trust = weight[last, k]
+            backed = trust * (rest[bigram] if bigram >= 0 else 1.0)
+            for t in range(ours.extent[k, 0]):
+                row[t] = backed * rest[context] * ours.tokens[k, t]["gain"]
+            for node, scale in (signed(context), backed), (signed(bigram), trust):
+                if node >= 0:
+                    for f in range(_find(symbol, first[node], first[node + 1], k, ours)):
+                        row[ours.found[1, f]] += scale * share[ours.found[0, f]]
+            row[-1] = 0  # for the words that this component lacks
+            for i in range(high - low):
+                chances[at + i] += row[ours.held[k, i]] * gains[k, i]
+        at, marked, upto = at + high - low, low, high
+
+
+@inlined
+def _mark(
+    tokens: Ints, emission: Floats, k: int, words: Records, low: int, high: int, marks: Marks
+) -> None:
+    """Each token takes the place, the node and the gain of the `last` word that it stands for."""
+    count, least, most = 0, 2**30, 0
+    for w in range(low, high):
+        word = words[w]
+        token = END if word["word"] == UNKNOWN else tokens[word["word"], k]
+        marks.held[k, w - low] = -1
+        if token == UNKNOWN:
+            continue
+        t = signed(INDEX(marks.place[k, token]))
+        if t >= count or marks.tokens[k, t]["token"] != token:
+            t, marks.place[k, token] = count, count
+            marks.tokens[k, t]["token"], marks.tokens[k, t]["words"] = token, 0
+            count += 1
+            if token >= FIRST:
+                least, most = min(least, token), max(most, token)
+        own, marks.held[k, w - low] = marks.tokens[k, t], t
+        own["words"], own["last"] = own["words"] + 1, w
+        own["node"], own["gain"] = word["node"], _gain(emission, k, word)
+    marks.tokens[k, count]["token"] = UNKNOWN  # which is never a child
+    marks.extent[k, 0], marks.extent[k, 1], marks.extent[k, 2] = count, least, most
+
+
+# These three have one way out, and use their arrays to the last. That lets numba leave out its
+# counting of references to them, which would take a quarter of the kernels' time.
+
+
+@inlined
+def _hashed(table: Ints, pairs: Records, arrives: int, leaves: int) -> tuple[int, int]:
+    """The place in the table for this pair, and its node if it is there, or else 0."""
+    key = (np.uint64(arrives) << np.uint64(32)) + np.uint64(leaves)
+    at, busy = signed(key * _ODD >> np.uint64(36)) - 1, True
+    while busy:
+        at = (at + 1) & (len(table) - 1)
+        pair = pairs[unsigned(table[at])]
+        busy = (table[at] < len(pairs) - 1) & (
+            (pair["arrives"] != arrives) | (pair["leaves"] != leaves)
+        )
+    return at, pairs[unsigned(table[at])]["node"]
+
+
+@inlined
+def _find(symbol: Ints, at: int, stop: int, k: int, marks: Marks) -> int:
+    """Find the marked tokens among the children `at` to `stop` - 1, and say how many there are."""
+    count, least, most = marks.extent[k, 0], marks.extent[k, 1], marks.extent[k, 2]
+    t = min(INDEX(marks.place[k, END]), INDEX(count))
+    marks.found[0, 0], marks.found[1, 0] = at, t
+    ends = symbol[min(at, len(symbol) - 1)] == END
+    n = signed((at < stop) & ends & (marks.tokens[k, t]["token"] == END))
+    at = _bisect(symbol, at, stop, least)
+    stop = _bisect(symbol, at, stop, most + 1)
+    if stop - at > 16 * count:  # far more children than tokens: look each token up
+        for each in range(count):
+            child = _bisect(symbol, at, stop - 1, marks.tokens[k, each]["token"])
+            marks.found[0, n], marks.found[1, n] = child, each
+            n += symbol[child] == marks.tokens[k, each]["token"]
+    else:
+        for child in range(at, stop):
+            token = INDEX(symbol[unsigned(child)])
+            t = min(INDEX(marks.place[k, token]), INDEX(count))
+            marks.found[0, unsigned(n)], marks.found[1, unsigned(n)] = child, t
+            n += marks.tokens[k, t]["token"] == token
+    return min(n, len(symbol), marks.found.shape[1])
+
+
+@inlined
+def _bisect(rising: Ints, low: int, high: int, sought: int) -> int:
+    """The first place from `low` whose value is not below the one sought, or else `high`."""
+    low, high = signed(low), signed(high)
+    while low < high:
+        middle = (low + high) >> 1
+        below = rising[unsigned(middle)] < sought
+        low, high = (middle + 1 if below else low), (high if below else middle)
+    return min(low, len(rising))
+
+
+@inlined
+def _child(first: Ints, symbol: Ints, node: int, token: int) -> int:
+    at = _bisect(symbol, first[node], first[node + 1], token)
+    there = (at < first[node + 1]) & (symbol[min(at, len(symbol) - 1)] == token)
+    return at if there else -1
+
+
+@inlined
+def _gain(emission: Floats, k: int, leaving: Records) -> float:
+    emitted = emission[leaving["word"], k]
+    return float(leaving["weight"] * (-1.0 if leaving["word"] == UNKNOWN else emitted))
+
+
+@inlined
+def _arc(arcs: Records, count: int, tail: int, head: int, weight: float) -> int:
+    arc = arcs[unsigned(min(count, len(arcs) - 1))]
+    arc["tail"], arc["head"], arc["weight"] = tail, head, weight
+    return count + 1
