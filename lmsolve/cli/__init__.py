@@ -14,7 +14,7 @@ from typing import Annotated
 import typer
 
 from lmsolve import __version__
-from lmsolve.cli import boards, evaluate, games, grids, models, results, scoring
+from lmsolve.cli import boards, evaluate, fragments, games, grids, models, results, scoring
 from lmsolve.errors import InputError, interrupted
 
 app = typer.Typer(
@@ -41,6 +41,7 @@ def _lmsolve(
 
 
 app.command()(boards.guess)
+app.command()(fragments.fill)
 app.command()(games.play)
 app.command()(boards.assist)
 app.command()(games.hangman)

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import shutil
 import sys
 from collections.abc import Iterator
@@ -19,9 +18,12 @@ from lmsolve.cli.options import (
     Json,
     ModelName,
     Novelty,
+    Rescore,
     Vowels,
     Words,
+    answer_lines,
     chosen_prior,
+    judged,
     printing_to_stderr,
     reads_corpus,
 )
@@ -43,13 +45,6 @@ Partial = Annotated[
 ]
 Blank = Annotated[str, Option(help="A symbol that marks a blank, besides _ and *.")]
 Plan = Annotated[bool, Option("--plan", help="Look ahead, to win with the lives that are left.")]
-Rescore = Annotated[
-    str | None,
-    Option(
-        metavar="NAME",
-        help="Reweigh the answers by a neural model's hub name or folder, or by module:function.",
-    ),
-]
 Top = Annotated[
     int, Option("--top", "-k", min=1, max=1000, help="How many letters and answers to show.")
 ]
@@ -176,14 +171,12 @@ def _guesser(
     objective: str = "misses",
 ) -> "EntropyGuesser":
     import lmsolve
-    from lmsolve.priors.named import rescored
 
     if plan and lives is None:
         raise InputError("--plan needs --lives, to know how many misses it may spend")
-    sys.path.append(os.getcwd())  # where a scorer of one's own is likeliest to be
-    with printing_to_stderr():
-        prior = rescored(prior, rescore)
-    return (lmsolve.PlanningGuesser if plan else lmsolve.EntropyGuesser)(prior, objective)
+    return (lmsolve.PlanningGuesser if plan else lmsolve.EntropyGuesser)(
+        judged(prior, rescore), objective
+    )
 
 
 @printing_to_stderr()
@@ -206,7 +199,7 @@ def _why_no_answers(prior: "Prior | Model", board: "Board") -> str:
 
     if isinstance(prior, lmsolve.Rescored):
         if lmsolve.belief(prior.prior, board).answers(1):
-            return "the scorer rules out every answer that it was shown; letters go without it"
+            return "the scorer allows no answer, so no letter can hit"
         prior = prior.prior
     if isinstance(prior, lmsolve.Weighted):
         return "no listed phrase fits, so there are no answers and no letter can hit"
@@ -223,9 +216,8 @@ def _lines(advice: dict[str, Any], top: int, alphabet: str) -> Iterator[str]:
         mark = "  vowel" if is_vowel(option["letter"], alphabet) else ""
         yield f"{option['letter']:6}  {percent(option['hit']):>6}  {option['bits']:4.2f}{mark}"
     if advice["answers"]:
-        yield "\nchance  answer"
-    for answer in advice["answers"]:
-        yield f"{percent(answer['probability']):>6}  {answer['text']}"
+        yield ""
+        yield from answer_lines(advice["answers"])
 
 
 def _entries(first: str) -> Iterator[str]:

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from lmsolve.cli.boards import Rescore
 from lmsolve.cli.options import (
     Category,
     Force,
@@ -21,6 +20,7 @@ from lmsolve.cli.options import (
     Json,
     ModelName,
     Novelty,
+    Rescore,
     Words,
     chosen_prior,
     printing_to_stderr,

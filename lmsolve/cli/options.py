@@ -12,11 +12,13 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from typer import Option
 
+from lmsolve.display import percent
 from lmsolve.errors import InputError
 
 if TYPE_CHECKING:
     from lmsolve.corpus import Corpus, Entries
     from lmsolve.lm.model import Model
+    from lmsolve.priors.belief import Prior
     from lmsolve.priors.weighted import Weighted
 
 _PHRASED = 0.01  # of a list's entries; a dictionary with its odd "ice cream" has fewer
@@ -38,6 +40,13 @@ Json = Annotated[bool, Option("--json", help="Write JSON.")]
 Force = Annotated[bool, Option("--force", help="Write to a file that holds something else.")]
 Category = Annotated[
     str | None, Option(help="The show's hint, such as Title. lmsolve categories lists them.")
+]
+Rescore = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help="Reweigh the answers by a neural model's hub name or folder, or by module:function.",
+    ),
 ]
 Hidden = Annotated[str, Option(help="Symbols that are called like letters, such as '.")]
 Consonants = Annotated[int, Option(min=0, help="How many the bonus round allows.")]
@@ -126,6 +135,23 @@ def _list(name: str | None, words: str, reading: Any) -> tuple["Corpus", list["E
         raise InputError("give --model or --words, not both")
     parts = list(corpus.entries(words, **reading))
     return corpus.collect(parts), parts
+
+
+def judged(prior: "Prior | Model", rescore: str | None) -> "Prior | Model":
+    """The prior as `--rescore` leaves it."""
+    if rescore is None:
+        return prior
+    from lmsolve.priors.named import rescored
+
+    sys.path.append(os.getcwd())  # where a scorer of one's own is likeliest to be
+    with printing_to_stderr():
+        return rescored(prior, rescore)
+
+
+def answer_lines(answers: list[dict[str, Any]]) -> Iterator[str]:
+    yield "chance  answer"
+    for answer in answers:
+        yield f"{percent(answer['probability']):>6}  {answer['text']}"
 
 
 @contextmanager

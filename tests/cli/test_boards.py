@@ -184,7 +184,7 @@ def test_rescoring_by_a_function_of_ones_own(run, result, judges):
     status, out, _ = run("assist", "3", *options, typed="category a\n")
     assert status == 0 and "50.0%  bee" in out and "100%  aha" in out and "judging" not in out
     status, _, err = run("guess", "3", *options[:-1], "z")
-    assert status == 0 and "the scorer rules out every answer" in err
+    assert status == 0 and "the scorer rules out every text" in err
 
 
 @pytest.mark.parametrize(

@@ -352,3 +352,17 @@ def test_games_of_an_older_english_model_replay_by_todays_and_say_so(sweep, capl
         other.replay("cab")
     assert list(replace(other, version="0.2.0").replay("cab")) == list(results.replay("cab"))
     assert "older release" in caplog.text
+
+
+def test_a_player_may_keep_a_rule(words):
+    """Secrets that all begin with a are found with fewer misses by a player who knows that."""
+    secrets = [word for word in words if word.startswith("a")]
+    model = lmsolve.train(words, novelty=0)
+    guessers = {"entropy": {"model": {"rule": [False, "a_*"]}}}
+    results = lmsolve.evaluate(
+        {"secrets": secrets, "model": model, "guessers": guessers}, workers=1
+    )
+    ruled = lmsolve.EntropyGuesser(lmsolve.Given(model, "a_*"))
+    misses = sum(lmsolve.play(secret, ruled).misses for secret in secrets) / len(secrets)
+    plain, kept = (row.figures["misses"].value for row in results.rows)
+    assert kept == pytest.approx(misses) and kept < plain

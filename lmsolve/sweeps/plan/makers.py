@@ -17,13 +17,14 @@ HANDED = (*registry.FROM_PRIOR, "training", "seed")
 
 @dataclass(frozen=True)
 class PriorMaker:
-    """A player's prior: its model, or one of the user's in its place, perhaps rescored."""
+    """A player's prior: its model, or one of the user's in its place; ruled or rescored."""
 
     own: Any = None  # a prior, or a class or function that makes one, or the name of any of them
     scorer: Any = None
     rescoring: dict[str, Any] = field(default_factory=dict)
     model: Any = None
     training: list[str] = field(default_factory=list)
+    rule: str | None = None  # a pattern that every secret fits
 
     def make(self) -> Any:
         prior = self.model if self.own is None else resolve(self.own, "prior")
@@ -31,6 +32,10 @@ class PriorMaker:
             offered = {"model": self.model, "training": self.training}
             offered |= {"words": self.model.vocabulary, "alphabet": self.model.alphabet}
             prior = prior(**{key: offered[key] for key in self.takes() if key in offered})
+        if self.rule is not None:
+            from lmsolve.priors.given import Given
+
+            prior = Given(prior, self.rule)
         if self.scorer is None:
             return prior
         from lmsolve.priors import named
@@ -137,10 +142,11 @@ def prior_of(guesser: object) -> Any:
 
 
 def beneath(prior: Any) -> Any:
-    """What a prior rescores, in the end."""
+    """What a prior rescores or keeps a rule for, in the end."""
+    from lmsolve.priors.given import Given
     from lmsolve.priors.rescored import Rescored
 
-    return beneath(prior.prior) if isinstance(prior, Rescored) else _bare(prior)
+    return beneath(prior.prior) if isinstance(prior, Rescored | Given) else _bare(prior)
 
 
 def _bare(prior: Any) -> Any:

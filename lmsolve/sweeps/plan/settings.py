@@ -124,6 +124,7 @@ class Recipe(Schema):
     weight: float | None = None
     # What the guesser is handed in its place.
     prior: Any = None
+    rule: str | None = None
     rescore: Any = None
     rescore_weight: Share | None = None
     candidates: int | None = Field(None, ge=1)

@@ -266,12 +266,12 @@ def _labels(key: str, values: list[Any]) -> list[Any]:
 def _own_model(guesser: Any) -> dict[str, Any]:
     """A guesser that comes ready made brings its own prior, if it shows one."""
     prior = prior_of(guesser) if is_guesser(guesser) else None
-    return {} if prior is None else {"prior": prior, "rescore": None}
+    return {} if prior is None else {"prior": prior, "rule": None, "rescore": None}
 
 
 def _recipe(table: Settings, prefix: str) -> Recipe:
     """`false` stands for none, which TOML cannot say."""
-    none = [key for key in ("base", "prior", "rescore") if table.get(key) is False]
+    none = [key for key in ("base", "prior", "rule", "rescore") if table.get(key) is False]
     return checked(Recipe, _table({**table, **dict.fromkeys(none)}, ""), prefix)
 
 

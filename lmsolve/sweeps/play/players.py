@@ -102,14 +102,17 @@ def prior_maker(recipe: Recipe, sweep: Sweep) -> PriorMaker:
     settings = {"weight": recipe.rescore_weight, "candidates": recipe.candidates}
     rescoring = {k: v for k, v in settings.items() if v is not None and scorer is not None}
     own = None if isinstance(recipe.prior, Model) else _resolved(recipe.prior, "prior")
-    return PriorMaker(own, scorer, rescoring)
+    return PriorMaker(own, scorer, rescoring, rule=recipe.rule)
 
 
 def place_prior(
     owner: str, prior: PriorMaker, game: GameMaker, pools: Pools
 ) -> tuple[Placement, str]:
     """Where a prior works on finished games, and the key of that work."""
-    names, settings = [prior.own, prior.scorer, game.game], [prior.rescoring, game.given]
+    names, settings = (
+        [prior.own, prior.scorer, game.game],
+        [prior.rescoring, prior.rule, game.given],
+    )
     return pools.place(owner, names, settings), keys.of_settings([names, settings], vouched=False)
 
 
@@ -118,7 +121,7 @@ def _place_guesser(maker: GuesserMaker, player: Player, pools: Pools) -> tuple[P
     prior = maker.prior
     names = [maker.use, prior.own, prior.scorer, maker.game.game]
     names += chat.named_code(maker.use, maker.arguments)
-    settings = [maker.arguments, prior.rescoring, maker.game.given]
+    settings = [maker.arguments, prior.rescoring, prior.rule, maker.game.given]
     # A class or a function gives each thread a guesser of its own, if it is handed no objects.
     shared = maker.ready_made or not is_plain([prior.own, prior.scorer, settings])
     placement = pools.place(player.name, names, settings, shared, timed=bool(player.rules.timeout))

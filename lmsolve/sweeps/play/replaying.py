@@ -28,6 +28,7 @@ def recipe(maker: GuesserMaker, guesser: dict[str, Any]) -> dict[str, Any]:
     """What the results keep of a player, so that its games and its prior can be made again."""
     prior, game = maker.prior, maker.game
     parts = {"prior": prior.own, "rescore": prior.scorer, "rescoring": prior.rescoring}
+    parts |= {"rule": prior.rule} if prior.rule else {}
     parts |= {"game": game.game, "rules": game.given}
     if guesser["derives"]:
         parts |= {"use": maker.use, "arguments": maker.arguments}
@@ -55,7 +56,8 @@ def replay(stored: Stored, kept: dict[str, Any], results: Path, model: Model, se
         objects = dict(_objects(kept.get("objects", {})))
         kept = {"alphabet": model.alphabet, "language": "", **kept, **objects}
         game = _game_maker(player, kept)
-        prior = PriorMaker(kept.get("prior"), kept.get("rescore"), kept.get("rescoring", {}), model)
+        parts = kept.get("prior"), kept.get("rescore"), kept.get("rescoring", {})
+        prior = PriorMaker(*parts, model, rule=kept.get("rule"))
         make: Callable[[], Any] = prior.make
         takes = prior.takes()
         if kept.keys() >= {"use", "arguments"}:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from lmsolve import corpus, loading
 from lmsolve.corpus import Corpus
 from lmsolve.errors import InputError
+from lmsolve.fragments.fragment import Fragment
 from lmsolve.lm.model import Model
 from lmsolve.sweeps.plan.makers import PriorMaker, beneath
 from lmsolve.sweeps.plan.settings import Recipe, words_in
@@ -116,6 +117,8 @@ def check(recipe: Recipe, sweep: Sweep, prefix: str) -> None:
         raise InputError(f"{prefix}base is a model or its name; any other prior is {prefix}prior")
     if not (recipe.rescore is None or isinstance(recipe.rescore, str) or callable(recipe.rescore)):
         raise InputError(f"{prefix}rescore is a scorer or its name, not {recipe.rescore!r:.40}")
+    if recipe.rule is not None:
+        Fragment(recipe.rule)
     if isinstance(name := _start(recipe, sweep)[0], str):
         loading.model_file(name, sweep.folder)
     if not recipe.train and sweep.secrets.split == "none":
