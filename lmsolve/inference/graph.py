@@ -91,9 +91,14 @@ def push(arcs: Records, tails: Floats, heads: Floats) -> None:
 
 @kernel
 def pull(arcs: Records, tails: Floats, heads: Floats) -> None:
-    for i in range(len(arcs) - 1, -1, -1):
-        arc = arcs[unsigned(i)]
-        tails[arc["tail"]] += arc["weight"] * heads[arc["head"]]
+    """`push` the other way. Arcs from one tail often lie together, and are added up first."""
+    i = len(arcs) - 1
+    while i >= 0:
+        tail, total = arcs[unsigned(i)]["tail"], 0.0
+        while i >= 0 and arcs[unsigned(i)]["tail"] == tail:
+            total += arcs[unsigned(i)]["weight"] * heads[arcs[unsigned(i)]["head"]]
+            i -= 1
+        tails[tail] += total
 
 
 @kernel

@@ -18,7 +18,7 @@ from lmsolve.lm.symbols import Floats
 # The error that may be left in the values, as a share of their size.
 EXACT = 1e-12
 EXACT_IF_LARGE = 1e-6
-ROUGH = 0.05
+ROUGH = 0.25
 _REMEMBERED = 24  # results that are mixed
 _MOST_PASSES = 1000
 _LETTER_PASSES = 4
@@ -115,7 +115,8 @@ def _settle(improved: Callable[[Floats], Floats], groups: Indices, tolerance: fl
         results[row] = result
         np.multiply(np.subtract(result, guess, out=errors[row]), scale, out=errors[row])
         products[row, :known] = products[:known, row] = errors[:known] @ errors[row]
-        if products[row, row] <= tolerance**2 * present:
+        scaled = result * scale
+        if products[row, row] <= tolerance**2 * (scaled @ scaled):
             return
         sizes = np.sqrt(products.diagonal()[:known])
         alike = products[:known, :known] / np.outer(sizes, sizes) + 1e-14 * np.eye(known)
