@@ -128,7 +128,7 @@ def _check_wildcards(pattern: str) -> None:
     """A shell's `mot*` and `c?t` are regular expressions too, and mean something else."""
     plain = re.sub(r"\\.|\[[^\]]*\]", ".", pattern)
     if slip := re.search(r"[^\W\d_][*?]| \*", plain):
-        before, mark = slip[0]
+        before, mark = slip[0][0], slip[0][1]
         meant = "any run of letters, write _*" if mark == "*" else "any one letter, write _"
         means = "may repeat" if mark == "*" else "is optional"
         raise InputError(

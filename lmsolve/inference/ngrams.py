@@ -17,61 +17,15 @@ the token END with the sign turned.
 The kernels share their helpers, so they share this file.
 """
 
-from typing import NamedTuple, Self
-
 import numpy as np
 
-from lmsolve.inference.graph import INDEX, Records, record
+from lmsolve.inference.graph import INDEX, Records
+from lmsolve.inference.layouts import Junction, Marks, Pairs
 from lmsolve.kernels import inlined, kernel, signed, unsigned
 from lmsolve.lm.symbols import END, FIRST, UNKNOWN, Floats, Ints
 from lmsolve.lm.words import Mixture
 
-# A word, the node that its mass goes to or comes from, and what multiplies its probability.
-WORD = record("word node next", "weight")
-# A token stands for so many `words` of a list. Mass for it goes to its `node`, times `gain`.
-TOKEN = record("token words last node", "gain")
-# A word that `arrives` at a junction, and one that `leaves` it.
-PAIR = record("arrives leaves node")
 _ODD = np.uint64(0x9E3779B97F4A7C15)
-
-
-class Marks(NamedTuple):
-    """The distinct tokens of a list of words, in a row for each component. Nothing is cleared."""
-
-    tokens: Records
-    place: Ints  # of each token among them; it counts only if the token is really there
-    held: Ints  # the place of each word's token, or -1
-    extent: Ints  # how many tokens there are, the least that is no marker, and the greatest
-    found: Ints  # where `_find` leaves children, and in a second row their tokens' places
-
-    @classmethod
-    def room(cls, mixture: Mixture, words: int) -> Self:
-        components = len(mixture.roots)
-        tokens = (mixture.first[mixture.roots + 1] - mixture.roots).max()
-        return cls(
-            np.empty((components, words + 1), TOKEN),
-            np.empty((components, tokens), np.int32),
-            np.empty((components, words), np.int32),
-            np.empty((components, 3), np.int32),
-            np.empty((2, words + 2), np.int32),
-        )
-
-
-class Pairs(NamedTuple):
-    pairs: Records
-    stored: Ints  # pairs × components: the bigram in the trie if trigrams follow it, or -1
-    leading: Ints  # the pairs that begin with arrival a are `leading[a]` to `leading[a + 1]` - 1
-    contexts: Ints  # arrivals × components: the node of its context, or of the unigram
-
-    @classmethod
-    def room(cls, mixture: Mixture, arrivals: int, pairs: int) -> Self:
-        components = len(mixture.roots)
-        return cls(
-            np.empty(pairs, PAIR),
-            np.empty((pairs, components), np.int32),
-            np.empty(arrivals + 1, np.int32),
-            np.empty((arrivals, components), np.int32),
-        )
 
 
 @kernel
@@ -94,102 +48,168 @@ def bigrams(
     first arc, and the count of nodes before it. `pair_of` starts at -1 for each word. Returns the
     number of arcs.
     """
-    first, symbol, share, rest, roots, orders, tokens, emission, weight = mixture
-    pairs, stored, leading, contexts = found
-    count = paired = trigrams = signed(0)
+    count = paired = signed(0)
+    for j in range(len(starts) - 1):
+        spans[j, 0], spans[j, 1], earlier = count, nodes, paired
+        here = Junction(starts[j, 0], starts[j + 1, 0], starts[j, 1], starts[j + 1, 1], nodes)
+        nodes = _number_nodes(mixture, words, arrivals, here, ours, theirs)
+        count = _into_contexts(mixture, words, arrivals, here, theirs, found.contexts, arcs, count)
+        count, paired = _from_contexts(
+            mixture, here, ours, theirs, found, pair_of, paired, arcs, count
+        )
+        for p in range(earlier, min(paired, len(found.pairs) - 1)):
+            found.pairs[p]["node"] = nodes
+            nodes += 1
+        count = _into_pairs(mixture, words, arrivals, here, found, earlier, paired, arcs, count)
+        count = _into_words(mixture, words, here, ours, arcs, count)
+    spans[-1, 0], spans[-1, 1] = count, nodes
+    for a in range(starts[-1, 1], len(found.leading)):
+        found.leading[a] = paired
+    return count
+
+
+@inlined
+def _number_nodes(
+    mixture: Mixture, words: Records, arrivals: Records, here: Junction, ours: Marks, theirs: Marks
+) -> int:
+    """Mark the tokens of the words and of the arrivals, and return the next free node."""
+    first, roots, orders = mixture.first, mixture.roots, mixture.orders
+    nodes, trigrams = here.total + 1 + len(roots), 0
     for k in range(len(roots)):
         trigrams += orders[k] == 3  # where there are two, each must correct the other's pairs
-    for j in range(len(starts) - 1):
-        low, high, coming, came = starts[j, 0], starts[j + 1, 0], starts[j, 1], starts[j + 1, 1]
-        spans[j, 0], spans[j, 1], unigrams, total = count, nodes, nodes, nodes + len(roots)
-        nodes, unlisted, earlier = total + 1, False, paired
-        for w in range(low, high):
-            unlisted |= words[w]["word"] == UNKNOWN
+    for k in range(len(roots)):
+        _mark(mixture.tokens, mixture.emission, k, words, here.low, here.high, ours)
+        for t in range(ours.extent[k, 0]):
+            if ours.tokens[k, t]["words"] > 1:
+                ours.tokens[k, t]["node"], ours.tokens[k, t]["gain"] = nodes, 1.0
+                nodes += 1
+        _mark(mixture.tokens, mixture.emission, k, arrivals, here.coming, here.came, theirs)
+        for t in range(theirs.extent[k, 0]):
+            context = roots[k] + 1 + theirs.tokens[k, t]["token"]
+            needed = first[context] < first[context + 1] or (orders[k] == 3 and trigrams > 1)
+            theirs.tokens[k, t]["node"] = nodes if needed else here.total + 1 + k
+            nodes += needed
+    return nodes
+
+
+@inlined
+def _into_contexts(
+    mixture: Mixture,
+    words: Records,
+    arrivals: Records,
+    here: Junction,
+    theirs: Marks,
+    contexts: Ints,
+    arcs: Records,
+    count: int,
+) -> int:
+    unlisted = False
+    for w in range(here.low, here.high):
+        unlisted |= words[w]["word"] == UNKNOWN
+    for a in range(here.coming, here.came):
+        word, node = arrivals[a]["word"], arrivals[a]["node"]
+        if unlisted:
+            count = _arc(arcs, count, node, here.total, 1.0)
+        for k in range(len(mixture.roots)):
+            t = theirs.held[k, a - here.coming]
+            contexts[a, k] = theirs.tokens[k, t]["node"] if t >= 0 else here.total + 1 + k
+            count = _arc(arcs, count, node, contexts[a, k], mixture.weight[word, k])
+    return count
+
+
+@inlined
+def _from_contexts(
+    mixture: Mixture,
+    here: Junction,
+    ours: Marks,
+    theirs: Marks,
+    found: Pairs,
+    pair_of: Ints,
+    paired: int,
+    arcs: Records,
+    count: int,
+) -> tuple[int, int]:
+    """Lay the stored bigrams and the backoffs. A bigram that trigrams follow is noted as a pair."""
+    first, symbol, share, rest, roots, orders, _, _, _ = mixture
+    pairs, stored, leading, contexts = found
+    for a in range(here.coming, here.came):
+        leading[a] = min(paired, len(pairs) - 1)
         for k in range(len(roots)):
-            _mark(tokens, emission, k, words, low, high, ours)
-            for t in range(ours.extent[k, 0]):
-                token = ours.tokens[k, t]
-                if token["words"] > 1:
-                    token["node"], token["gain"] = nodes, 1.0
-                    nodes += 1
-            _mark(tokens, emission, k, arrivals, coming, came, theirs)
-            for t in range(theirs.extent[k, 0]):
-                token = theirs.tokens[k, t]
-                context = roots[k] + 1 + token["token"]
-                needed = first[context] < first[context + 1] or (orders[k] == 3 and trigrams > 1)
-                token["node"] = nodes if needed else unigrams + k
-                nodes += needed
+            node, unigram, t = contexts[a, k], here.total + 1 + k, theirs.held[k, a - here.coming]
+            if node == unigram or theirs.tokens[k, t]["last"] != a:  # a class's is laid just once
+                continue
+            context = roots[k] + 1 + theirs.tokens[k, t]["token"]
+            count = _arc(arcs, count, node, unigram, rest[context])
+            for f in range(_find(symbol, first[context], first[context + 1], k, ours)):
+                child = unsigned(ours.found[0, f])
+                token = ours.tokens[k, unsigned(ours.found[1, f])]
+                count = _arc(arcs, count, node, token["node"], share[child] * token["gain"])
+                if orders[k] == 3 and first[child] < first[child + unsigned(1)]:
+                    p = pair_of[token["last"]]  # a trigram's tokens are single words
+                    if p < leading[a]:
+                        p = pair_of[token["last"]] = min(paired, len(pairs) - 1)
+                        pairs[p]["arrives"], pairs[p]["leaves"] = a, token["last"]
+                        paired += 1
+                        for other in range(len(roots)):
+                            stored[p, other] = -1
+                    stored[p, k] = child
+    return count, paired
 
-        for a in range(coming, came):  # from the arrivals to their contexts
-            word, node = arrivals[a]["word"], arrivals[a]["node"]
-            if unlisted:
-                count = _arc(arcs, count, node, total, 1.0)
-            for k in range(len(roots)):
-                t = theirs.held[k, a - coming]
-                contexts[a, k] = theirs.tokens[k, t]["node"] if t >= 0 else unigrams + k
-                count = _arc(arcs, count, node, contexts[a, k], weight[word, k])
 
-        for a in range(coming, came):  # from the contexts on, noting the pairs
-            leading[a] = min(paired, len(pairs) - 1)
-            for k in range(len(roots)):
-                node, t = contexts[a, k], theirs.held[k, a - coming]
-                if node < total or theirs.tokens[k, t]["last"] != a:
-                    continue
-                context = roots[k] + 1 + theirs.tokens[k, t]["token"]
-                count = _arc(arcs, count, node, unigrams + k, rest[context])
-                for f in range(_find(symbol, first[context], first[context + 1], k, ours)):
-                    child, token = (
-                        unsigned(ours.found[0, f]),
-                        ours.tokens[k, unsigned(ours.found[1, f])],
-                    )
-                    count = _arc(arcs, count, node, token["node"], share[child] * token["gain"])
-                    if orders[k] == 3 and first[child] < first[child + unsigned(1)]:
-                        p = pair_of[token["last"]]  # a trigram's tokens are single words
-                        if p < leading[a]:
-                            p = pair_of[token["last"]] = min(paired, len(pairs) - 1)
-                            pairs[p]["arrives"], pairs[p]["leaves"] = a, token["last"]
-                            paired += 1
-                            for other in range(len(roots)):
-                                stored[p, other] = -1
-                        stored[p, k] = child
+@inlined
+def _into_pairs(
+    mixture: Mixture,
+    words: Records,
+    arrivals: Records,
+    here: Junction,
+    found: Pairs,
+    low: int,
+    high: int,
+    arcs: Records,
+    count: int,
+) -> int:
+    """A pair takes its second word's whole probability after its first, from every component."""
+    first, symbol, share, rest, roots, orders, tokens, emission, weight = mixture
+    pairs, stored, _, contexts = found
+    for p in range(low, min(high, len(pairs) - 1)):
+        a, leaving, node = pairs[p]["arrives"], words[pairs[p]["leaves"]], pairs[p]["node"]
+        word, direct = arrivals[a]["word"], 0.0
+        for k in range(len(roots)):
+            token = tokens[leaving["word"], k]
+            if token == UNKNOWN:
+                continue
+            context, child = roots[k] + 1 + tokens[word, k], signed(stored[p, k])
+            if child < 0:
+                child = _child(first, symbol, context, token)
+            chance = rest[context] * share[roots[k] + 1 + token]
+            chance = (chance + (share[child] if child >= 0 else 0)) * _gain(emission, k, leaving)
+            if orders[k] == 3 and contexts[a, k] != here.total + 1 + k:
+                count = _arc(arcs, count, contexts[a, k], node, chance)  # as pairs correct that
+            else:
+                direct += chance * weight[word, k]
+        count = _arc(arcs, count, arrivals[a]["node"], node, direct)
+    return count
 
-        for p in range(earlier, min(paired, len(pairs) - 1)):  # into the pairs
-            a, leaving, direct = pairs[p]["arrives"], words[pairs[p]["leaves"]], 0.0
-            word, pairs[p]["node"] = arrivals[a]["word"], nodes
-            for k in range(len(roots)):
-                own = tokens[leaving["word"], k]
-                if own == UNKNOWN:
-                    continue
-                context, child = roots[k] + 1 + tokens[word, k], signed(stored[p, k])
-                if child < 0:
-                    child = _child(first, symbol, context, own)
-                chance = rest[context] * share[roots[k] + 1 + own]
-                chance = (chance + (share[child] if child >= 0 else 0)) * _gain(
-                    emission, k, leaving
-                )
-                if orders[k] == 3 and contexts[a, k] > total:  # as earlier pairs correct that
-                    count = _arc(arcs, count, contexts[a, k], nodes, chance)
-                else:
-                    direct += chance * weight[word, k]
-            count, nodes = _arc(arcs, count, arrivals[a]["node"], nodes, direct), nodes + 1
 
-        for k in range(len(roots)):  # from the unigrams to the tokens, and on to the words
-            for t in range(ours.extent[k, 0]):
-                token = ours.tokens[k, t]
-                chance = share[roots[k] + 1 + token["token"]] * token["gain"]
-                count = _arc(arcs, count, unigrams + k, token["node"], chance)
-        for w in range(low, high):
-            leaving = words[w]
-            if leaving["word"] == UNKNOWN:
-                count = _arc(arcs, count, total, leaving["node"], leaving["weight"])
-            for k in range(len(roots)):
-                t = ours.held[k, w - low]
-                if t >= 0 and ours.tokens[k, t]["words"] > 1:
-                    node, gain = ours.tokens[k, t]["node"], _gain(emission, k, leaving)
-                    count = _arc(arcs, count, node, leaving["node"], gain)
-    spans[-1, 0], spans[-1, 1] = count, nodes
-    for a in range(starts[-1, 1], len(leading)):
-        leading[a] = paired
+@inlined
+def _into_words(
+    mixture: Mixture, words: Records, here: Junction, ours: Marks, arcs: Records, count: int
+) -> int:
+    """From the unigrams to the tokens, and from those that stand for several words to each."""
+    for k in range(len(mixture.roots)):
+        for t in range(ours.extent[k, 0]):
+            token = ours.tokens[k, t]
+            chance = mixture.share[mixture.roots[k] + 1 + token["token"]] * token["gain"]
+            count = _arc(arcs, count, here.total + 1 + k, token["node"], chance)
+    for w in range(here.low, here.high):
+        word = words[w]
+        if word["word"] == UNKNOWN:
+            count = _arc(arcs, count, here.total, word["node"], word["weight"])
+        for k in range(len(mixture.roots)):
+            t = ours.held[k, w - here.low]
+            if t >= 0 and ours.tokens[k, t]["words"] > 1:
+                gain = _gain(mixture.emission, k, word)
+                count = _arc(arcs, count, ours.tokens[k, t]["node"], word["node"], gain)
     return count
 
 

@@ -12,11 +12,12 @@ of listed words, or as UNKNOWN for words that are not listed. Its weight multipl
 probability of it; for UNKNOWN, of any word at all.
 """
 
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import inf, log2
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lmsolve.inference import loops, ngrams
 from lmsolve.inference.graph import (
@@ -29,8 +30,8 @@ from lmsolve.inference.graph import (
     rescale,
 )
 from lmsolve.inference.laying import Laid
+from lmsolve.inference.layouts import WORD, Marks
 from lmsolve.inference.loops import Loops
-from lmsolve.inference.ngrams import WORD, Marks
 from lmsolve.kernels import kernel
 from lmsolve.lm.symbols import Floats, Ints
 from lmsolve.lm.words import Mixture
@@ -87,6 +88,25 @@ def _distinct(
     return words, own, keys.searchsorted(junctions.astype(np.int64) << 32)
 
 
+def _each_exit(words: NDArray[np.uint32], word_of: Indices) -> tuple[Indices, Indices]:
+    """A row for each exit of each of some words: the word's place among them, and the exit."""
+    by_word, counts = np.argsort(word_of, kind="stable"), np.bincount(word_of)
+    places = np.repeat(np.arange(len(words)), counts[words])
+    offsets = np.cumsum(counts)[words] - np.cumsum(counts[words])
+    return places, by_word[offsets[places] + np.arange(len(places))]
+
+
+def _deal(
+    arcs: Records, at: Indices, to: Indices, runs: list[list[Records]]
+) -> tuple[Records, Indices]:
+    """Give each junction a run of its arcs that lead on. Returns the rest, and where they lead."""
+    onward, back = np.flatnonzero(to > at), np.flatnonzero(to <= at)
+    bounds, kept = at[onward].searchsorted(np.arange(len(runs) + 1)).tolist(), arcs.take(onward)
+    for own, (start, stop) in zip(runs, pairwise(bounds), strict=True):
+        own.append(kept[start:stop])
+    return arcs.take(back), to[back]
+
+
 class Between(NamedTuple):
     """The arcs of a letter lattice, which lies between the junctions and has the first nodes."""
 
@@ -135,58 +155,38 @@ class WordGraph:
         So each pair has a copy for each exit too. An arc that leads back to a junction is a loop.
         """
         exits, arrivals, starts = self.junctions
-        at, to, every = (
-            self.junctions.of_exits(np.arange(len(exits))),
-            self.leads_to(),
-            np.arange(len(starts)),
-        )
-        words, word_of, firsts = _distinct(exits, at, every, self._last + 1)
+        at, to = self.junctions.of_exits(np.arange(len(exits))), self.leads_to()
+        words, word_of, firsts = _distinct(exits, at, np.arange(len(starts)), self._last + 1)
         bounds = np.column_stack([firsts, starts[:, 1]]).astype(np.int32)
         laid = Laid(self.mixture, words, arrivals, bounds, self._last + 1 + len(words))
-        shared = laid.pairs
-        by_word, counts = np.argsort(word_of, kind="stable"), np.bincount(word_of)
-        copies = counts[shared["leaves"]]
-        ends, source = np.cumsum(copies), np.repeat(np.arange(len(shared)), copies)
-        taken = by_word[
-            (np.cumsum(counts)[shared["leaves"]] - ends)[source] + np.arange(len(source))
-        ]
+
+        copied, taken = _each_exit(laid.pairs["leaves"], word_of)
         self.pairs, self.leading = (
-            shared.take(source),
-            np.append(0, ends)[laid.leading].astype(np.int32),
+            laid.pairs.take(copied),
+            copied.searchsorted(laid.leading).astype(np.int32),
         )
-        self.pairs["leaves"], self.pairs["node"] = taken, laid.nodes + np.arange(len(source))
+        self.pairs["leaves"], self.pairs["node"] = taken, laid.nodes + np.arange(len(copied))
         carried = self.pairs.copy()
-        carried["arrives"], carried["leaves"] = exits["next"][taken], source
+        carried["arrives"], carried["leaves"] = exits["next"][taken], copied
         self.runs = laid.runs(carried.take(np.argsort(to[taken], kind="stable")))
 
-        crossing = np.flatnonzero(exits["node"] >= self._first)  # the others enter the lattice
         into_exits = arcs_of(words["node"][word_of], exits["node"], exits["weight"])
-        into_arrivals = arcs_of(exits["node"], arrivals["node"][exits["next"]], 1.0).take(crossing)
-        into_pairs = arcs_of(shared["node"][source], self.pairs["node"], exits["weight"][taken])
-        cut, groups = [], []
-        for arcs, tails, heads in [
-            (into_exits, at, at + 1),
-            (into_pairs, at[taken], to[taken]),
-            (into_arrivals, at[crossing], to[crossing]),
-        ]:
-            onward, back = np.flatnonzero(heads > tails), np.flatnonzero(heads <= tails)
-            spans, onward_arcs = (
-                pairwise(tails[onward].searchsorted(every).tolist()),
-                arcs.take(onward),
-            )
-            for own, (start, stop) in zip(self.runs, spans, strict=True):
-                own.append(onward_arcs[start:stop])
-            cut.append(arcs.take(back))
-            groups.append(heads[back])
-        runs, self.crossings = self.runs, [own[-1:] for own in self.runs]
-        self.runs, about = [own[:-1] for own in runs], Loops(np.empty(0, np.intp))
+        into_pairs = arcs_of(laid.pairs["node"][copied], self.pairs["node"], exits["weight"][taken])
+        crossing = np.flatnonzero(exits["node"] >= self._first)  # the others enter the lattice
+        crossings = arcs_of(exits["node"], arrivals["node"][exits["next"]], 1.0).take(crossing)
+        self.crossings = [[] for _ in self.runs]
+        _deal(into_exits, at, at + 1, self.runs)
+        back = [
+            _deal(into_pairs, at[taken], to[taken], self.runs),
+            _deal(crossings, at[crossing], to[crossing], self.crossings),
+        ]
+        runs, self._loops = [self.runs, self.crossings], Loops(np.empty(0, np.intp))
         if between:
-            runs = [own + more for own, more in zip(runs, between.runs, strict=True)]
-            cut.append(between.loops)
-            about = between.about_loops
-        self._loops = about._replace(groups=np.concatenate([*groups, len(runs) + about.groups]))
-        nodes = laid.nodes + len(source)
-        self.graph = Graph([run for own in runs for run in own if len(run)], joined(cut), nodes)
+            runs, self._loops = [*runs, between.runs], between.about_loops
+            back.append((between.loops, len(starts) + self._loops.groups))
+        self._loops = self._loops._replace(groups=np.concatenate([groups for _, groups in back]))
+        in_order = [run for own in zip(*runs, strict=True) for run in chain(*own) if len(run)]
+        self.graph = Graph(in_order, joined([arcs for arcs, _ in back]), laid.nodes + len(copied))
 
     def leads_to(self) -> Indices:
         """The junction that each exit leads to."""

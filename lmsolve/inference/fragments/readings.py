@@ -11,7 +11,7 @@ from lmsolve.inference.fragments.unlisted import UnlistedWords
 from lmsolve.inference.graph import Indices
 from lmsolve.inference.index import ModelIndex
 from lmsolve.inference.lattice import Speller
-from lmsolve.inference.ngrams import WORD
+from lmsolve.inference.layouts import WORD
 from lmsolve.inference.word_graph import Junctions, WordGraph
 from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Floats
 from lmsolve.lm.words import Mixture
