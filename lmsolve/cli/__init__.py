@@ -3,6 +3,7 @@
 Each command imports the library inside its function, so that `--help` answers at once.
 """
 
+import atexit
 import gc
 import io
 import logging
@@ -77,6 +78,7 @@ def _flush() -> None:
 def main() -> None:
     """Run a command. Notices and errors go to stderr, one line each."""
     gc.set_threshold(100_000)  # importing and reading make many objects, and hardly any garbage
+    atexit.register(gc.freeze)  # or Python would take a tenth of a second to collect them all
     for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
         if getattr(sys, name) is None:  # closed by whoever started us
             setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115

@@ -1,7 +1,5 @@
 """`lmsolve evaluate` runs a sweep, and `lmsolve replay` shows one of its games."""
 
-import atexit
-import gc
 import logging
 import os
 import sys
@@ -111,9 +109,6 @@ def evaluate(
         is_path = os.path.exists(name) or (os.path.splitext(name)[1] and ":" not in name)
         return os.path.abspath(name) if sweep and is_path else name
 
-    # Python's last search for garbage would take a tenth of a short sweep. It has no file to close
-    # here, since the user's code runs only in the workers.
-    atexit.register(gc.freeze)
     if split and not train:
         warn_unused(reading, "each secret counts once", "weight_column")
     options = {

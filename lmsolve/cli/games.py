@@ -2,9 +2,7 @@
 
 import json
 import logging
-import os
 import random
-import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from enum import StrEnum
@@ -22,6 +20,7 @@ from lmsolve.cli.options import (
     Novelty,
     Rescore,
     Words,
+    admit_own_code,
     chosen_prior,
     printing_to_stderr,
     reads_corpus,
@@ -100,7 +99,7 @@ def play(
 
     if sum([evil, bonus, toss_up, game is not None, replay is not None]) > 1:
         raise InputError("choose one of --evil, --bonus, --toss-up, --game and --replay")
-    sys.path.append(os.getcwd())  # where a guesser, game or scorer of one's own is likeliest to be
+    admit_own_code()
     with printing_to_stderr():
         name = game or ("bonus" if bonus else "tossup" if toss_up else "hangman")
         variant, text = table.find(name), " ".join(secret)

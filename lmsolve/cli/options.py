@@ -1,5 +1,7 @@
 """What several commands share: options, the model that they name, and a clean stdout."""
 
+import atexit
+import gc
 import inspect
 import logging
 import os
@@ -137,13 +139,19 @@ def _list(name: str | None, words: str, reading: Any) -> tuple["Corpus", list["E
     return corpus.collect(parts), parts
 
 
+def admit_own_code() -> None:
+    """Prepare to run the user's code, which is likeliest to be in the working folder."""
+    sys.path.append(os.getcwd())
+    atexit.unregister(gc.freeze)  # it may leave files that only collecting would close
+
+
 def judged(prior: "Prior | Model", rescore: str | None) -> "Prior | Model":
     """The prior as `--rescore` leaves it."""
     if rescore is None:
         return prior
     from lmsolve.priors.named import rescored
 
-    sys.path.append(os.getcwd())  # where a scorer of one's own is likeliest to be
+    admit_own_code()
     with printing_to_stderr():
         return rescored(prior, rescore)
 
