@@ -19,6 +19,8 @@ def labels(atom: Atom, symbols: str, language: Language) -> list[Label]:
     A class or a wildcard chooses among `symbols`.
     """
     text = atom.text
+    if text.isascii() and text.isdigit():
+        return [{digit: 1.0} for digit in text]
     if len(text.removeprefix("\\")) == 1 and not re.fullmatch(r"[._]|\\[a-zA-Z]", text):
         return [{symbol: 1.0} for symbol in language.fold(text[-1], symbols)]
     if not text.startswith("["):

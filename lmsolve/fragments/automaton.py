@@ -14,9 +14,11 @@ from math import inf, log2
 from typing import Self, TypeVar
 
 from lmsolve.errors import InputError
+from lmsolve.text import APOSTROPHE
 
 SPACE = " "
 MAX_STATES = 20_000
+_NOTHING, _APOSTROPHES, _WORD = range(3)  # what has been read since the last space
 
 State = TypeVar("State", bound=Hashable)
 Label = Mapping[str, float]  # the symbols that an edge reads, and the weight of each
@@ -71,24 +73,28 @@ class Automaton:
         """From an automaton of any strings: keep those that are words parted by single spaces.
 
         `accepts` gives the weight with which a string may end at a state, or False.
+        Apostrophes alone make no word, as in any text.
         """
 
         def word_steps(
-            place: tuple[State, bool] | None,
-        ) -> Iterator[tuple[Label, tuple[State, bool] | None]]:
+            place: tuple[State, int] | None,
+        ) -> Iterator[tuple[Label, tuple[State, int] | None]]:
             assert place is not None
-            state, in_word = place
+            state, begun = place
             for label, to in steps(state):
                 if SPACE in label:
-                    if in_word:
-                        yield {SPACE: label[SPACE]}, (to, False)
-                    label = {symbol: w for symbol, w in label.items() if symbol != SPACE}
+                    if begun == _WORD:
+                        yield {SPACE: label[SPACE]}, (to, _NOTHING)
+                    label = _without(label, SPACE)
+                if APOSTROPHE in label and begun != _WORD:
+                    yield {APOSTROPHE: label[APOSTROPHE]}, (to, _APOSTROPHES)
+                    label = _without(label, APOSTROPHE)
                 if label:
-                    yield label, (to, True)
-            if in_word and (weight := float(accepts(state))):
+                    yield label, (to, _WORD)
+            if begun == _WORD and (weight := float(accepts(state))):
                 yield {SPACE: weight}, None
 
-        return cls.explored((start, False), word_steps, None, shift)
+        return cls.explored((start, _NOTHING), word_steps, None, shift)
 
     @property
     def end(self) -> int:
@@ -150,6 +156,10 @@ class Automaton:
 
 def both(ours: Label, theirs: Label) -> Label:
     return {symbol: weight * theirs[symbol] for symbol, weight in ours.items() if symbol in theirs}
+
+
+def _without(label: Label, unwanted: str) -> Label:
+    return {symbol: weight for symbol, weight in label.items() if symbol != unwanted}
 
 
 def check_states(count: int) -> None:

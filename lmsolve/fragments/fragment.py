@@ -14,7 +14,16 @@ from lmsolve.errors import InputError
 from lmsolve.fragments import atoms, patterns, syntax
 from lmsolve.fragments.automaton import SPACE, Automaton, Label, check_states
 from lmsolve.languages import fold, language_of
-from lmsolve.text import APOSTROPHE, BLANK, TEXT_TOKEN, is_letter, normalise, typed_plainly
+from lmsolve.text import (
+    APOSTROPHE,
+    BLANK,
+    NUMBER,
+    TEXT_TOKEN,
+    as_word,
+    is_letter,
+    normalise,
+    typed_plainly,
+)
 
 DIGITS = "0123456789"
 Square = tuple[tuple[str, float], ...]
@@ -41,6 +50,8 @@ class Fragment:
     def __post_init__(self) -> None:
         if not (isinstance(self.pattern, str) and isinstance(self.dropped, str)):
             raise InputError("a fragment's pattern and its dropped letters are strings")
+        if not isinstance(self.category, str | None):
+            raise InputError(f"a category is a name, not {self.category!r:.60}")
         if not self.pattern.strip():
             raise InputError("the fragment is empty: give a pattern, with _ for any letter")
         if odd := [c for c in normalise(self.dropped) if not _is_symbol(c)]:
@@ -51,7 +62,7 @@ class Fragment:
     @classmethod
     def joined(cls, text: str, dropped: str = "", category: str | None = None) -> Self:
         """A text whose breaks are unknown, as in a hashtag. The `dropped` letters are gone too."""
-        return cls(text, category, dropped=SPACE + dropped)
+        return cls(text, category, dropped=SPACE + dropped if isinstance(dropped, str) else dropped)
 
     @classmethod
     def squares(
@@ -82,12 +93,14 @@ class Fragment:
 
     def automaton(self, alphabet: str, others: str = APOSTROPHE + DIGITS) -> Automaton:
         """The fragment in the letters of an alphabet. A wildcard may be one of the `others` too."""
-        language, symbols = language_of(alphabet), alphabet + others + SPACE
         if self.likelihoods:
             return _of_squares(self.likelihoods, alphabet)
         lost = dict.fromkeys(fold(self.dropped, alphabet), 1.0)
-        labels = partial(atoms.labels, symbols=symbols, language=language)
-        return patterns.automaton(self._parsed, labels, lost)
+        labels, looking = (
+            partial(atoms.labels, symbols=alphabet + more + SPACE, language=language_of(alphabet))
+            for more in (others, APOSTROPHE + DIGITS)
+        )
+        return patterns.automaton(self._parsed, labels, looking, lost)
 
     def tally(
         self, texts: Mapping[str, float], alphabet: str
@@ -106,12 +119,21 @@ class Fragment:
                     square += 1
         return list(map(likeliest_first, squares)), breaks
 
-    def nothing_fits(self, alphabet: str) -> InputError:
-        """The error to raise when no text fits, with the cause if that is plain to see."""
+    def nothing_fits(self, alphabet: str, cause: str = "") -> InputError:
+        """The error to raise when no text fits. A cause that is plain to see replaces `cause`."""
         letters = set(filter(is_letter, fold(re.sub(r"\\.", "", self.pattern), alphabet)))
-        foreign = " ".join(sorted(letters.difference(alphabet)))
-        cause = f": the model has no such letters as {foreign}" if foreign else ""
-        return InputError(f"no text fits {display.shorten(self.pattern)!r}{cause}")
+        if foreign := " ".join(sorted(letters.difference(alphabet))):
+            cause = f"the model has no such letters as {foreign}"
+        elif re.search(r"(^| ) (?![?*{])| $", self.pattern):
+            cause = (
+                "one space parts two words, and there is none before the first or after the last"
+            )
+        return InputError(f"no text fits {display.shorten(self.pattern)!r}{cause and ': '}{cause}")
+
+
+def check_evidence(evidence: object) -> None:
+    if not isinstance(evidence, Board | Fragment):
+        raise InputError(f"{evidence!r:.60} is no evidence: make a Board or a Fragment of it")
 
 
 def as_board(evidence: Board | Fragment) -> Board:
@@ -134,11 +156,11 @@ def words_of(text: str, alphabet: str) -> list[str]:
     """A text as a fragment reads it. `&` is the word `and`, and a number is its digits."""
     words = []
     for token in TEXT_TOKEN.findall(fold(text, alphabet)):
-        if token[0].isnumeric():
+        if as_word(token) == NUMBER:
             parts = re.split("[.,:]", token)
             words += ["".join(str(unicodedata.digit(c, 0)) for c in part) for part in parts]
         else:
-            words.append("and" if token == "&" else token)
+            words.append(as_word(token))
     return words
 
 
@@ -162,13 +184,20 @@ def _square(given: Mapping[str, float] | str, number: int) -> Square:
 
 def _of_squares(squares: tuple[Square, ...], alphabet: str) -> Automaton:
     labels: list[Label] = []
-    shifts = []
+    shifts, symbols = [], {*alphabet, APOSTROPHE, SPACE}
     for square in squares:
-        most = max(weight for _, weight in square)
+        held = [
+            (symbol, weight)
+            for typed, weight in square
+            for symbol in (alphabet if typed == BLANK else [fold(typed, alphabet)])
+            if symbol in symbols  # or it would set the scale, and the others might underflow
+        ]
+        if not held:
+            return Automaton([])
+        most = max(weight for _, weight in held)
         label: dict[str, float] = {}
-        for typed, weight in square:  # those that fold to one letter add up
-            for symbol in alphabet if typed == BLANK else [fold(typed, alphabet)]:
-                label[symbol] = label.get(symbol, 0) + weight / most
+        for symbol, weight in held:  # those that fold to one letter add up
+            label[symbol] = label.get(symbol, 0) + weight / most
         top = max(label.values())
         labels.append({symbol: weight / top for symbol, weight in label.items()})
         shifts.append(log2(most) + log2(top))

@@ -39,11 +39,15 @@ class Thread(NamedTuple):
 
 
 Threads = frozenset[Thread]
+Labels = Callable[[Atom], list[Label]]  # what an atom reads, in turn
 
 
-def automaton(pattern: Node, labels: Callable[[Atom], list[Label]], lost: Label) -> Automaton:
-    """`labels` gives what an atom reads, in turn. Any `lost` symbols may lie between atoms."""
-    program = _Program(pattern, labels, lost)
+def automaton(pattern: Node, labels: Labels, looking: Labels, lost: Label) -> Automaton:
+    """Any `lost` symbols may lie between atoms.
+
+    A lookahead reads by `looking`, for it must see symbols that no wildcard supplies, as digits.
+    """
+    program = _Program(pattern, labels, looking, lost)
     if not any(isinstance(step, Check) for step in program.steps):
         direct = Automaton.of_words(program.start, program.edges, program.accepts)
         if not _ambiguous(direct):
@@ -55,52 +59,71 @@ def automaton(pattern: Node, labels: Callable[[Atom], list[Label]], lost: Label)
 class _Program:
     """Numbered instructions. One that is a list is a fork, which goes on to each number in it."""
 
-    def __init__(self, pattern: Node, labels: Callable[[Atom], list[Label]], lost: Label) -> None:
-        self._labels, self._lost, self._work = labels, lost, 0
-        (self._any,), (self._letter,) = labels(Atom(".")), labels(Atom(r"\w"))
+    def __init__(self, pattern: Node, labels: Labels, looking: Labels, lost: Label) -> None:
+        self._looking, self._lost, self._work = looking, lost, 0
+        (self._any,), (self._letter,) = looking(Atom(".")), looking(Atom(r"\w"))
         self.steps: list[Read | Check | list[int]] = [[], [MATCHED, 2], Read(self._any, ANYTHING)]
         self._reached: dict[int, list[int]] = {}
-        self.start = self._after_lost(self._lay(pattern, MATCHED))
+        self._gaps: set[int] = set()  # instructions that read what is lost before them too
+        self.start = self._after_lost(self._lay(pattern, MATCHED, labels))
 
     def _add(self, step: Read | Check | list[int]) -> int:
         check_states(len(self.steps) // 4)
         self.steps.append(step)
         return len(self.steps) - 1
 
-    def _lay(self, node: Node, then: int) -> int:
+    def _lay(self, node: Node, then: int, labels: Labels) -> int:
         """Write the instructions for a node, last to first, and return the first."""
         self._spend(1)
         match node:
             case Atom():
-                for label in reversed(self._labels(node)):
-                    then = self._add(Read(label, self._after_lost(then)))
+                then = self._after_lost(then)
+                for label in reversed(labels(node)):
+                    then = self._add(Read(label, then))
+            case Repeat(Atom() as atom, least, None) if self._lost and len(labels(atom)) == 1:
+                then = self._gap(labels(atom)[0], least, then)
             case Sequence(parts):
                 for part in reversed(parts):
-                    then = self._lay(part, then)
+                    then = self._lay(part, then, labels)
             case Choice(options):
-                then = self._add([self._lay(option, then) for option in options])
+                then = self._add([self._lay(option, then, labels) for option in options])
             case Repeat(part, least, most):
                 done = then
                 if most is None:
                     then = self._add(fork := [done])
-                    fork.append(self._lay(part, then))
+                    fork.append(self._lay(part, then, labels))
                     if least:  # the loop's own copy is the last of those that must match
                         then, least = fork[1], least - 1
                 for _ in range((most or least) - least):
-                    then = self._add([done, self._lay(part, then)])
+                    then = self._add([done, self._lay(part, then, labels)])
                 for _ in range(least):
-                    then = self._lay(part, then)
+                    then = self._lay(part, then, labels)
             case Ahead(part, wanted):
-                then = self._add(Check(self._lay(part, ANYTHING), wanted, then))
+                then = self._add(Check(self._lay(part, ANYTHING, self._looking), wanted, then))
             case Anchor():
                 then = self._add(Check(node, True, then))
         return then
 
+    def _gap(self, label: Label, least: int, then: int) -> int:
+        """A repeat and the symbols lost around it, laid so that a text has one way through.
+
+        With two ways, the gap would stay open in every later state of the automaton.
+        """
+        then = self._loop({**self._lost, **label}, then)
+        others = {symbol: 1.0 for symbol in self._lost if symbol not in label}
+        for _ in range(least):
+            then = self._loop(others, self._add(Read(label, then)))
+        self._gaps.add(then)
+        return then
+
     def _after_lost(self, then: int) -> int:
-        if not self._lost:
+        return then if then in self._gaps else self._loop(self._lost, then)
+
+    def _loop(self, label: Label, then: int) -> int:
+        if not label:
             return then
         loop = self._add(fork := [then])
-        fork.append(self._add(Read(self._lost, loop)))
+        fork.append(self._add(Read(label, loop)))
         return loop
 
     def _spend(self, work: int) -> None:

@@ -26,7 +26,7 @@ _ANCHORS = {"^": "^", r"\A": "^", "$": "$", r"\Z": "$", r"\b": "b", r"\B": "B"}
 
 
 class Atom(NamedTuple):
-    """One character, a class in brackets, or an escape, as it was typed."""
+    """One character, a class in brackets, or an escape, as it was typed; or a run of digits."""
 
     text: str
 
@@ -58,6 +58,8 @@ class Anchor(NamedTuple):
 
 Node = Atom | Sequence | Choice | Repeat | Ahead | Anchor
 BREAK = Atom(" ")
+# For punctuation at the edge of a group, where a space or the text's end may lie beside it.
+_PARTING = Choice([BREAK, Anchor("b"), Sequence([Anchor("B"), Ahead(Atom(r"\w"), False)])])
 
 
 def parse(pattern: str) -> Node:
@@ -101,6 +103,8 @@ def _group(opening: str, tokens: list[tuple[str, str | None]], depth: int) -> No
 def _single(text: str) -> Node:
     if re.fullmatch(r"\\[1-9]", text):
         raise _beyond(text)
+    if text.isdecimal():
+        return Atom(str(int(text)))
     return Anchor(_ANCHORS[text]) if text in _ANCHORS else Atom(text)
 
 
@@ -117,21 +121,41 @@ def _tidied(parts: list[Node], outermost: bool) -> list[Node]:
     if outermost:
         parts = parts[parts[:1] == [Anchor("^")] : len(parts) - (parts[-1:] == [Anchor("$")])]
     parts = [each for p in parts for each in (map(Atom, "-and-") if p == Atom("&") else [p])]
-    runs = [list(run) for _, run in groupby(parts, is_punctuation)]
+    runs = [list(run) for _, run in groupby(_with_numbers(parts), is_punctuation)]
     tidy: list[Node] = []
     for i, run in enumerate(runs):
         if not is_punctuation(run[0]) or set(run) == {BREAK}:
             tidy += run
-        elif not outermost or 0 < i < len(runs) - 1:
+        elif 0 < i < len(runs) - 1:
             tidy.append(BREAK)
+        elif not outermost:
+            tidy.append(_PARTING)
     return tidy
+
+
+def _with_numbers(parts: list[Node]) -> list[Node]:
+    """A run of digits is one atom, and a word of its own: `4th` is `4 th`, as on a board."""
+    joined = parts[:1]
+    for part in parts[1:]:
+        before, text = (p.text if isinstance(p, Atom) else "" for p in (joined[-1], part))
+        if before.isdecimal() and text.isdecimal():
+            joined[-1] = Atom(before + text)
+        elif any(a.isdecimal() and _spells(b) for a, b in [(before, text), (text, before)]):
+            joined += [BREAK, part]
+        else:
+            joined.append(part)
+    return joined
+
+
+def _spells(text: str) -> bool:
+    return text == APOSTROPHE or is_letter(text)
 
 
 def is_punctuation(part: Node) -> bool:
     if not isinstance(part, Atom) or part.text in (".", BLANK):
         return False
     symbol = part.text.removeprefix("\\")
-    return len(symbol) == 1 and not (symbol.isalnum() or symbol == APOSTROPHE or is_letter(symbol))
+    return len(symbol) == 1 and not (symbol.isalnum() or _spells(symbol))
 
 
 def _beyond(text: str) -> InputError:

@@ -1,6 +1,7 @@
 """What a model believes about a board or a fragment. Every question is asked of this."""
 
 import logging
+import re
 from typing import cast
 
 import numpy as np
@@ -9,7 +10,7 @@ from lmsolve.board import Answer, Board, Letter
 from lmsolve.display import ShownBelief
 from lmsolve.errors import InputError, check_count
 from lmsolve.fragments.automaton import Automaton
-from lmsolve.fragments.fragment import Fragment, as_board, as_fragment
+from lmsolve.fragments.fragment import Fragment, as_board, as_fragment, check_evidence
 from lmsolve.inference.boards.cells import cells_of, uncalled
 from lmsolve.inference.boards.slots import Slots
 from lmsolve.inference.boards.sums import BoardSums, rounded
@@ -42,8 +43,7 @@ class Posterior(ShownBelief):
         *,
         rule: Automaton | None = None,
     ) -> None:
-        if not isinstance(board, Board | Fragment):
-            raise InputError(f"{board!r:.60} is no evidence: make a Board or a Fragment of it")
+        check_evidence(board)
         if width is not None:
             check_count("the width", width)
             if isinstance(board, Fragment):
@@ -146,8 +146,15 @@ class Posterior(ShownBelief):
     def _has_answers(self) -> bool:
         """A game goes on though nothing fits its board. A fragment that nothing fits is a slip."""
         if not self.possible and isinstance(self.board, Fragment):
-            raise self.board.nothing_fits(self.model.alphabet)
+            raise self.board.nothing_fits(self.model.alphabet, self._likely_cause())
         return self.possible
+
+    def _likely_cause(self) -> str:
+        if re.search(r"\\d|\d", re.sub(r"\{[\d,]*\}", "", self.board.pattern)):
+            return "a number is a word of its own, and its digits must be given, as in (65|66)"
+        if self._rule:
+            return "none that the model allows keeps the rule"
+        return "" if self.model.novelty else "at a novelty of 0, the model has only listed words"
 
     def _board_sums(self) -> BoardSums:
         as_board(self.board)

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from math import inf
 from operator import and_
 
 from lmsolve.board import Board
 from lmsolve.errors import InputError
 from lmsolve.fragments.automaton import Automaton
-from lmsolve.fragments.fragment import Fragment
+from lmsolve.fragments.fragment import Fragment, check_evidence
 from lmsolve.inference.posterior import MAX_ANSWERS, Posterior
 from lmsolve.lm.model import Model
 from lmsolve.priors.belief import Belief, ModelPrior, Prior, as_prior
@@ -40,6 +41,7 @@ class Given:
         return replace(self, prior=as_prior(self.prior, width))
 
     def belief(self, board: Board | Fragment) -> Belief:
+        check_evidence(board)
         category = next(filter(None, (each.category for each in (board, *self._rules))), None)
         board, base = replace(board, category=category), self._base
         if isinstance(base, ModelPrior):
@@ -82,10 +84,11 @@ class _GivenPosterior(Posterior):
     @property
     def evidence(self) -> float:
         """The prior is the model's share of the texts that keep the rule, scaled to sum to 1."""
-        anything = Fragment(".*", self.board.category)
-        joint = super().evidence
-        return (
-            joint - Posterior(self.model, anything, rule=self._rule).evidence
-            if self.possible
-            else joint
-        )
+        if not self.possible:
+            return -inf
+        keepers = Posterior(self.model, Fragment(".*", self.board.category), rule=self._rule)
+        if not keepers.possible:
+            raise InputError(
+                "a number costs a model nothing, so a rule that needs one has no evidence"
+            )
+        return super().evidence - keepers.evidence

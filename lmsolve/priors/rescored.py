@@ -11,7 +11,7 @@ from typing import SupportsFloat
 
 from lmsolve.board import Board
 from lmsolve.errors import InputError, check_count, check_probability, described
-from lmsolve.fragments.fragment import Fragment
+from lmsolve.fragments.fragment import Fragment, check_evidence
 from lmsolve.lm.model import Model
 from lmsolve.memory import Memory
 from lmsolve.priors.belief import MAX_ANSWERS, Prior, as_prior
@@ -58,6 +58,7 @@ class Rescored:
         return self.prior.alphabet
 
     def belief(self, board: Board | Fragment) -> RescoredBelief:
+        check_evidence(board)
         board = asked = board.spelled(self.alphabet)
         if isinstance(self.prior, Model) and not self.prior.knows_category(board.category or ""):
             asked = replace(board, category=None)  # it is for the scorer, and needs no notice

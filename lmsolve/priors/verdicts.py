@@ -102,9 +102,11 @@ class RescoredBelief(ShownBelief):
         return [Answer(text, _uncertain(p / scale)) for text, p in ranked]
 
     def probability(self, text: str) -> float:
+        if not self.possible:
+            return 0.0
         candidates, after, mass, _, allowed, complete = self._judged()
         text = tidy(fold(text, self.prior.alphabet))
-        if text not in candidates and isinstance(self.board, Fragment) and not complete:
+        if text not in candidates and isinstance(self.board, Fragment):
             text = " ".join(words_of(text, self.prior.alphabet))
         if complete:
             return after.probability(text)
@@ -114,9 +116,15 @@ class RescoredBelief(ShownBelief):
         return _uncertain(before / max(allowed, before)) if before and self._kept([text]) else 0.0
 
     @property
+    def possible(self) -> bool:
+        if not getattr(self.base, "possible", True):
+            return False
+        verdict = self._judged()
+        return bool(verdict.candidates and verdict.allowed)
+
+    @property
     def evidence(self) -> float:
-        allowed = self._judged().allowed
-        return float(self.base.evidence + log2(allowed)) if allowed else -inf
+        return float(self.base.evidence + log2(self._judged().allowed)) if self.possible else -inf
 
     def sample(self, n: int = 1, seed: int = 0) -> list[str]:
         """Draw from the prior, pass over what is ruled out, and draw the candidates afresh."""

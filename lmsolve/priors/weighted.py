@@ -18,7 +18,7 @@ from lmsolve.board import Answer, Board, Letter, places, tidy
 from lmsolve.display import ShownBelief
 from lmsolve.errors import InputError, check_count
 from lmsolve.fragments.automaton import Automaton
-from lmsolve.fragments.fragment import Fragment, as_board, as_fragment, words_of
+from lmsolve.fragments.fragment import Fragment, as_board, as_fragment, check_evidence, words_of
 from lmsolve.languages import Alphabet, Language, choose, fold
 from lmsolve.lm.symbols import Floats
 from lmsolve.priors.belief import word_blanks
@@ -51,6 +51,7 @@ class Weighted:
         return f"<Weighted of {len(self.weights):,} phrases>"
 
     def belief(self, board: Board | Fragment) -> "WeightedBelief":
+        check_evidence(board)
         if isinstance(board, Fragment):
             weights, scale = fitting(self.weights, board.automaton(self.alphabet), self.alphabet)
         else:
@@ -90,6 +91,10 @@ class WeightedBelief(ShownBelief):
         scaled, _ = _scaled(weights)
         total = fsum(scaled.values())
         self.probabilities = {text: weight / total for text, weight in scaled.items()}
+
+    @property
+    def possible(self) -> bool:
+        return bool(self.probabilities)
 
     def letters(self) -> list[Letter]:
         """A letter hits if a blank holds it. Its bits are the entropy of where, word by word."""
@@ -131,6 +136,7 @@ class WeightedBelief(ShownBelief):
 
     def sample(self, n: int = 1, seed: int = 0) -> list[str]:
         check_count("the number of samples", n, least=0)
+        check_count("the seed", seed, least=0)
         texts = self._fitting()
         return random.Random(int(seed)).choices([*texts], [*texts.values()], k=n) if texts else []
 

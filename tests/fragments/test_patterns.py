@@ -54,6 +54,10 @@ def test_random_patterns_are_read_as_re_reads_them():
         (Fragment("[^á]+"), "[b ]+"),
         (Fragment(r"\"a, b-a!\?"), "a b a"),
         (Fragment("a-?b"), "a ?b"),
+        (Fragment("(a,|b!) (-a|b!)"), "[ab] [ab]"),
+        (Fragment("(a,|bb)a"), "a a|bba"),
+        (Fragment.joined("b_{2,}b", dropped="a"), "[a ]*b *[ab] *[ab].*b[a ]*"),
+        (Fragment("b[ab]*", dropped="a"), "a*b[ab]*"),
         (Fragment("(?i)(?P<x>a)(?#why)b"), "ab"),
         (Fragment.joined("a_b"), "a ?[ab] ?b"),
         (Fragment.joined("ab a"), "a ?b a"),
@@ -75,6 +79,24 @@ def test_letters_are_folded_as_on_a_board():
     assert fitting(Fragment("Œuf d’or"), "defour", ["oeuf d'or", "ouf d'or"]) == ["oeuf d'or"]
 
 
+def test_apostrophes_alone_are_no_word():
+    texts = ["'", "a", "'a", "a'", "''", "' a", "a '", "''a"]
+    assert fitting(Fragment(".*"), texts=texts) == ["a", "'a", "a'", "''a"]
+
+
+def test_a_number_is_one_word():
+    texts = ["a 10 b", "a 1 0 b", "a10b", "a10 b"]
+    for fragment in Fragment("a10b"), Fragment.joined("a10b"), Fragment("a ١٠ b"):
+        assert fitting(fragment, texts=texts) == ["a 10 b"]
+
+
+@pytest.mark.parametrize(("gap", "dropped"), [(".+", ""), (".*", "a"), ("_+", "a")])
+def test_a_gap_in_a_joined_text_does_not_stay_open(gap, dropped):
+    automaton = Fragment.joined(f"c{gap}bcbbc", dropped).automaton("abcd")
+    reading_d = [edges for edges in automaton.edges if any("d" in label for label, _ in edges)]
+    assert len(reading_d) <= 6
+
+
 def test_a_pattern_with_one_way_to_match_stays_small():
     assert len(Fragment(".*a.{30}").automaton("ab").edges) < 100
 
@@ -87,6 +109,8 @@ def test_a_pattern_with_one_way_to_match_stays_small():
         (lambda: Fragment("[[:alpha:]]"), "malformed"),
         (lambda: Fragment(" "), "empty"),
         (lambda: Fragment(None), "strings"),
+        (lambda: Fragment.joined("ab", ["a"]), "strings"),
+        (lambda: Fragment("ab", 5), "category is a name"),
         (lambda: Fragment(r"(_)\1"), "backreferences"),
         (lambda: Fragment("(?P<a>_)(?P=a)"), "backreferences"),
         (lambda: Fragment("a(?<=a)b"), "lookbehinds"),

@@ -233,6 +233,22 @@ def test_english(english, fragment, answer):
     assert text == answer and p == pytest.approx(belief.probability(answer.upper()), rel=1e-6)
 
 
+def test_numbers(english):
+    years = Posterior(english, Fragment("in 19(14|18)"))
+    assert dict(years.answers()) == pytest.approx({"in 1914": 0.5, "in 1918": 0.5})
+    assert Posterior(english, Fragment.joined("top10songs")).probability("top 1 0 songs") == 0
+    for pattern in r"(?!.*i)top 10 s[io]ngs", r"(?=.*on)\btop 10\b s[io]ngs":
+        assert Posterior(english, Fragment(pattern)).answers() == [("top 10 songs", 1)]
+    for pattern in "route 6+", "route 6[56]", r"route \d\d":
+        with pytest.raises(InputError, match="digits"):
+            Posterior(english, Fragment(pattern)).answers()
+
+
+def test_a_letter_that_the_model_lacks_does_not_drown_the_others(english):
+    belief = Posterior(english, Fragment.squares([{"я": 1, c: 1e-200} for c in "cat"]))
+    assert belief.evidence == pytest.approx(english.score("cat") + 3 * log2(1e-200), abs=1e-6)
+
+
 def test_a_category_counts(english):
     plainly, food = (Posterior(english, Fragment("_o_ _o_", c)) for c in (None, "Food & Drink"))
     assert food.probability("hot dog") > 3 * plainly.probability("hot dog")
@@ -249,9 +265,9 @@ def test_a_language_keeps_its_own_letters():
 @pytest.mark.parametrize(
     ("name", "pattern", "cause"),
     [
-        ("trigram", "a  b", "no text fits"),
+        ("trigram", "a  b", "one space parts"),
         ("trigram", "привет", "no such letters"),
-        ("listed", "dddddd", "no text fits"),
+        ("listed", "dddddd", "only listed words"),
     ],
 )
 def test_what_nothing_fits_gets_a_message(models, name, pattern, cause):

@@ -65,6 +65,18 @@ def test_a_rule_reads_the_words_of_a_board(english):
     assert not prior.belief(Board("___k & ____ 67")).possible
 
 
+def test_a_rule_that_needs_a_number_has_no_evidence(language):
+    belief = Given(lmsolve.train(language(2), kind="phrases"), "_+ 66").belief(Board("__ 66"))
+    with pytest.raises(InputError, match="no evidence"):
+        _ = belief.evidence
+
+
+def test_a_rule_puts_no_apostrophe_where_the_model_has_none(language):
+    model, board = lmsolve.train(language(2), kind="phrases"), Board("__ __", hidden="'")
+    ours, theirs = Given(model, ".*").belief(board), lmsolve.belief(model, board)
+    assert ours.blanks() == pytest.approx(theirs.blanks())
+
+
 def test_a_game_under_a_rule_never_calls_what_it_forbids(english):
     guesser = EntropyGuesser(Given(english, "[^e]*"))
     assert "e" not in [move.guess for move in lmsolve.play("a cold night", guesser).moves]
@@ -89,6 +101,17 @@ def test_other_priors_keep_a_rule(prior):
     assert dict(given.belief(Fragment("a.*")).answers()) == pytest.approx(
         {"ab ab": 2 / 3, "ac-ad!": 1 / 3}
     )
+
+
+@pytest.mark.parametrize("make", [Weighted, lambda menu: lmsolve.train(menu, novelty=0)])
+def test_any_prior_says_when_nothing_fits(make):
+    base = make(MENU)
+    for prior in base, Given(base, ALIKE), Rescored(base, lambda texts, _: [0] * len(texts)):
+        belief = lmsolve.belief(prior, Fragment("dd"))
+        assert not belief.possible and belief.evidence == -inf and belief.probability("dd") == 0
+        assert lmsolve.belief(prior, Fragment("b")).possible
+        with pytest.raises(InputError, match="no evidence"):
+            lmsolve.belief(prior, "dd")
 
 
 def test_a_list_has_evidence_samples_and_squares():

@@ -10,6 +10,7 @@ from lmsolve.board import Board
 from lmsolve.errors import InputError
 from lmsolve.fragments.automaton import SPACE, Automaton, Edges, Label
 from lmsolve.fragments.fragment import words_of
+from lmsolve.lm.symbols import Codec
 from lmsolve.text import BLANK, BOARD_TOKEN
 
 MAX_PASSAGES = 2000
@@ -22,9 +23,10 @@ class Passage(NamedTuple):
     automaton: Automaton  # of this one word
 
 
-def passages(board: Board, rule: Automaton, alphabet: str) -> list[Passage]:
+def passages(board: Board, rule: Automaton, codec: Codec) -> list[Passage]:
     """By word, and then by start. There are none if the rule allows nothing on this board."""
-    blank = dict.fromkeys(board.uncalled(alphabet), 1.0)
+    alphabet = codec.alphabet
+    blank = {symbol: 1.0 for symbol in board.uncalled(alphabet) if symbol in codec.symbols}
     words = [
         token if BLANK in token else SPACE.join(words_of(token, alphabet))
         for token in BOARD_TOKEN.findall(board.pattern)

@@ -38,7 +38,7 @@ class BoardSums:
     ) -> None:
         self._board, self._rule, self._codec = board, rule, source.index.vocabulary.codec
         self._open = [i for i, cells in enumerate(words) if END in cells.shown]
-        ways = None if rule is None else passages(board, rule, self._codec.alphabet)
+        ways = None if rule is None else passages(board, rule, self._codec)
         self._joint: Chain | Independent
         if source.index.words.context_free and rule is None:
             self._joint = Independent(source, words)

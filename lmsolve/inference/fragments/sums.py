@@ -6,8 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from lmsolve.errors import InputError
 from lmsolve.fragments.automaton import SPACE, Automaton
-from lmsolve.fragments.fragment import Fragment, likeliest_first, words_of
+from lmsolve.fragments.fragment import DIGITS, Fragment, likeliest_first, words_of
 from lmsolve.inference import phrases, sampling
 from lmsolve.inference.choices import Texts
 from lmsolve.inference.fragments.readings import Readings
@@ -15,6 +16,8 @@ from lmsolve.inference.index import ModelIndex
 from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import END, UNKNOWN, Floats
 from lmsolve.text import APOSTROPHE
+
+MAX_DIGITS = 10_000  # in all the numbers that a pattern allows, once for each distinct beginning
 
 
 class FragmentSums:
@@ -37,8 +40,9 @@ class FragmentSums:
         """A wildcard stands for what the model can spell. A number is free, so it must be given."""
         others = APOSTROPHE if APOSTROPHE in model.codec.symbols else ""
         automaton = fragment.automaton(model.alphabet, others)
-        numbers = list(dict.fromkeys(re.findall("[0-9]+", fragment.pattern)))
-        return cls(model, automaton & rule if rule else automaton, fragment.category, numbers)
+        automaton = automaton & rule if rule else automaton
+        numbers = _numbers(automaton) if re.search(r"\d", fragment.pattern) else []
+        return cls(model, automaton, fragment.category, numbers)
 
     def answers(self, k: int) -> tuple[list[str], Floats]:
         words, probabilities, _ = phrases.likeliest(self._readings.choices, k)
@@ -70,6 +74,17 @@ class FragmentSums:
                 square[digit] = square.get(digit, 0) + chance
         breaks = np.append(begins[1 + spaced :], [0] * spaced).tolist()
         return list(map(likeliest_first, squares)), breaks
+
+
+def _numbers(automaton: Automaton) -> list[str]:
+    """The runs of digits that are read as words, as 1914 and 1918 are in `19(14|18)`."""
+    starts = {to: 1.0 for edges in automaton.edges for label, to in edges if SPACE in label}
+    begun = [("", starts | {0: 1.0})] if automaton.edges else []
+    for digits, states in begun:
+        begun += [(digits + d, onward) for d in DIGITS if (onward := automaton.read(states, d))]
+        if len(begun) > MAX_DIGITS:
+            raise InputError("a number costs a model nothing, so a pattern must give its digits")
+    return [digits for digits, states in begun[1:] if automaton.read(states, SPACE)]
 
 
 def _texts(words: Texts) -> list[str]:
