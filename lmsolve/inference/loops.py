@@ -21,6 +21,7 @@ EXACT_IF_LARGE = 1e-6
 ROUGH = 0.25
 _REMEMBERED = 24  # results that are mixed
 _MOST_PASSES = 1000
+_LEAST_UNIT = 1e-280  # less is about to underflow, and the graph is then rescaled and summed again
 _LETTER_PASSES = 4
 
 
@@ -103,6 +104,7 @@ def _settle(improved: Callable[[Floats], Floats], groups: Indices, tolerance: fl
     while True:
         result = improved(guess)
         sizes = np.bincount(groups, np.abs(result)) / np.maximum(np.bincount(groups), 1)
+        sizes[sizes < _LEAST_UNIT] = 0
         if np.count_nonzero(sizes) in (reached, present):
             break
         guess, reached = result, int(np.count_nonzero(sizes))

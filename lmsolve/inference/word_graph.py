@@ -22,6 +22,7 @@ from numpy.typing import NDArray
 from lmsolve.inference import loops, ngrams
 from lmsolve.inference.graph import (
     NO_ARCS,
+    NO_PATH,
     Graph,
     Indices,
     Records,
@@ -135,7 +136,7 @@ class WordGraph:
         if not UNDERFLOW < self.backward[self._first] < 1 / UNDERFLOW:
             shift = self._rescale()
             self.backward = loops.backward(self.graph, self._last, self._loops)
-        self.total = float(self.backward[self._first])
+        self.total = float(self.backward[self._first]) if shift > NO_PATH else 0.0
         self.score = log2(self.total) + shift if self.total > 0 else -inf
         self._forward: Floats | None = None
 

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from lmsolve.board import Answer, Board, Letter
 from lmsolve.errors import InputError, check_count
-from lmsolve.fragments.fragment import Fragment
+from lmsolve.fragments.fragment import Fragment, check_evidence
 from lmsolve.inference.posterior import MAX_ANSWERS as MAX_ANSWERS
 from lmsolve.inference.posterior import Posterior
 from lmsolve.lm.model import Model
@@ -83,6 +83,7 @@ def as_prior(source: Prior | Model, width: int | None = None) -> Prior:
 
 def belief(prior: Prior | Model, board: Board | Fragment) -> Belief:
     """What a prior or a model believes about a board or a fragment."""
+    check_evidence(board)
     prior = as_prior(prior)
     return prior.belief(board.spelled(prior.alphabet))
 

@@ -212,6 +212,14 @@ def test_a_long_text_does_not_underflow(english):
     assert belief.sample(2)[0].replace(" ", "") == text.replace(" ", "")
 
 
+def test_nor_does_a_long_text_with_loops(english):
+    short, half, whole = (
+        Posterior(english, Fragment.joined("thqckbrwnfxjmpsvrthlzydg" * n, "aeiou")).evidence
+        for n in (2, 10, 18)
+    )
+    assert whole - half == pytest.approx(half - short, abs=1e-3) and whole < -1100
+
+
 @pytest.mark.parametrize(
     ("fragment", "answer"),
     [
@@ -278,9 +286,12 @@ def test_what_nothing_fits_gets_a_message(models, name, pattern, cause):
             ask()
 
 
-def test_a_novelty_of_one_rules_out_listed_words(models):
+def test_a_novelty_of_one_rules_out_listed_words(models, language):
     model = models["unlisted"]
     assert not Posterior(model, Fragment(" ".join(list(model.vocabulary)[-3:]))).possible
+    for seed in range(12):  # taking them off the lattice leaves a trace, of either sign or none
+        model = lmsolve.train(language(seed, "abc"), kind="phrases", novelty=1)
+        assert not any(Posterior(model, Fragment(word)).possible for word in model.vocabulary)
 
 
 def test_questions_that_do_not_apply_get_a_message(models):
