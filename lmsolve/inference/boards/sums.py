@@ -1,4 +1,8 @@
-"""Every figure about one board. The joint knows nothing of rejected answers: they come out here."""
+"""Every figure about one board.
+
+The *joint* is the distribution of all the board's words together, from `chain` or `independent`.
+It knows nothing of rejected answers, so they are subtracted here.
+"""
 
 from collections.abc import Iterable
 from dataclasses import replace
