@@ -36,7 +36,7 @@ from lmsolve.text import APOSTROPHE
 HISTORY = record("first last follows shorter", "rest given taken")
 PLACE = record("node", "cost")  # the node that stands for a history, and the cost of backing off
 ENTRY, EXIT = 1, 2  # in the layer of a state between words: the nodes where words begin and end
-_FIRST_ROOM = 2**20  # arcs
+_FIRST_ROOM = 250_000  # arcs
 
 Histories = NDArray[np.uint32]  # that some nodes stand for, as places in the trie
 

@@ -6,12 +6,13 @@ from itertools import pairwise
 import numpy as np
 
 from lmsolve.inference import ngrams
-from lmsolve.inference.graph import ARC, Records
+from lmsolve.inference.graph import ARC, Records, joined
 from lmsolve.inference.layouts import Marks, Pairs
 from lmsolve.lm.symbols import Ints
 from lmsolve.lm.words import Mixture
 
-_ARCS_PER_WORD = 60  # the room that is made at first; a kernel says how much more it needs
+_ARCS_PER_WORD = 30  # the room that is made at first; a kernel says how much more it needs
+_WORDS_PER_BIGRAM = 1000  # pairs of words, for each one that is stored
 _ARCS_PER_PAIR = 12
 
 
@@ -28,7 +29,8 @@ class Laid:
         self._junctions = mixture, words, arrivals, starts
         most, spans = int((starts[1:] - starts[:-1]).max()), np.empty_like(starts)
         self._marks, theirs = Marks.room(mixture, most), Marks.room(mixture, most)
-        room = _ARCS_PER_WORD * len(words) + 2**14
+        crowded = min(most**2 // _WORDS_PER_BIGRAM, len(mixture.symbol))
+        room = _ARCS_PER_WORD * len(words) + crowded + 2**14
         while True:
             found, self._arcs = Pairs.room(mixture, len(arrivals), room // 4), np.empty(room, ARC)
             scratch = self._marks, theirs, found, np.full(len(words), -1, np.int32)
@@ -36,7 +38,7 @@ class Laid:
             if (needed := max(count, 4 * int(found.leading[-1]) + 4)) < room:
                 break
             room = 2 * needed
-        self._found = found._replace(pairs=found.pairs[: found.leading[-1] + 1].copy())
+        self._found = found._replace(pairs=joined([found.pairs[: found.leading[-1] + 1]]))
         self._found.pairs[-1] = 0
         self.pairs, self.leading = self._found.pairs[:-1], found.leading
         self._spans, self.nodes = spans[:, 0].tolist(), int(spans[-1, 1])

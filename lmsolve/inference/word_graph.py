@@ -89,6 +89,13 @@ def _distinct(
     return words, own, keys.searchsorted(junctions.astype(np.int64) << 32)
 
 
+def _carried(pairs: Records, arrivals: NDArray[np.uint32], places: Indices) -> Records:
+    """Pairs as `ngrams.trigrams` takes them, at the junction that they lead to."""
+    carried = np.empty_like(pairs)
+    carried["arrives"], carried["leaves"], carried["node"] = arrivals, places, pairs["node"]
+    return carried
+
+
 def _each_exit(words: NDArray[np.uint32], word_of: Indices) -> tuple[Indices, Indices]:
     """A row for each exit of each of some words: the word's place among them, and the exit."""
     by_word, counts = np.argsort(word_of, kind="stable"), np.bincount(word_of)
@@ -144,8 +151,7 @@ class WordGraph:
         """The n-grams lead straight into the exits, and a pair is carried on as it is."""
         laid = Laid(self.mixture, *self.junctions, self._last + 1)
         self.pairs, self.leading = laid.pairs, laid.leading
-        carried = self.pairs.copy()
-        carried["arrives"], carried["leaves"] = self.pairs["leaves"], np.arange(len(carried))
+        carried = _carried(self.pairs, self.pairs["leaves"], np.arange(len(self.pairs)))
         self.runs, self._loops = laid.runs(carried), Loops(np.empty(0, np.intp))
         self.crossings: list[list[Records]] = [[] for _ in self.runs]
         self.graph = Graph([run for own in self.runs for run in own], NO_ARCS, laid.nodes)
@@ -167,8 +173,7 @@ class WordGraph:
             copied.searchsorted(laid.leading).astype(np.int32),
         )
         self.pairs["leaves"], self.pairs["node"] = taken, laid.nodes + np.arange(len(copied))
-        carried = self.pairs.copy()
-        carried["arrives"], carried["leaves"] = exits["next"][taken], copied
+        carried = _carried(self.pairs, exits["next"][taken], copied)
         self.runs = laid.runs(carried.take(np.argsort(to[taken], kind="stable")))
 
         into_exits = arcs_of(words["node"][word_of], exits["node"], exits["weight"])

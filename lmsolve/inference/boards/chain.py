@@ -13,14 +13,17 @@ from lmsolve.inference.boards.rules import Passage
 from lmsolve.inference.boards.slot import Options, Slot, Word
 from lmsolve.inference.boards.slots import Slots
 from lmsolve.inference.choices import Choices, Listed, Texts, Unlisted
-from lmsolve.inference.graph import Indices, Records, precision, push_rows
+from lmsolve.inference.graph import Indices, Records, joined, precision, push_rows
 from lmsolve.inference.kinds import Kinds
 from lmsolve.inference.lattice import Speller
 from lmsolve.inference.layouts import WORD
 from lmsolve.inference.word_graph import Junctions, WordGraph
 from lmsolve.kernels import kernel, signed
-from lmsolve.lm.symbols import END, START, UNKNOWN, Codes, Floats, Ints
+from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Codes, Floats, Ints
 from lmsolve.lm.words import Mixture
+
+_START, _END = np.array([[(START, 0, 0, 1.0)], [(END, 0, 0, 1.0)]], WORD)
+_RECURRING = 4  # symbols ruled out; a slot with more is seldom seen again, and is not remembered
 
 
 class Stage(NamedTuple):
@@ -52,10 +55,7 @@ class Chain:
         if passages:
             self.ways = [(way.word, self._ruled(words[way.word], way)) for way in passages]
         self._bounds = np.cumsum([1, *(len(stage.exits) for _, stage in self.ways)]).tolist()
-        exits = np.empty(self._bounds[-1] + 1, WORD)
-        exits[0], exits[-1] = (START, 0, 0, 1.0), (END, 0, 0, 1.0)
-        for (_, stage), low in zip(self.ways, self._bounds, strict=False):
-            exits[low : low + len(stage.exits)] = stage.exits
+        exits = joined([_START, *(stage.exits for _, stage in self.ways), _END])
         counts = [1, *(len(stage.exits) for _, stage in self.ways), 1]
         if passages:
             states = dict.fromkeys([-1, *(way.start for way in passages), passages[-1].end, -2])
@@ -73,10 +73,11 @@ class Chain:
         self._misses: Floats | None = None
 
     def _stage(self, cells: Cells, rule: Speller | None) -> Stage:
+        make = partial(_stage, self._source, self._mixture, cells, rule)
+        if END in cells.shown and cells.free.count(False) > FIRST + _RECURRING:
+            return make()
         key = cells, id(self._mixture.weight), rule and tuple(part.tobytes() for part in rule)
-        stage: Stage = self._source.memory.get(
-            key, partial(_stage, self._source, self._mixture, cells, rule)
-        )
+        stage: Stage = self._source.memory.get(key, make)
         return stage
 
     def _ruled(self, cells: Cells, passage: Passage) -> Stage:
