@@ -3,9 +3,15 @@
 `plain` is the whole method in plain Python, so read it first. The other files get the same sums
 over hundreds of thousands of words, and `posterior` is their one public face.
 
-1. The subfolder `fragments/`, or for a game `boards/`, finds the words that fit the evidence.
-2. `word_graph` joins them by the word n-grams, in arcs that `ngrams` lays. `lattice` does the same
-   for the spellings that are not listed, by the letter n-gram.
-3. `graph` sums over all paths, forward and backward.
-4. `phrases` finds the likeliest texts, and `sampling` draws some.
+1. Find the words that fit.
+   `fragments/` does so for any evidence, and `boards/` more quickly for a game. Both use `kinds`,
+   which takes alike words as one, and `index`, which holds what is worked out once for a model.
+2. Make a graph of them.
+   `word_graph` joins the words. The kernels of `ngrams` lay its arcs, working in `ngram_arrays`,
+   and `ngram_arcs` calls them. `lattice` is the graph of the spellings that are not listed.
+3. Sum over its paths.
+   `graph` passes forward and backward, and `loops` repeats that where the graph has loops.
+4. Read texts off it.
+   `phrases` finds the likeliest, and `sampling` draws some. Both get real words for the graph's
+   nodes from `choices`, which has `spellings` spell out unlisted ones. `ranking` cuts each beam.
 """

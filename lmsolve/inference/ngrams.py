@@ -20,7 +20,7 @@ The kernels share their helpers, so they share this file.
 import numpy as np
 
 from lmsolve.inference.graph import INDEX, Records
-from lmsolve.inference.layouts import Junction, Marks, Pairs
+from lmsolve.inference.ngram_arrays import Junction, Marks, Pairs
 from lmsolve.kernels import inlined, kernel, signed, unsigned
 from lmsolve.lm.symbols import END, FIRST, UNKNOWN, Floats, Ints
 from lmsolve.lm.words import Mixture

@@ -30,9 +30,9 @@ from lmsolve.inference.graph import (
     joined,
     rescale,
 )
-from lmsolve.inference.laying import Laid
-from lmsolve.inference.layouts import WORD, Marks
 from lmsolve.inference.loops import Loops
+from lmsolve.inference.ngram_arcs import Laid
+from lmsolve.inference.ngram_arrays import WORD, Marks
 from lmsolve.kernels import kernel
 from lmsolve.lm.symbols import Floats, Ints
 from lmsolve.lm.words import Mixture

@@ -1,4 +1,7 @@
-"""A board as inference sees it: for each word, the symbols that each of its cells may hold."""
+"""A board as inference sees it: for each word, the symbols that each of its cells may hold.
+
+A *cell* is a square of one word, counted from that word's start.
+"""
 
 from collections import defaultdict
 from functools import lru_cache

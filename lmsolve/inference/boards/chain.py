@@ -16,7 +16,7 @@ from lmsolve.inference.choices import Choices, Listed, Texts, Unlisted
 from lmsolve.inference.graph import Indices, Records, joined, precision, push_rows
 from lmsolve.inference.kinds import Kinds
 from lmsolve.inference.lattice import Speller
-from lmsolve.inference.layouts import WORD
+from lmsolve.inference.ngram_arrays import WORD
 from lmsolve.inference.word_graph import Junctions, WordGraph
 from lmsolve.kernels import kernel, signed
 from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Codes, Floats, Ints

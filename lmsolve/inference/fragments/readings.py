@@ -11,7 +11,7 @@ from lmsolve.inference.fragments.unlisted import UnlistedWords
 from lmsolve.inference.graph import Indices
 from lmsolve.inference.index import ModelIndex
 from lmsolve.inference.lattice import Speller
-from lmsolve.inference.layouts import WORD
+from lmsolve.inference.ngram_arrays import WORD
 from lmsolve.inference.word_graph import Junctions, WordGraph
 from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Floats
 from lmsolve.lm.words import Mixture
@@ -38,6 +38,8 @@ class Readings:
                 "a number costs a model nothing, so a pattern cannot repeat it at will"
             )
         self._join(np.full(len(self._states), index.novelty * index.spelling.letter_weight))
+        # A novelty of 1 rules listed words out. Where only they fit, rounding would leave a trace
+        # of them, so such junctions are closed and the sums are done again.
         if (
             self._unlisted
             and index.novelty == 1

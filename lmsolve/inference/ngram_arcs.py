@@ -7,7 +7,7 @@ import numpy as np
 
 from lmsolve.inference import ngrams
 from lmsolve.inference.graph import ARC, Records, joined
-from lmsolve.inference.layouts import Marks, Pairs
+from lmsolve.inference.ngram_arrays import Marks, Pairs
 from lmsolve.lm.symbols import Ints
 from lmsolve.lm.words import Mixture
 
