@@ -2,7 +2,6 @@
 
 import json
 import logging
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -126,8 +125,10 @@ def _filled(
 
 def _check_wildcards(pattern: str) -> None:
     """A shell's `mot*` and `c?t` are regular expressions too, and mean something else."""
-    plain = re.sub(r"\\.|\[[^\]]*\]", ".", pattern)
-    if slip := re.search(r"[^\W\d_][*?]| \*", plain):
+    import regex
+
+    plain = regex.sub(r"\\.|\[[^\]]*\]", ".", pattern)
+    if slip := regex.search(r"[\p{L}\p{M}][*?]|[ ']\*| \?(?= )", plain):
         before, mark = slip[0][0], slip[0][1]
         meant = "any run of letters, write _*" if mark == "*" else "any one letter, write _"
         means = "may repeat" if mark == "*" else "is optional"

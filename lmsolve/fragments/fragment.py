@@ -124,6 +124,8 @@ class Fragment:
         letters = set(filter(is_letter, fold(re.sub(r"\\.", "", self.pattern), alphabet)))
         if foreign := " ".join(sorted(letters.difference(alphabet))):
             cause = f"the model has no such letters as {foreign}"
+        elif re.search(r"(?<!\\)\$\w", self.pattern):
+            cause = "$ is the end of the text, so write a dollar sign as \\$"
         elif re.search(r"(^| ) (?![?*{])| $", self.pattern):
             cause = (
                 "one space parts two words, and there is none before the first or after the last"

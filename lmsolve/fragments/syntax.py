@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from lmsolve.display import shorten
 from lmsolve.errors import InputError
-from lmsolve.text import APOSTROPHE, BLANK, is_letter
+from lmsolve.text import APOSTROPHE, BLANK, is_letter, plain
 
 MAX_LENGTH = 10_000  # characters in a pattern
 MAX_DEPTH = 50  # of groups within groups
@@ -69,7 +69,8 @@ def parse(pattern: str) -> Node:
         with warnings.catch_warnings(action="error"):  # as for [[:alpha:]], which Python misreads
             re.compile(pattern)
     except (re.error, OverflowError, RecursionError, ValueError, Warning) as error:
-        hint = "; any run of letters is written _*" if "nothing to repeat" in str(error) else ""
+        wildcards = "; any letter is written _, and any run of letters is written _*"
+        hint = wildcards if "nothing to repeat" in str(error) else ""
         raise InputError(f"the pattern {shorten(pattern)!r} is malformed: {error}{hint}") from None
     tokens = [(token["atom"], token["times"]) for token in _TOKEN.finditer(pattern)]
     return _choice(tokens[::-1], 0)
@@ -105,6 +106,9 @@ def _single(text: str) -> Node:
         raise _beyond(text)
     if text.isdecimal():
         return Atom(str(int(text)))
+    if text.startswith("[") and not text.startswith("[^"):  # a ß in a class may read two letters
+        long = [Atom(c) for c in dict.fromkeys(text) if is_letter(c) and len(plain(c)) > 1]
+        return Choice([Atom(text), *long]) if long else Atom(text)
     return Anchor(_ANCHORS[text]) if text in _ANCHORS else Atom(text)
 
 

@@ -18,7 +18,7 @@ from lmsolve.lm.symbols import Floats
 # The error that may be left in the values, as a share of their size.
 EXACT = 1e-12
 EXACT_IF_LARGE = 1e-6
-ROUGH = 0.25
+ROUGH = 0.01  # any rougher, and a likely word can seem so rare that a search passes it over
 _REMEMBERED = 24  # results that are mixed
 _MOST_PASSES = 1000
 _LEAST_UNIT = 1e-280  # less is about to underflow, and the graph is then rescaled and summed again

@@ -77,6 +77,8 @@ def test_what_a_fragment_adds(fragment, pattern):
 
 def test_letters_are_folded_as_on_a_board():
     assert fitting(Fragment("Œuf d’or"), "defour", ["oeuf d'or", "ouf d'or"]) == ["oeuf d'or"]
+    for alphabet, found in ("gors", ["gros", "gross"]), ("gorsß", ["gros", "groß"]):
+        assert fitting(Fragment("gro[sß]"), alphabet, ["gros", "gross", "groß"]) == found
 
 
 def test_apostrophes_alone_are_no_word():

@@ -241,6 +241,11 @@ def test_english(english, fragment, answer):
     assert text == answer and p == pytest.approx(belief.probability(answer.upper()), rel=1e-6)
 
 
+def test_a_gap_lists_its_likeliest_texts(english):
+    belief = Posterior(english, Fragment.joined("itwas.+ofthenight"))
+    assert list(dict(belief.answers(10))) == list(dict(belief.answers(100)))[:10]
+
+
 def test_numbers(english):
     years = Posterior(english, Fragment("in 19(14|18)"))
     assert dict(years.answers()) == pytest.approx({"in 1914": 0.5, "in 1918": 0.5})
