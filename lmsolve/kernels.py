@@ -10,6 +10,7 @@ With NUMBA_DISABLE_JIT=1 they run as plain Python, slowly, so that a debugger ca
 
 import logging
 import sys
+import time
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -43,7 +44,7 @@ def kernel(function: Function) -> Function:
     except RuntimeError:
         _notice("no folder can be written, so kernels compile on every run; set NUMBA_CACHE_DIR")
         return cast(Function, numba.njit(function, **options))
-    _discard_damaged(Path(compiled.stats.cache_path))
+    _discard_unfit(Path(compiled.stats.cache_path), Path(function.__code__.co_filename))
     _CACHED.add(compiled)
     return cast(Function, compiled)
 
@@ -59,12 +60,17 @@ def inlined(function: Function) -> Function:
 
 
 @cache
-def _discard_damaged(folder: Path) -> None:
-    for file in folder.glob("*.nb[ic]"):
+def _discard_unfit(folder: Path, source: Path) -> None:
+    """Those from before the source changed go too, as they may name types that it has lost."""
+    for file in folder.glob(f"{source.stem}.*.nb[ic]"):
         with suppress(OSError):
-            if not _seal(file).exists() or _seal(file).read_bytes() != _checksum(file):
+            seal = _seal(file)
+            current = (
+                seal.exists() and not seal.stat().st_mtime < source.stat().st_mtime < time.time()
+            )
+            if not (current and seal.read_bytes() == _checksum(file)):
                 file.unlink()
-                _seal(file).unlink()
+                seal.unlink()
 
 
 def _seal_new(folder: Path) -> None:
