@@ -49,6 +49,20 @@ def test_a_damaged_cache_is_compiled_anew(tmp_path):
     assert "data loaded" in run(script, NUMBA_CACHE_DIR=str(cache), NUMBA_DEBUG_CACHE="1")
 
 
+def test_an_older_version_s_cache_is_compiled_anew(tmp_path):
+    """Its index names the class of the kernel's argument, whose module is gone."""
+    for name in "old", "new":
+        (module := tmp_path / f"{name}.py").write_text(
+            "from typing import NamedTuple\nclass Box(NamedTuple):\n    held: int\n"
+        )
+        (script := tmp_path / "script.py").write_text(
+            f"from {name} import Box\nfrom lmsolve.kernels import kernel\n"
+            "@kernel\ndef opened(box):\n    return box.held\nprint(opened(Box(42)))\n"
+        )
+        assert run(script, NUMBA_CACHE_DIR=str(tmp_path / "cache")) == "42\n"
+        module.unlink()
+
+
 def test_kernels_give_the_same_uncompiled(tmp_path, capsys):
     (script := tmp_path / "script.py").write_text(PLAY)
     exec(PLAY, {})
