@@ -26,6 +26,7 @@ from lmsolve.text import (
 )
 
 DIGITS = "0123456789"
+OTHERS = APOSTROPHE + DIGITS + "and"  # that a text may show, whatever its alphabet; & is `and`
 Square = tuple[tuple[str, float], ...]
 
 
@@ -91,14 +92,14 @@ class Fragment:
         """As for a board. A fragment's letters are folded when its automaton is made."""
         return self
 
-    def automaton(self, alphabet: str, others: str = APOSTROPHE + DIGITS) -> Automaton:
+    def automaton(self, alphabet: str, others: str = OTHERS) -> Automaton:
         """The fragment in the letters of an alphabet. A wildcard may be one of the `others` too."""
         if self.likelihoods:
             return _of_squares(self.likelihoods, alphabet)
         lost = dict.fromkeys(fold(self.dropped, alphabet), 1.0)
         labels, looking = (
             partial(atoms.labels, symbols=alphabet + more + SPACE, language=language_of(alphabet))
-            for more in (others, APOSTROPHE + DIGITS)
+            for more in (others, OTHERS)
         )
         return patterns.automaton(self._parsed, labels, looking, lost)
 
@@ -138,13 +139,13 @@ def check_evidence(evidence: object) -> None:
         raise InputError(f"{evidence!r:.60} is no evidence: make a Board or a Fragment of it")
 
 
-def as_board(evidence: Board | Fragment) -> Board:
+def require_board(evidence: Board | Fragment) -> Board:
     if isinstance(evidence, Fragment):
         raise InputError("letters are called on a board, and a fragment has no blanks to call")
     return evidence
 
 
-def as_fragment(evidence: Board | Fragment) -> Fragment:
+def require_fragment(evidence: Board | Fragment) -> Fragment:
     if isinstance(evidence, Board):
         raise InputError("a board's spaces are known, and blanks() has what its squares hold")
     return evidence

@@ -2,7 +2,8 @@
 
 import logging
 import re
-from typing import cast
+from functools import partial
+from typing import Any, cast
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from lmsolve.board import Answer, Board, Letter
 from lmsolve.display import ShownBelief
 from lmsolve.errors import InputError, check_count
 from lmsolve.fragments.automaton import Automaton
-from lmsolve.fragments.fragment import Fragment, as_board, as_fragment, check_evidence
+from lmsolve.fragments.fragment import Fragment, check_evidence, require_board, require_fragment
 from lmsolve.inference.boards.cells import cells_of, uncalled
 from lmsolve.inference.boards.slots import Slots
 from lmsolve.inference.boards.sums import BoardSums, rounded
@@ -51,12 +52,17 @@ class Posterior(ShownBelief):
         self.model, self.board, self._rule = model, board.spelled(model.alphabet), rule
         if board.category and not model.knows_category(board.category):
             _notice_unknown(board.category)
+        self._width = width
         self._summed: BoardSums | FragmentSums | None = None
         if isinstance(self.board, Board):
             _check_hidden(self.board)
             self._uncalled = uncalled(self.board, model.codec)
             self._words = cells_of(self.board, model.codec, self._uncalled.free)
             self._slots = Slots.of(model, width)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Its sums are large, and are done again."""
+        return partial(type(self), rule=self._rule), (self.model, self.board, self._width)
 
     # About any evidence
 
@@ -103,7 +109,7 @@ class Posterior(ShownBelief):
 
     def letters(self) -> list[Letter]:
         """Every letter not yet called, in the alphabet's order."""
-        board, words = as_board(self.board), self.model.words
+        board, words = require_board(self.board), self.model.words
         if words.context_free and not (board.rejected or self._rule):
             figures = self._board_sums().letters()  # which is as quick as remembering them
         else:
@@ -157,11 +163,11 @@ class Posterior(ShownBelief):
         return "" if self.model.novelty else "at a novelty of 0, the model has only listed words"
 
     def _board_sums(self) -> BoardSums:
-        as_board(self.board)
+        require_board(self.board)
         return cast(BoardSums, self._sums)
 
     def _fragment_sums(self) -> FragmentSums:
-        as_fragment(self.board)
+        require_fragment(self.board)
         self._has_answers()
         return cast(FragmentSums, self._sums)
 

@@ -18,7 +18,13 @@ from lmsolve.board import Answer, Board, Letter, places, tidy
 from lmsolve.display import ShownBelief
 from lmsolve.errors import InputError, check_count
 from lmsolve.fragments.automaton import Automaton
-from lmsolve.fragments.fragment import Fragment, as_board, as_fragment, check_evidence, words_of
+from lmsolve.fragments.fragment import (
+    Fragment,
+    check_evidence,
+    require_board,
+    require_fragment,
+    words_of,
+)
 from lmsolve.languages import Alphabet, Language, choose, fold
 from lmsolve.lm.symbols import Floats
 from lmsolve.priors.belief import word_blanks
@@ -105,7 +111,7 @@ class WeightedBelief(ShownBelief):
                 holding[letter].append(p)
 
         bits: dict[str, float] = defaultdict(float)
-        for word in word_blanks(as_board(self.board)):
+        for word in word_blanks(require_board(self.board)):
             absent: dict[str, float] = defaultdict(lambda: 1.0)
             for (letter, _), p in _reveals(self.probabilities, word).items():
                 bits[letter] += _surprise(p)
@@ -113,7 +119,7 @@ class WeightedBelief(ShownBelief):
             for letter, p in absent.items():
                 bits[letter] += _surprise(p)
 
-        uncalled = as_board(self.board).uncalled(self.alphabet)
+        uncalled = require_board(self.board).uncalled(self.alphabet)
         return [Letter(c, self._chance(holding[c]), bits[c]) for c in uncalled]
 
     def blanks(self) -> Floats:
@@ -142,11 +148,11 @@ class WeightedBelief(ShownBelief):
 
     def squares(self) -> list[dict[str, float]]:
         """For each square of a fragment, the probability of each symbol, likeliest first."""
-        return as_fragment(self.board).tally(self._fitting(), self.alphabet)[0]
+        return require_fragment(self.board).tally(self._fitting(), self.alphabet)[0]
 
     def breaks(self) -> list[float]:
         """For each square of a fragment, the probability that a space follows it."""
-        return as_fragment(self.board).tally(self._fitting(), self.alphabet)[1]
+        return require_fragment(self.board).tally(self._fitting(), self.alphabet)[1]
 
     def _fitting(self) -> dict[str, float]:
         if not self.probabilities and isinstance(self.board, Fragment):
@@ -160,7 +166,7 @@ class WeightedBelief(ShownBelief):
         return min(fsum(probabilities), nextafter(1, 0))
 
     def _blank_squares(self) -> list[int]:
-        return [i for i, square in enumerate(as_board(self.board).pattern) if square == BLANK]
+        return [i for i, square in enumerate(require_board(self.board).pattern) if square == BLANK]
 
 
 def fitting(

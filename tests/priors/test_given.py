@@ -132,3 +132,16 @@ def test_a_list_has_evidence_samples_and_squares():
 def test_a_bad_rule_gets_a_message(rule, cause):
     with pytest.raises(InputError, match=cause):
         Given(Weighted(MENU), rule)
+
+
+def test_an_ampersand_keeps_a_rule_in_any_alphabet():
+    model = lmsolve.train(["да", "нет", "кот"], novelty=0.1)
+    assert Given(model, "[^к]*").belief(Board("__ & ___")).answers(1)[0].text == "да & нет"
+    assert Weighted(["r & b"]).belief(Fragment(".*")).answers() == [("r & b", 1)]
+
+
+def test_a_belief_that_has_been_asked_can_be_pickled(language):
+    prior = Given(lmsolve.train(language(2), kind="phrases", letter_order=3), ALIKE)
+    for belief in prior.belief(Board("__ _")), prior.belief(Fragment(".{3}")):
+        answers, copy = belief.answers(50), pickle.loads(pickle.dumps(belief))
+        assert (copy.answers(50), copy.evidence) == (answers, belief.evidence)
