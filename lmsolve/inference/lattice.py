@@ -53,9 +53,9 @@ class Speller(NamedTuple):
     between: NDArray[np.bool_]  # for each state, whether it lies between words
 
     @classmethod
-    def of(cls, automaton: Automaton, codec: Codec) -> Self:
-        """Symbols that the model cannot spell are left out, but for the apostrophe."""
-        codes = {c: codec.code(c) for c in codec.symbols + APOSTROPHE} | {SPACE: END}
+    def of(cls, automaton: Automaton, codec: Codec, shown: str = APOSTROPHE) -> Self:
+        """Symbols that the model cannot spell are left out, but those `shown` are UNKNOWN."""
+        codes = {c: codec.code(c) for c in codec.symbols + shown} | {SPACE: END}
         edges = [(to, at, label) for at, each in enumerate(automaton.edges) for label, to in each]
         edges.sort(key=lambda edge: edge[0])
         weights = np.zeros((len(edges), codec.size))

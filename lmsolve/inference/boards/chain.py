@@ -21,6 +21,7 @@ from lmsolve.inference.word_graph import Junctions, WordGraph
 from lmsolve.kernels import kernel, signed
 from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Codes, Floats, Ints
 from lmsolve.lm.words import Mixture
+from lmsolve.text import APOSTROPHE
 
 _START, _END = np.array([[(START, 0, 0, 1.0)], [(END, 0, 0, 1.0)]], WORD)
 _RECURRING = 4  # symbols ruled out; a slot with more is seldom seen again, and is not remembered
@@ -81,13 +82,10 @@ class Chain:
         return stage
 
     def _ruled(self, cells: Cells, passage: Passage) -> Stage:
-        if cells.shown:
-            return self._stage(
-                cells, Speller.of(passage.automaton, self._source.index.vocabulary.codec)
-            )
-        return self._stage(
-            cells, None
-        )  # a number, which only a pattern can allow, at a weight of 1
+        if not cells.shown:  # a number, which only a pattern can allow, and so at a weight of 1
+            return self._stage(cells, None)
+        codec = self._source.index.vocabulary.codec
+        return self._stage(cells, Speller.of(passage.automaton, codec, APOSTROPHE + "and"))
 
     @property
     def score(self) -> float:
