@@ -180,6 +180,8 @@ class Board:
     def spelled(self, alphabet: str) -> Self:
         """The same board in the letters of `alphabet`: `c_fé` is `c_fe` in English."""
         letters = (self.pattern, self.missed, self.called, *self.rejected)
+        if not "".join(letters).strip(f" _{alphabet}"):  # as on most boards
+            return self
         foreign = set("".join(letters)).difference(" _", alphabet)
         if not alphabet or not any(map(is_letter, foreign)):
             return self

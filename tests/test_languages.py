@@ -82,7 +82,7 @@ def test_a_model_carries_its_language(tmp_path):
         assert again.alphabet == table()["tr"].alphabet
         assert again.listed(["KAPI", "KAPİ"]) == [True, False]
         assert again.letters.scores(["KAPI"]) == again.letters.scores(["kapı"])
-    assert (model.info()["format"], lmsolve.train(["a"]).info()["format"]) == (2, 1)
+    assert (model.info()["format"], lmsolve.train(["a"]).info()["format"]) == (3, 3)
 
 
 def test_letters_to_keep_stand_in_for_a_language():

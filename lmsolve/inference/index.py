@@ -13,6 +13,9 @@ from lmsolve.lm.letters import LetterModel
 from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import END, Codes, Floats, Ints
 from lmsolve.lm.words import Mixture
+from lmsolve.memory import Memory
+
+_SUMMARY_BYTES = 2**25
 
 
 class ModelIndex:
@@ -22,6 +25,8 @@ class ModelIndex:
         self.words, self.spelling, self.letters = model.words, model.spelling, letters
         self.vocabulary, self.novelty = model.vocabulary, float(model.novelty)
         self._spelled = np.zeros(self.vocabulary.size)
+        # Those of boards' lattices are small for the work that they save.
+        self.summaries: Memory[Floats] = Memory(_SUMMARY_BYTES, _weigh)
         self._keys: dict[int, Keys] = {}
 
     @staticmethod
@@ -60,6 +65,10 @@ class ModelIndex:
         ends = np.cumsum(lengths)
         codes = np.insert(np.concatenate([words.codes for words in lists]), ends, END)
         return codes, ends - lengths + np.arange(len(lengths))
+
+
+def _weigh(summary: Floats) -> int:
+    return summary.nbytes + 500
 
 
 _INDEXES: WeakKeyDictionary[Model, ModelIndex] = WeakKeyDictionary()

@@ -60,7 +60,7 @@ def test_matching(model, board):
 def check_lattice(model, board, tolerance=1e-9):
     texts, codes = spellings(model, board)
     word, none = cells(model, board), WeightedWords(codes[:0], np.empty(0))
-    unlisted = Unlisted(ModelIndex.of(model), word, word.speller(), 1.0, none)
+    unlisted = Unlisted(ModelIndex.of(model), word, None, 1.0, none)
     truth = 2 ** model.letters.scores(texts)
     totals = plain_summary(codes, word.blanks, truth, model.codec.size)
     assert unlisted.mass * unlisted.summary == pytest.approx(totals, rel=tolerance, abs=0)

@@ -19,12 +19,11 @@ from lmsolve.inference.lattice import Speller
 from lmsolve.inference.ngram_arrays import WORD
 from lmsolve.inference.word_graph import Junctions, WordGraph
 from lmsolve.kernels import kernel, signed
-from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Codes, Floats, Ints
+from lmsolve.lm.symbols import END, START, UNKNOWN, Codes, Floats, Ints
 from lmsolve.lm.words import Mixture
 from lmsolve.text import APOSTROPHE
 
 _START, _END = np.array([[(START, 0, 0, 1.0)], [(END, 0, 0, 1.0)]], WORD)
-_RECURRING = 4  # symbols ruled out; a slot with more is seldom seen again, and is not remembered
 
 
 class Stage(NamedTuple):
@@ -74,12 +73,9 @@ class Chain:
         self._misses: Floats | None = None
 
     def _stage(self, cells: Cells, rule: Speller | None) -> Stage:
+        key = id(self._mixture.weight), rule and tuple(part.tobytes() for part in rule)
         make = partial(_stage, self._source, self._mixture, cells, rule)
-        if END in cells.shown and cells.free.count(False) > FIRST + _RECURRING:
-            return make()
-        key = cells, id(self._mixture.weight), rule and tuple(part.tobytes() for part in rule)
-        stage: Stage = self._source.memory.get(key, make)
-        return stage
+        return self._source.remembered(cells, key, make)
 
     def _ruled(self, cells: Cells, passage: Passage) -> Stage:
         if not cells.shown:  # a number, which only a pattern can allow, and so at a weight of 1

@@ -30,7 +30,7 @@ class Independent:
     def __init__(self, source: Slots, words: Sequence[Cells]) -> None:
         self._source, self._words = source, words
         self._each: list[_Alone] = [
-            source.memory.get(cells, partial(_alone, source, cells)) for cells in words
+            source.remembered(cells, None, partial(_alone, source, cells)) for cells in words
         ]
         self.slots = [each.word.slot for each in self._each]
         self.possible = all(slot.possible for slot in self.slots)

@@ -1,7 +1,8 @@
 """Making a model's slots, and remembering what has been worked out: games open alike."""
 
+from collections.abc import Callable, Hashable
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,14 +17,17 @@ from lmsolve.inference.ranking import heaviest
 from lmsolve.lm.letters import LetterModel
 from lmsolve.lm.model import Model
 from lmsolve.lm.ngram import NGram
-from lmsolve.lm.symbols import END, UNKNOWN, Codes, Floats
+from lmsolve.lm.symbols import END, FIRST, UNKNOWN, Codes, Floats
 from lmsolve.memory import Memory
 
 CACHED_BYTES = 2**28  # of slots
 CACHED_BOARDS = 2**14  # whose letters are kept, at about 1 kB each
 _WIDTHS = 2  # at which one model is indexed at a time
 _NGRAMS = 100  # of letters that a width allows, for each word that it allows
+_RECURRING = 4  # the most symbols that are ruled out of a slot which is remembered
 _OVERHEAD = 8000  # bytes in the objects around an entry's arrays
+
+Made = TypeVar("Made")
 
 
 class Slots:
@@ -48,6 +52,13 @@ class Slots:
         prior = self.index.words.prior()
         prior[UNKNOWN] = 1 - prior[END]
         return prior
+
+    def remembered(self, cells: Cells, key: Hashable, make: Callable[[], Made]) -> Made:
+        """What is made of a slot. Late in a game slots seldom recur, and are not worth the room."""
+        if END in cells.shown and cells.free.count(False) > FIRST + _RECURRING:
+            return make()
+        made: Made = self.memory.get((cells, key), make)
+        return made
 
     def slot(self, cells: Cells, rule: Speller | None = None) -> Slot:
         """A `rule` is an automaton of this one word, which reads only what fits the cells."""
@@ -74,16 +85,14 @@ class Slots:
             listed = WeightedWords(fitting.spellings, self.index.spelled(fitting.ids) * weights)
             scale = novelty * self.index.spelling.letter_weight
             named += self._derived(cells, rule)
-            unlisted = Unlisted(self.index, cells, rule or cells.speller(), scale, listed, *named)
+            unlisted = Unlisted(self.index, cells, rule, scale, listed, *named)
         elif named:
-            unlisted = Unlisted(
-                self.index, cells, rule or cells.speller(), 0.0, _none(cells), *named
-            )
+            unlisted = Unlisted(self.index, cells, rule, 0.0, _none(cells), *named)
         if unlisted and unlisted.mass:
             return Slot(cells, words, factors, unlisted)
         if len(ids) or rule:
             return Slot(cells, words, factors)
-        anything = Unlisted(self.index, cells, cells.speller(), 1.0, _none(cells))
+        anything = Unlisted(self.index, cells, None, 1.0, _none(cells))
         return Slot(cells, words, 1.0, anything, possible=False)
 
     def _derived(self, cells: Cells, rule: Speller | None) -> list[WeightedWords]:

@@ -36,23 +36,30 @@ class Unlisted:
         self,
         index: ModelIndex,
         cells: Cells,
-        speller: Speller,
+        rule: Speller | None,
         scale: float,
         listed: WeightedWords,
         *named: WeightedWords,
     ) -> None:
-        self._index, self._speller, self._scale = index, speller, scale
+        self._index, self._cells, self._rule, self._scale = index, cells, rule, scale
         self._listed, self._named = listed, [each for each in named if len(each.codes)]
         blanks, size = cells.blanks, len(cells.free)
         totals = summary(listed.codes, blanks, listed.weights, size)
         if scale:
-            totals = less(lattice_summary(lay(index.letter_trie, speller), cells), totals)
+            spelled = self._summed() if rule else index.summaries.get(cells, self._summed)
+            totals = less(spelled, totals)
         totals *= scale
         for codes, weights in self._named:
             totals += summary(codes, blanks, weights, size)
         self.mass = float(totals[-1, END]) if totals[-1, END] > TINY else 0.0
         self.summary = settle(totals / (self.mass or np.inf))
         self.nbytes = sum(codes.nbytes + weights.nbytes for codes, weights in (listed, *named))
+
+    def _lattice(self) -> Lattice:
+        return lay(self._index.letter_trie, self._rule or self._cells.speller())
+
+    def _summed(self) -> Floats:
+        return lattice_summary(self._lattice(), self._cells)
 
     def parts(self, spellings: Codes) -> Floats:
         """The part of the mass that each of some fitting spellings is."""
@@ -66,7 +73,7 @@ class Unlisted:
 
     def spellings(self) -> Spellings:
         """The same words, to be spelled out. Their weights are their parts."""
-        lattice = lay(self._index.letter_trie, self._speller)
+        lattice = self._lattice()
         codes = np.concatenate([each.codes for each in (self._listed, *self._named)])
         weights = [-self._scale * self._listed.weights, *(each.weights for each in self._named)]
         named = Named(
