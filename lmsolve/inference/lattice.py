@@ -121,7 +121,8 @@ def _round(
     trie: LetterTrie, speller: Speller, earlier: tuple[Histories, Ints], most: float
 ) -> tuple[Histories, Records, Ints, Ints]:
     layers, spans = np.zeros_like(earlier[1]), np.empty((len(speller.tails), 2), np.int32)
-    history, arcs = np.empty(_FIRST_ROOM // 2, INDEX), np.empty(_FIRST_ROOM, ARC)
+    room = max(_FIRST_ROOM, min(len(trie.symbol), 8 * _FIRST_ROOM))
+    history, arcs = np.empty(room // 2, INDEX), np.empty(room, ARC)
     places, backoffs = np.empty(len(trie.histories), PLACE), np.empty(len(trie.histories), ARC)
     state = 0
     while True:

@@ -142,7 +142,7 @@ def _forward(
     cells' rows are kept at a time.
     """
     forward[ENTRY], blank, before = 1, 0, 0
-    shown, leaving = np.zeros(rows.shape[2]), 0.0
+    shown = np.zeros(rows.shape[2])
     for state in range(len(layers) - 1):
         cell, first, low, high = (
             places[state, 0],
@@ -157,18 +157,10 @@ def _forward(
         own, coming = rows[cell % 2], rows[1 - cell % 2]
         reading = arcs[layers[state, 1] : layers[state, 2]]
         if cell == blanks[-1]:  # all that follows is in the backward values, so it needs no rows
-            for i in range(len(reading)):
-                tail, head = reading[i]["tail"], reading[i]["head"]
-                onward, code = reading[i]["weight"] * backward[head], symbol[head]
-                totals[blank, code] += forward[tail] * onward
-                shown[column[code]] += forward[tail] * onward
-                if len(blanks) > 1:
-                    shown[column[code]] -= coming[unsigned(tail - before), column[code]] * onward
-                    leaving += onward
-                    if i + 1 == len(reading) or reading[i + 1]["tail"] != tail:
-                        for c in range(len(shown)):
-                            shown[c] += coming[unsigned(tail - before), c] * leaving
-                        leaving = 0.0
+            several = len(blanks) > 1
+            _finish(
+                reading, symbol, column, forward, backward, several, coming, before, totals, shown
+            )
             continue
         if cell >= blanks[0]:
             for row in range(low - first, high - first):
@@ -182,7 +174,35 @@ def _forward(
         backoffs = arcs[layers[state, 2] : layers[state + 1, 1]]
         _push(backoffs, forward, cell >= blanks[0], own, first, own, first)
     for code in range(len(column)):
-        totals[-1, code] = shown[column[code]]
+        totals[-1, code] += shown[column[code]]
+
+
+@inlined
+def _finish(
+    arcs: Records,
+    symbol: Codes,
+    column: Indices,
+    forward: Floats,
+    backward: Floats,
+    with_rows: bool,
+    rows: Floats,
+    first: int,
+    totals: Floats,
+    shown: Floats,
+) -> None:
+    """Read the last blank. A letter shows if it has shown before, or else if it is read now."""
+    leaving = 0.0
+    for i in range(len(arcs)):
+        tail, head = arcs[i]["tail"], arcs[i]["head"]
+        onward, code, row = arcs[i]["weight"] * backward[head], symbol[head], unsigned(tail - first)
+        totals[-2, code] += forward[tail] * onward
+        before = rows[row, unsigned(column[code])] if with_rows else 0.0
+        totals[-1, code] += (forward[tail] - before) * onward
+        leaving += onward
+        if with_rows and (i + 1 == len(arcs) or arcs[i + 1]["tail"] != tail):
+            for c in range(len(shown)):
+                shown[c] += rows[row, c] * leaving
+            leaving = 0.0
 
 
 @inlined
@@ -195,11 +215,13 @@ def _push(
     heads: Floats,
     first_head: int,
 ) -> None:
-    width = heads.shape[1] if with_rows else 0
+    for i in range(len(arcs)):
+        forward[arcs[i]["head"]] += arcs[i]["weight"] * forward[arcs[i]["tail"]]
+    if not with_rows:
+        return
     for i in range(len(arcs)):
         arc = arcs[i]
-        forward[arc["head"]] += arc["weight"] * forward[arc["tail"]]
         tail, head = unsigned(arc["tail"] - first_tail), unsigned(arc["head"] - first_head)
         weight = heads.dtype.type(arc["weight"])
-        for c in range(width):
+        for c in range(heads.shape[1]):
             heads[head, c] += weight * tails[tail, c]
