@@ -183,6 +183,7 @@ def _lay(
         while edge < len(heads) and heads[edge] == state:
             tail, spans[edge, 0], likelihoods = tails[edge], count, weights[edge]
             sources, starts = (earlier, earlier_layers) if tail >= state else (history, layers)
+            merging = between[state] or (edge > 0 and heads[edge - 1] == state)  # with nodes laid
             for parent in range(starts[tail, 0], starts[tail + 1, 0]):
                 if count + backed + 3 * size > len(arcs) or nodes + size > len(history):
                     return state
@@ -191,37 +192,28 @@ def _lay(
                     likelihood = likelihoods[symbol[child]]
                     if not likelihood:
                         continue
-                    suffix = places[unsigned(shorter[child])]
-                    weight = share[child] * suffix["cost"]  # at the top order, two arcs are one
-                    if child < len(histories):
-                        own, place = histories[child], places[child]
-                        single = child <= size  # so that every node but the root has a symbol
-                        if single or own["follows"] & ahead[state]:
-                            if (
-                                not (root <= place["node"] < nodes)
-                                or history[place["node"]] != child
-                            ):
-                                history[unsigned(nodes)], place["node"], place["cost"] = (
-                                    child,
-                                    nodes,
-                                    1.0,
-                                )
-                                rest = own["rest"] * suffix["cost"]
-                                backed = _arc(backoffs, backed, nodes, suffix["node"], rest)
-                                nodes += 1
-                            count = _arc(
-                                arcs, count, parent, place["node"], own["given"] * likelihood
-                            )
-                            if single:
-                                continue
-                            weight = -own["taken"] * suffix["cost"]
-                        else:
-                            place["node"], place["cost"] = (
-                                suffix["node"],
-                                own["rest"] * suffix["cost"],
-                            )
-                            weight = own["given"] * place["cost"] - own["taken"] * suffix["cost"]
-                    count = _arc(arcs, count, parent, suffix["node"], weight * likelihood)
+                    if child >= len(histories):  # at the top order, the two arcs are one
+                        suffix = places[unsigned(shorter[child])]
+                        weight = share[child] * suffix["cost"] * likelihood
+                        count = _arc(arcs, count, parent, suffix["node"], weight)
+                        continue
+                    own, place, single = histories[child], places[child], child <= size
+                    back, cost = places[own["shorter"]]["node"], places[own["shorter"]]["cost"]
+                    weight, rest = -own["taken"] * cost, own["rest"] * cost
+                    # A single letter always gets a node, so that all but the root have a symbol.
+                    if single or own["follows"] & ahead[state]:
+                        known = merging and root <= place["node"] < nodes
+                        if not (known and history[place["node"]] == child):
+                            history[unsigned(nodes)] = child
+                            place["node"], place["cost"] = nodes, 1.0
+                            backed = _arc(backoffs, backed, nodes, back, rest)
+                            nodes += 1
+                        count = _arc(arcs, count, parent, place["node"], own["given"] * likelihood)
+                    else:
+                        place["node"], place["cost"] = back, rest
+                        weight += own["given"] * rest
+                    if not single:
+                        count = _arc(arcs, count, parent, back, weight * likelihood)
             spans[edge, 1] = count
             edge += 1
         layers[state, 2] = count
