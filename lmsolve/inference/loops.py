@@ -100,15 +100,16 @@ def _solved(
 def _settle(improved: Callable[[Floats], Floats], groups: Indices, tolerance: float) -> None:
     """Improve a guess until that changes it by less than the tolerance."""
     # Each group is measured in its own unit, which is known once some path has reached it.
-    guess, reached, present = np.zeros(len(groups)), -1, np.count_nonzero(np.bincount(groups))
+    members = np.bincount(groups)
+    guess, reached, present = np.zeros(len(groups)), -1, np.count_nonzero(members)
     while True:
         result = improved(guess)
-        sizes = np.bincount(groups, np.abs(result)) / np.maximum(np.bincount(groups), 1)
+        sizes = np.bincount(groups, np.abs(result)) / np.maximum(members, 1)
         sizes[sizes < _LEAST_UNIT] = 0
         if np.count_nonzero(sizes) in (reached, present):
             break
         guess, reached = result, int(np.count_nonzero(sizes))
-    scale = 1 / np.where(sizes, sizes * np.bincount(groups) ** 0.5, 1)[groups]
+    scale = 1 / np.where(sizes, sizes * members**0.5, 1)[groups]
 
     results, errors = np.empty((2, _REMEMBERED, len(groups)))
     products = np.zeros((_REMEMBERED, _REMEMBERED))
