@@ -1,48 +1,42 @@
 """Which of the words that a grid spells were planted there.
 
 Each match is weighed: a setter put the word there, or filler spelled it by chance. What this
-depends on is not given, so it is fitted to the grid: the filler's letter frequencies, the number of
-planted words, how rare a word the setter will use, and whether words mostly run right and down.
+depends on is not given, so it is judged from the grid: the filler's letter frequencies, the number
+of planted words, and the kind of setter.
 """
 
 import heapq
 import math
 from collections import Counter
 from collections.abc import Iterable
-from functools import lru_cache
 from itertools import combinations
 from operator import itemgetter
 
 import numpy as np
 
 from lmsolve.grids.grid import Cell
-from lmsolve.grids.lexicon import letter_shares, lexicon
+from lmsolve.grids.lexicon import letter_shares
 from lmsolve.grids.matches import Matches
 from lmsolve.grids.message import message_in
-from lmsolve.grids.paths import STEPS, E, S
+from lmsolve.grids.paths import E
+from lmsolve.grids.planters import Planters
 from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import Floats
 
-# A setter likes the commonest words equally, and rarer ones less by one of these powers of rank.
-_COMMON = 3500
-_RANK_POWERS = (1, 2, 4, 16)
-_SHORT, _SHORT_ODDS = 3, 0.1  # setters avoid words of so few letters
-_EASY = 0.9  # of an easy puzzle's words run right or down
-# [rank power, easy or not]: the log2 prior of each kind of setter. Most puzzles have a theme, and
-# so some rare words. Few are easy.
-_SETTERS = np.add.outer([0, -0.4, -0.8, -1.2], [0, -2])
 # Words leave fewer places for each other. This would be 1 if no two ever crossed.
 _CROWDING = 0.3
+_CROSSING = 2.5  # a setter likes a place so many times better if it crosses another word
 _PSEUDOCOUNT = 500  # cells of the usual filler that are counted with the grid's own
 _EVEN = 0.01  # of filler that is like the language, so that it rules out no letter
 _HOPELESS = -10  # log2 odds below which a match is not weighed further
 _CELLS_PER_WORD = 500  # a larger grid expects more words, so a match is hopeless only lower down
-_REPORTED = -2.2  # log2 odds, or 18%: a false find is soon struck out, and a missed one is lost
+_REPORTED = 0.25  # a low probability, as a false find is soon struck out and a missed one is lost
 _DOUBTED = 40  # finds that are tried as part of the message instead
 _DOUBTED_TOGETHER = 4  # of those that run east, the first few are tried in every combination
 _DENSITY_ROUNDS = 30
 
 Odds = dict[int, float]  # log2, of some matches by their index
+Site = dict[int, float]  # rival readings of one place: the bits that each match's cells give it
 
 
 class Judge:
@@ -56,33 +50,24 @@ class Judge:
             grid.cell(position): grid.alphabet[grid.flat[position]]
             for position in np.flatnonzero(grid.flat).tolist()
         }
-        # In how many ways a word of each match's length can lie in the grid.
-        spans = (self.lengths[:, None, None] - 1) * abs(STEPS[headings]) * (not grid.wrap)
-        room = np.maximum((grid.height, grid.width) - spans, 0.0).prod(axis=2)
-        self.places, easy = room.sum(axis=1), room[:, np.isin(headings, (E, S))].sum(axis=1)
-        anywhere = 1 / self.places
-        forwards = np.isin(found.headings[:, 0], (E, S)) / np.maximum(easy, 1)
-        placings = np.log2([anywhere, _EASY * forwards + (1 - _EASY) * anywhere])
-        # [rank power, easy or not, match]: the log2 probability that a planted word is the match.
-        self.priors = _word_priors(model, shortest)[:, None, found.ids] + placings
+        self.planters = Planters(found, headings, model, shortest)
 
     def planted(self) -> Odds:
-        """The matches to report, with their odds of having been planted."""
+        """The matches to report, with the odds that a word was planted where each lies."""
         kept: Odds = {}
         for _ in range(2):  # the filler is judged from what the words leave, and the words from it
             sure = [i for i in kept if kept[i] > 0]
             bits, free = self._filler_bits(sure), len(self._leftover(sure))
             crowding = _CROWDING * self.lengths * math.log2((len(self.letters) + 1) / (free + 1))
-            priors = (self.priors + crowding).reshape(_SETTERS.size, len(self.cells))
-            evidence, fits = zip(*(_fit_density(self._rank(p, bits)) for p in priors), strict=True)
-            kept = fits[np.argmax(_SETTERS.ravel() + evidence)]
-        return {i: odds for i, odds in kept.items() if odds > _REPORTED}
+            sites = self._sites(self.planters.typical() + crowding, bits, len(sure) + 1)
+            kept = self._weigh(sites, crowding) if sites else {}
+        return kept
 
     def chances(self, kept: Odds) -> dict[int, float]:
         """For each find, the probability that filler spells its word somewhere in such a grid."""
         bits = self._filler_bits(kept)
         spelled = {i: 2 ** -sum(bits[self.letters[c]] for c in self.cells[i]) for i in kept}
-        return {i: -math.expm1(-self.places[i] * spelled[i]) for i in kept}
+        return {i: -math.expm1(-self.planters.places[i] * spelled[i]) for i in kept}
 
     def _leftover(self, kept: Iterable[int]) -> list[str]:
         used = {cell for i in kept for cell in self.cells[i]}
@@ -98,28 +83,62 @@ class Judge:
         total = counts.total() + _PSEUDOCOUNT
         return {c: math.log2(total / (counts[c] + _PSEUDOCOUNT * usual[c])) for c in alphabet}
 
-    def _rank(self, prior: Floats, bits: dict[str, float]) -> Odds:
-        """Take the match with the best odds, over and over, as if one word were expected.
+    def _sites(self, prior: Floats, bits: dict[str, float], words: int) -> list[Site]:
+        """The match with the best odds founds a site, over and over.
 
-        A cell speaks only for the first match that takes it, so a find's fragments score nothing.
+        One that runs along a site joins it, as `rain` and `rainbows` join `rainbow`. One that only
+        crosses it gains little from the shared cell, as far as the site explains that already.
         """
         unexplained = {cell: bits[letter] for cell, letter in self.letters.items()}
         planted: list[float] = prior.tolist()
+        sites: list[Site] = []
+        taken: list[dict[Cell, float]] = []  # by each site: its cells, and the bits that they had
+        through: dict[Cell, list[int]] = {}  # the sites at each cell
 
-        def odds(i: int) -> float:
-            return planted[i] + sum(unexplained[cell] for cell in self.cells[i])
+        def gain(i: int) -> float:
+            return sum(unexplained[cell] for cell in self.cells[i])
 
         # Odds only fall, so a match that still has the odds it was queued with is the best.
-        queue = sorted((-odds(i), i) for i in range(len(self.cells)))
-        floor, taken = _HOPELESS - math.log2(1 + len(self.letters) / _CELLS_PER_WORD), Odds()
+        queue = sorted((-planted[i] - gain(i), i) for i in range(len(planted)))
+        floor = _HOPELESS - math.log2(1 + len(self.letters) / _CELLS_PER_WORD)
         while queue and -queue[0][0] > floor:
             queued, i = heapq.heappop(queue)
-            if odds(i) < -queued:
-                heapq.heappush(queue, (-odds(i), i))
+            cells, odds = self.cells[i], planted[i] + gain(i)
+            met = Counter(site for cell in cells for site in through.get(cell, ()))
+            site, shared = max(met.items(), key=itemgetter(1), default=(0, 0))
+            if shared >= max(2, len(cells) / 2):
+                sites[site][i] = sum(taken[site].get(cell, unexplained[cell]) for cell in cells)
+            elif odds < -queued:
+                heapq.heappush(queue, (-odds, i))
             else:
-                taken[i] = -queued
-                unexplained.update(dict.fromkeys(self.cells[i], 0))
-        return taken
+                sites.append({i: gain(i)})
+                taken.append({cell: unexplained[cell] for cell in cells})
+                absent = 2**-odds / (2**-odds + words)
+                for cell in cells:
+                    through.setdefault(cell, []).append(len(sites) - 1)
+                    worth = absent * 2 ** unexplained[cell] + (1 - absent) * _CROSSING
+                    unexplained[cell] = math.log2(worth)
+        return sites
+
+    def _weigh(self, sites: list[Site], crowding: Floats) -> Odds:
+        """The likeliest match of each site, if it is likely enough, with the odds of the site."""
+        matches = np.array([i for site in sites for i in site])
+        sizes = np.array([len(site) for site in sites])
+        starts = np.cumsum(sizes) - sizes
+        gains = crowding[matches] + [gain for site in sites for gain in site.values()]
+        # A row for each kind of setter. All but `chances` are in log2.
+        odds = self.planters.each(matches) + gains
+        site_odds = np.logaddexp2.reduceat(odds, starts, axis=1)
+        words = _expected_words(site_odds)
+        empty = -np.logaddexp2(0, site_odds + words)  # the probability that a site holds no word
+        # Each kind has its say as far as it explains the grid.
+        say = self.planters.priors - empty.sum(axis=1) - np.exp2(words[:, 0]) / math.log(2)
+        empty += (say - np.logaddexp2.reduce(say))[:, None]
+        chances = np.exp2(odds + words + empty.repeat(sizes, axis=1)).sum(axis=0)
+        held = np.logaddexp2.reduce(site_odds + words + empty) - np.logaddexp2.reduce(empty)
+        best = np.lexsort((-chances, starts.repeat(sizes)))[starts]
+        reported = chances[best] > _REPORTED
+        return dict(zip(matches[best[reported]].tolist(), held[reported].tolist(), strict=True))
 
     def take_message(self, kept: Odds) -> str:
         """Read the left-over letters. Finds that serve better as part of them leave `kept`."""
@@ -140,29 +159,13 @@ class Judge:
         return best[1]
 
 
-def _fit_density(candidates: Odds) -> tuple[float, Odds]:
-    """Fit the expected number of words, n. Returns how well it explains the grid, and the odds.
+def _expected_words(odds: Floats) -> Floats:
+    """For each row of the sites' log2 odds, the log2 of the likeliest number of words, n.
 
-    Each candidate's odds grow n times, and the likeliest n is the sum of their probabilities.
+    Each site's odds grow n times, and the likeliest n is the sum of their probabilities.
     """
-    odds = np.array(list(candidates.values()))
-    expected = float(len(odds) + 1)
+    against, words = np.exp2(-odds), np.full((len(odds), 1), odds.shape[1] + 1.0)
     for _ in range(_DENSITY_ROUNDS):
-        probabilities = np.exp2(-np.logaddexp2(0, -odds - math.log2(expected)))
         # Half a word more keeps n above zero in a grid that shows none.
-        expected = 0.5 + probabilities.sum()
-    odds += math.log2(expected)
-    evidence = np.logaddexp2(0, odds).sum() - expected / math.log(2)
-    return evidence, dict(zip(candidates, odds.tolist(), strict=True))
-
-
-@lru_cache(maxsize=1)
-def _word_priors(model: Model, shortest: int) -> Floats:
-    """[rank power, word]: the log2 probability that a setter picks each word of the lexicon."""
-    _, probabilities, lengths = lexicon(model, shortest)
-    # Only ranks are used, which differ little between one model of a language and the next.
-    ranks = np.searchsorted(-probabilities, -probabilities, "right")
-    weights = np.minimum(1, _COMMON / ranks) ** np.array(_RANK_POWERS)[:, None]
-    weights[:, lengths <= _SHORT] *= _SHORT_ODDS
-    priors: Floats = np.log2(weights / weights.sum(axis=1, keepdims=True))
-    return priors
+        words = 0.5 + (words / (words + against)).sum(axis=1, keepdims=True)
+    return np.asarray(np.log2(words))

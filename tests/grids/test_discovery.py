@@ -32,6 +32,18 @@ def test_the_number_of_words_is_judged_from_the_grid(english):
     assert found(crowd) >= found([]) + 3
 
 
+def test_the_rarity_of_words_is_judged_from_the_grid(english):
+    """A rare word counts as planted among other rare ones, and as chance among common ones."""
+    rare = ["porcupine", "flamingo", "barnacle", "mongoose", "pelican", "antelope", "gazelle"]
+    doubtful = ["heron", "otter", "llama", "bison", "hyena"]
+
+    def found(others):
+        keys = [generate(others + doubtful, 16, filler="english", seed=seed) for seed in range(2)]
+        return sum(m.word in doubtful for key in keys for m in discover(key.grid, english).matches)
+
+    assert found(rare) >= found(WORDS) + 2
+
+
 def test_a_small_easy_puzzle_gives_up_its_rarer_words(english):
     grid = ["WRENXQ", "BZKPLM", "ROBINT", "JXQVCD", "HERONZ", "QKXJVB"]
     assert {match.word for match in discover(grid, english).matches} == {"wren", "robin", "heron"}
