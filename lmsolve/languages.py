@@ -52,7 +52,8 @@ class Language:
         if text.isascii():
             return text
         kept = {*self.letters, *keep}
-        return text.translate({ord(c): self._played(c, kept) for c in set(text) - kept})
+        changed = {ord(c): new for c in set(text) - kept if (new := self._played(c, kept)) != c}
+        return text.translate(changed) if changed else text
 
     def _played(self, symbol: str, kept: set[str]) -> str:
         """The letters that stand for one character."""

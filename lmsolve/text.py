@@ -42,7 +42,7 @@ _TOKENISED = [
 _PLAIN = {"æ": "ae", "œ": "oe", "ß": "ss", "ø": "o", "đ": "d", "ð": "d", "ł": "l", "ı": "i"}
 # Marks that a writer may leave out: those of Latin, Greek and Cyrillic, then Hebrew and Arabic.
 _ACCENTS = regex.compile(r"(?=\p{M})[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0670]")
-_FINALS = str.maketrans("ςךםןףץ", "σכמנפצ")
+_FINALS = dict(zip("ςךםןףץ", "σכמנפצ", strict=True))
 
 
 def normalise(text: str) -> str:
@@ -91,7 +91,10 @@ def without_accents(text: str) -> str:
 
 def without_finals(text: str) -> str:
     """Greek and Hebrew final forms as their plain letters."""
-    return text if text.isascii() else text.translate(_FINALS)
+    if not text.isascii():
+        for final, letter in _FINALS.items():  # `translate` is many times slower beyond ASCII
+            text = text.replace(final, letter)
+    return text
 
 
 def plain(letter: str) -> str:
