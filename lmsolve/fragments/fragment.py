@@ -140,9 +140,11 @@ def check_evidence(evidence: object) -> None:
 
 
 def require_board(evidence: Board | Fragment) -> Board:
+    if isinstance(evidence, Board):
+        return evidence
     if isinstance(evidence, Fragment):
-        raise InputError("letters are called on a board, and a fragment has no blanks to call")
-    return evidence
+        raise InputError("this needs a Board: a fragment has no blanks in which to call letters")
+    raise InputError(f"{evidence!r:.60} is no board: make a Board of it")
 
 
 def require_fragment(evidence: Board | Fragment) -> Fragment:

@@ -7,6 +7,7 @@ import numpy as np
 
 from lmsolve.board import Board
 from lmsolve.errors import InputError
+from lmsolve.fragments.fragment import require_board
 from lmsolve.guessers.wordlist import ENGLISH_ORDER, by_frequency, vocabulary_of
 from lmsolve.text import BLANK, BOARD_TOKEN
 
@@ -18,8 +19,8 @@ class RandomGuesser:
         self.alphabet, self.seed = alphabet, seed
 
     def guess(self, board: Board) -> str:
-        draw = random.Random(f"{self.seed} {board.pattern} {board.called}")
-        return draw.choice(sorted(legal_letters(board, self.alphabet)))
+        legal = sorted(legal_letters(board, self.alphabet))
+        return random.Random(f"{self.seed} {board.pattern} {board.called}").choice(legal)
 
 
 class FrequencyGuesser:
@@ -90,7 +91,7 @@ class WindowGuesser:
 
 def legal_letters(board: Board, alphabet: str) -> list[str]:
     """The symbols that may be called, in the alphabet's order. There is at least one."""
-    if board.solved:
+    if require_board(board).solved:
         raise InputError("the board has no blanks left")
     if not (legal := board.uncalled(alphabet)):
         raise InputError("every letter has been called")

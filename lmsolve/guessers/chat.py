@@ -10,6 +10,7 @@ from lmsolve.dialogue.prompts import Prompt, as_prompt
 from lmsolve.dialogue.replies import Reader, as_reader, spoken
 from lmsolve.dialogue.transcript import Spoken
 from lmsolve.errors import InputError
+from lmsolve.fragments.fragment import require_board
 from lmsolve.guessers.endpoint import Endpoint
 
 
@@ -65,6 +66,7 @@ class ChatGuesser:
 
     def guess(self, board: Board) -> Spoken:
         """The letter or whole answer that the model plays, or "" if its reply has no clear move."""
+        board = require_board(board)
         messages = [{"role": "system", "content": self.system}] if self.system else []
         messages.append({"role": "user", "content": self.prompt(board, self.alphabet)})
         return spoken(self.endpoint.ask(messages, self.settings), board, self.alphabet, self.read)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from lmsolve.board import Answer, Board
 from lmsolve.errors import check_probability
+from lmsolve.fragments.fragment import require_board
 from lmsolve.guessers.baselines import legal_letters, open_words
 from lmsolve.guessers.wordlist import by_frequency, vocabulary_of
 from lmsolve.inference.boards.cells import Cells
@@ -40,7 +41,7 @@ class DictionaryGuesser:
         self._guesses: dict[str, str] = {}
 
     def guess(self, board: Board) -> str:
-        if (letter := self._guesses.get(key := _key(board))) is None:
+        if (letter := self._guesses.get(key := _key(require_board(board)))) is None:
             if len(self._guesses) >= CACHED_BOARDS:
                 self._guesses.clear()
             letter = self._guesses[key] = self._choose(board)
@@ -48,6 +49,7 @@ class DictionaryGuesser:
 
     def answers(self, board: Board, k: int = 5) -> list[Answer]:
         """The first `k` ways to fill the board from the list, which are all equally likely."""
+        board = require_board(board)
         slots = [slot for slot in BOARD_TOKEN.finditer(board.pattern) if BLANK in slot[0]]
         choices, ways = [], 1
         tried = list(filter(replace(board, rejected=()).fits, board.rejected))

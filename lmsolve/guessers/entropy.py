@@ -9,11 +9,12 @@ import numpy as np
 
 from lmsolve.board import Answer, Board, Letter
 from lmsolve.errors import InputError, check_probability
+from lmsolve.fragments.fragment import Fragment, require_board
 from lmsolve.guessers import bonus
 from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import Floats
 from lmsolve.memory import Memory
-from lmsolve.priors.belief import Belief, Prior, as_prior
+from lmsolve.priors.belief import Belief, Prior, as_prior, belief
 
 OBJECTIVES = ("misses", "bits")
 CACHED_BELIEFS = 26  # they are large; this is one game's, which a sweep asks about again at its end
@@ -57,13 +58,13 @@ class EntropyGuesser:
     def alphabet(self) -> str:
         return self.model.alphabet
 
-    def belief(self, board: Board) -> Belief:
+    def belief(self, board: Board | Fragment) -> Belief:
         """What every other method reads."""
-        return self._kept(board).belief
+        return self._kept(board).belief if isinstance(board, Board) else belief(self.prior, board)
 
     def guess(self, board: Board) -> str:
         """The best letter not yet called: the first of `letters`."""
-        if board.solved:
+        if require_board(board).solved:
             raise InputError("the board has no blanks left")
         if letter := self._choice(board):
             return letter
@@ -71,7 +72,7 @@ class EntropyGuesser:
 
     def letters(self, board: Board) -> list[Letter]:
         """Every letter not yet called, best first."""
-        letters, first = self._kept(board).letters(), self._choice(board)
+        letters, first = self._kept(require_board(board)).letters(), self._choice(board)
         ranked = sorted(
             zip(self._merits(letters, board.lives), map(Letter._make, letters), strict=True),
             key=lambda pair: (pair[1].letter != first, -round(pair[0], 7), -round(pair[1].hit, 7)),
@@ -80,13 +81,13 @@ class EntropyGuesser:
 
     def blanks(self, board: Board) -> Floats:
         """Blanks × the alphabet: the probability that each blank holds each letter."""
-        return np.array(self.belief(board).blanks(), np.float64)
+        return np.array(self.belief(require_board(board)).blanks(), np.float64)
 
-    def answers(self, board: Board, k: int = 5) -> list[Answer]:
+    def answers(self, board: Board | Fragment, k: int = 5) -> list[Answer]:
         """The `k` likeliest whole phrases."""
         return list(map(Answer._make, self.belief(board).answers(k)))
 
-    def solve(self, board: Board) -> str | None:
+    def solve(self, board: Board | Fragment) -> str | None:
         """The top answer, once it is as likely as `confidence` asks."""
         if self.confidence is None:
             return None
@@ -95,7 +96,7 @@ class EntropyGuesser:
 
     def pick(self, board: Board, consonants: int = 3, vowels: int = 1) -> list[str]:
         """The letters to call together so that the top answer is then likeliest to be right."""
-        board = board.spelled(self.alphabet)
+        board = require_board(board).spelled(self.alphabet)
         letters = list(map(Letter._make, self._kept(board).letters()))
         answers = self.answers(board, bonus.PHRASES)
         return bonus.pick(board, self.alphabet, letters, answers, consonants, vowels)

@@ -8,6 +8,7 @@ import numpy as np
 
 from lmsolve.board import Answer, Board
 from lmsolve.errors import InputError, check_count
+from lmsolve.fragments.fragment import require_board
 from lmsolve.guessers import lookahead
 from lmsolve.guessers.entropy import EntropyGuesser
 from lmsolve.guessers.fillings import fillings
@@ -50,7 +51,7 @@ class PlanningGuesser(EntropyGuesser):
 
     def win_rate(self, board: Board) -> float:
         """The chance of winning from here as planned: at full width, the best that is possible."""
-        if board.solved:
+        if require_board(board).solved:
             return 1.0
         if (plan := self._plan(board)) is None:
             raise InputError("this board is beyond the planner's reach")

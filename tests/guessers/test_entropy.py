@@ -93,3 +93,19 @@ def test_bad_requests_get_a_message():
     ]:
         with pytest.raises(InputError, match=message):
             ask()
+
+
+def test_a_fragment_has_answers_but_no_letters_to_call():
+    model, fragment = lmsolve.train({"cat": 3, "cot": 1}, novelty=0), lmsolve.Fragment("c_+")
+    for player in EntropyGuesser, lmsolve.PlanningGuesser:
+        playing = player(model, confidence=0.7)
+        assert dict(playing.answers(fragment)) == pytest.approx({"cat": 0.75, "cot": 0.25})
+        assert playing.solve(fragment) == "cat"
+    listed = lmsolve.DictionaryGuesser(["cat"], confidence=0.5)
+    others = lmsolve.RandomGuesser(), lmsolve.FrequencyGuesser(), lmsolve.WindowGuesser(["cat"])
+    methods = [playing.letters, playing.blanks, playing.pick, playing.win_rate, listed.solve]
+    for method in methods + [each.guess for each in (playing, listed, *others)]:
+        with pytest.raises(InputError, match="needs a Board"):
+            method(fragment)
+        with pytest.raises(InputError, match="make a Board"):
+            method("c_t")
