@@ -4,11 +4,10 @@ import re
 from functools import lru_cache
 
 from lmsolve.fragments.automaton import Label
-from lmsolve.fragments.syntax import ESCAPE, Atom
+from lmsolve.fragments.syntax import Atom, members
 from lmsolve.languages import Language
 from lmsolve.text import BLANK, is_letter
 
-_MEMBER = re.compile(f"({ESCAPE}|.)(?:-({ESCAPE}|.))?", re.DOTALL)
 _LONGEST_FOLDED = 1000  # characters in a range whose letters are folded one by one
 
 
@@ -26,8 +25,7 @@ def labels(atom: Atom, symbols: str, language: Language) -> list[Label]:
     if not text.startswith("["):
         chosen = _matching(text, symbols)
     else:
-        members = _MEMBER.findall(text[1:-1].removeprefix("^"))
-        chosen = set().union(*(_member(low, high, symbols, language) for low, high in members))
+        chosen = set().union(*(_member(*ends, symbols, language) for ends in members(text)))
         chosen = set(symbols) - chosen if text.startswith("[^") else chosen
     return [{symbol: 1.0 for symbol in symbols if symbol in chosen}]
 

@@ -113,6 +113,44 @@ class Automaton:
 
         return self.explored((0, 0), steps, (self.end, other.end), self.shift + other.shift)
 
+    def minimal(self) -> Self:
+        """A deterministic automaton, with one state for all that weigh every ending alike.
+
+        Each state between words costs a search of the whole vocabulary, so a few more matter. All
+        start as one group, which is split until its states lead to the same groups.
+        """
+        if not self.edges:
+            return self
+        sources: list[set[int]] = [set() for _ in self.edges]
+        between = {0}  # a state between words is never merged with one inside a word
+        for state, edges in enumerate(self.edges):
+            for label, to in edges:
+                sources[to].add(state)
+                between |= {to} if SPACE in label else set()
+        group = [int(state in between) for state in range(len(self.edges))]
+        sizes, doubted = [group.count(0), group.count(1)], set(range(len(self.edges)))
+        while doubted:
+            alike = defaultdict(list)
+            for state in sorted(doubted):
+                ways = (
+                    (*read, group[to]) for label, to in self.edges[state] for read in label.items()
+                )
+                alike[group[state], frozenset(ways)].append(state)
+            doubted = set()
+            for (old, _), states in sorted(alike.items(), key=lambda pair: len(pair[1])):
+                if len(states) < sizes[old]:  # the last to be left keep their group's number
+                    sizes[old] -= len(states)
+                    for state in states:
+                        group[state] = len(sizes)
+                        doubted |= sources[state]
+                    sizes.append(len(states))
+        edges_of = dict(zip(group, self.edges, strict=True))
+
+        def steps(state: int) -> list[tuple[Label, int]]:
+            return [(label, group[to]) for label, to in edges_of[state]]
+
+        return self.explored(group[0], steps, group[self.end], self.shift)
+
     def read(self, weights: Mapping[int, float], symbols: str) -> dict[int, float]:
         """From some weighted states, the weight with which the symbols lead to each state."""
         for symbol in symbols:

@@ -2,7 +2,8 @@
 
 The pattern is first laid out as instructions, as in Thompson's construction. Most patterns need no
 more: `a bl.*guise` can match a text in only one way. One that can match in several, such as
-`.*e.*`, is made deterministic, by following all of its paths at once.
+`.*e.*`, is made deterministic, by following all of its paths at once. That tells apart many states
+that have the same future, so those are then merged.
 """
 
 from collections import defaultdict
@@ -53,7 +54,7 @@ def automaton(pattern: Node, labels: Labels, looking: Labels, lost: Label) -> Au
         if not _ambiguous(direct):
             return direct
     start = program.settled([Thread(program.start)], before="")
-    return Automaton.of_words(start, program.joint_edges, _accept)
+    return Automaton.of_words(start, program.joint_edges, _accept).minimal()
 
 
 class _Program:

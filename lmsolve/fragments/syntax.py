@@ -15,12 +15,13 @@ from lmsolve.text import APOSTROPHE, BLANK, is_letter, plain
 MAX_LENGTH = 10_000  # characters in a pattern
 MAX_DEPTH = 50  # of groups within groups
 
-ESCAPE = r"\\(?:x..|u.{4}|U.{8}|N\{[^}]*\}|0[0-7]{0,2}|[0-7]{3}|.)"
+_ESCAPE = r"\\(?:x..|u.{4}|U.{8}|N\{[^}]*\}|0[0-7]{0,2}|[0-7]{3}|.)"
 _TOKEN = re.compile(
-    rf"""(?P<atom> {ESCAPE} | \[\^?\]?(?:\\.|[^\]\\])*\] | \(\?(?:P<\w+>|[aisu]*:|[=!]|[^)]*\)) | .)
+    rf"""(?P<atom>{_ESCAPE} | \[\^?\]?(?:\\.|[^\]\\])*\] | \(\?(?:P<\w+>|[aisu]*:|[=!]|[^)]*\)) | .)
          (?P<times> (?:[*+?] | \{{(?=[\d,])\d*,?\d*\}}) [?+]? )?""",
     re.VERBOSE | re.DOTALL,
 )
+_MEMBER = re.compile(f"({_ESCAPE}|.)(?:-({_ESCAPE}|.))?", re.DOTALL)
 _BOUNDS = {"*": "0,", "+": "1,", "?": "0,1"}
 _ANCHORS = {"^": "^", r"\A": "^", "$": "$", r"\Z": "$", r"\b": "b", r"\B": "B"}
 
@@ -58,6 +59,8 @@ class Anchor(NamedTuple):
 
 Node = Atom | Sequence | Choice | Repeat | Ahead | Anchor
 BREAK = Atom(" ")
+_MARK = Atom("-")  # stands for any punctuation
+_MAYBE_MARK = Repeat(BREAK, 0, 1)
 # For punctuation at the edge of a group, where a space or the text's end may lie beside it.
 _PARTING = Choice([BREAK, Anchor("b"), Sequence([Anchor("B"), Ahead(Atom(r"\w"), False)])])
 
@@ -76,7 +79,12 @@ def parse(pattern: str) -> Node:
     return _choice(tokens[::-1], 0)
 
 
-def _choice(tokens: list[tuple[str, str | None]], depth: int) -> Node:
+def members(brackets: str) -> list[tuple[str, str]]:
+    """The two ends of each range of a class. A lone character or escape has "" as its second."""
+    return _MEMBER.findall(brackets[1:-1].removeprefix("^"))
+
+
+def _choice(tokens: list[tuple[str, str | None]], depth: int) -> Choice:
     """Takes tokens from the end of the list, up to the bracket that closes this group."""
     if depth > MAX_DEPTH:
         raise InputError(f"a pattern has groups at most {MAX_DEPTH} deep")
@@ -98,7 +106,9 @@ def _group(opening: str, tokens: list[tuple[str, str | None]], depth: int) -> No
     if opening.endswith(")"):
         raise _beyond(opening)
     inside = _choice(tokens, depth + 1)
-    return Ahead(inside, opening == "(?=") if opening in ("(?=", "(?!") else inside
+    if opening in ("(?=", "(?!"):
+        return Ahead(inside, opening == "(?=")
+    return _MARK if all(option == Sequence([_PARTING]) for option in inside.options) else inside
 
 
 def _single(text: str) -> Node:
@@ -106,18 +116,35 @@ def _single(text: str) -> Node:
         raise _beyond(text)
     if text.isdecimal():
         return Atom(str(int(text)))
-    if text.startswith("[") and not text.startswith("[^"):  # a ß in a class may read two letters
-        long = [Atom(c) for c in dict.fromkeys(text) if is_letter(c) and len(plain(c)) > 1]
-        return Choice([Atom(text), *long]) if long else Atom(text)
+    if text.startswith("[") and not text.startswith("[^"):
+        return _class(text)
     return Anchor(_ANCHORS[text]) if text in _ANCHORS else Atom(text)
+
+
+def _class(text: str) -> Node:
+    """Some members are not one symbol: ß may be two letters, & is a word, and punctuation parts."""
+    held = {low + high: [low, high or low] for low, high in members(text)}
+    marks = {member for member, ends in held.items() if all(map(_is_mark, ends))}
+    others: list[Node] = [
+        Atom(c) for c in dict.fromkeys(text) if is_letter(c) and len(plain(c)) > 1
+    ]
+    if "&" in marks:
+        others.append(Sequence(_tidied([Atom("&")], outermost=False)))
+    if marks - {" ", "&"}:
+        if marks == held.keys() and not others:
+            return _MARK
+        others.append(_PARTING)
+    return Choice([Atom(text), *others]) if others else Atom(text)
 
 
 def _repeated(part: Node, times: str) -> Node:
     if len(times) > 1 and times.endswith("+"):
         raise _beyond(times)
     least, comma, most = _BOUNDS.get(times[0], times.strip("{}?")).partition(",")
-    part = BREAK if is_punctuation(part) else part
-    return Repeat(part, int(least or 0), int(most) if most else None if comma else int(least))
+    repeat = Repeat(part, int(least or 0), int(most) if most else None if comma else int(least))
+    if part != BREAK and _is_punctuation(part) and repeat.most != 0:  # several are as good as one
+        return part if repeat.least else _MAYBE_MARK
+    return repeat
 
 
 def _tidied(parts: list[Node], outermost: bool) -> list[Node]:
@@ -125,10 +152,11 @@ def _tidied(parts: list[Node], outermost: bool) -> list[Node]:
     if outermost:
         parts = parts[parts[:1] == [Anchor("^")] : len(parts) - (parts[-1:] == [Anchor("$")])]
     parts = [each for p in parts for each in (map(Atom, "-and-") if p == Atom("&") else [p])]
-    runs = [list(run) for _, run in groupby(_with_numbers(parts), is_punctuation)]
+    grouped = groupby(_with_numbers(parts), lambda p: p is _MAYBE_MARK or _is_punctuation(p))
+    runs = [list(run) for _, run in grouped]
     tidy: list[Node] = []
     for i, run in enumerate(runs):
-        if not is_punctuation(run[0]) or set(run) == {BREAK}:
+        if not any(map(_is_punctuation, run)) or set(run) == {BREAK}:
             tidy += run
         elif 0 < i < len(runs) - 1:
             tidy.append(BREAK)
@@ -155,11 +183,14 @@ def _spells(text: str) -> bool:
     return text == APOSTROPHE or is_letter(text)
 
 
-def is_punctuation(part: Node) -> bool:
-    if not isinstance(part, Atom) or part.text in (".", BLANK):
-        return False
-    symbol = part.text.removeprefix("\\")
-    return len(symbol) == 1 and not (symbol.isalnum() or _spells(symbol))
+def _is_punctuation(part: Node) -> bool:
+    return isinstance(part, Atom) and part.text != "." and _is_mark(part.text)
+
+
+def _is_mark(typed: str) -> bool:
+    """Whether a character, which may be escaped, is punctuation or a space."""
+    symbol = typed.removeprefix("\\")
+    return len(symbol) == 1 and typed != BLANK and not (symbol.isalnum() or _spells(symbol))
 
 
 def _beyond(text: str) -> InputError:

@@ -55,6 +55,13 @@ def test_random_patterns_are_read_as_re_reads_them():
         (Fragment(r"\"a, b-a!\?"), "a b a"),
         (Fragment("a-?b"), "a ?b"),
         (Fragment("(a,|b!) (-a|b!)"), "[ab] [ab]"),
+        (Fragment("a[,;] b[.!?]"), "a b"),
+        (Fragment(r"a[ \-_]b"), "a[ab ]b"),
+        (Fragment("a[,b]? a"), "ab? a"),
+        (Fragment(r"a\.{3} b[!?]+"), "a b"),
+        (Fragment("a (,|;) b -? a"), "a b a"),
+        (Fragment("[A-z]+"), "[ab]+"),
+        (Fragment.joined("a[,;]bb"), "a b ?b"),
         (Fragment("(a,|bb)a"), "a a|bba"),
         (Fragment.joined("b_{2,}b", dropped="a"), "[a ]*b *[ab] *[ab].*b[a ]*"),
         (Fragment("b[ab]*", dropped="a"), "a*b[ab]*"),
@@ -97,6 +104,18 @@ def test_a_gap_in_a_joined_text_does_not_stay_open(gap, dropped):
     automaton = Fragment.joined(f"c{gap}bcbbc", dropped).automaton("abcd")
     reading_d = [edges for edges in automaton.edges if any("d" in label for label, _ in edges)]
     assert len(reading_d) <= 6
+
+
+def test_states_with_the_same_future_are_one():
+    """Any word may begin after each of the six letters, and once more when they have been seen."""
+    automaton = Fragment.joined("the.+andthe_+").automaton("adehntx")
+    after_space = {to for edges in automaton.edges for label, to in edges if " " in label}
+    assert sum(any("x" in label for label, _ in automaton.edges[s]) for s in after_space) <= 9
+
+
+def test_an_ampersand_in_a_class_is_a_word():
+    texts = ["a and a", "a a", "aanda"]
+    assert fitting(Fragment("a[&+]a"), "adn", texts) == ["a and a", "a a"]
 
 
 def test_a_pattern_with_one_way_to_match_stays_small():
