@@ -9,12 +9,8 @@ from typing import Annotated, Any
 
 import typer
 
-from lmsolve.cli.options import Force, printing_to_stderr, reads_corpus, warn_unused
+from lmsolve.cli.options import Force, option, printing_to_stderr, reads_corpus, warn_unused
 from lmsolve.errors import InputError
-
-
-def _option(*names: str, metavar: str, help: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=help, show_default=False)
 
 
 @reads_corpus
@@ -24,71 +20,57 @@ def evaluate(
         typer.Argument(metavar="SWEEP.toml", help="A sweep file. Options override what it says."),
     ] = None,
     secrets: Annotated[
-        str | None, _option(metavar="FILE", help="Words or phrases to play: a list or a table.")
+        str | None, option("FILE", "Words or phrases to play: a list or a table.")
     ] = None,
     train: Annotated[
         list[str] | None,
-        _option(
-            metavar="FILE", help="A corpus to train on. Repeat it to train on several at once."
-        ),
+        option("FILE", "A corpus to train on. Repeat it to train on several at once."),
     ] = None,
     split: Annotated[
         str | None,
-        _option(metavar="HOW", help="Train on half of the secrets (hash) or on them all (known)."),
+        option("HOW", "Train on half of the secrets (hash) or on them all (known)."),
     ] = None,
     guesser: Annotated[
         list[str] | None,
-        _option(
-            metavar="NAME",
-            help="A guesser, or yours as module:name. Repeat it; the first is the baseline. "
+        option(
+            "NAME",
+            "A guesser, or yours as module:name. Repeat it; the first is the baseline. "
             "[default: dictionary, entropy]",
         ),
     ] = None,
     model: Annotated[
         list[str] | None,
-        _option(
+        option(
+            "NAME",
+            "A model to play with or adapt: a file, english or a language. Repeat to compare.",
             "--model",
             "-m",
-            metavar="NAME",
-            help="A model to play with or adapt: a file, english or a language. Repeat to compare.",
         ),
     ] = None,
     rescore: Annotated[
         str | None,
-        _option(metavar="NAME", help="A neural model, or module:function, that reweighs answers."),
+        option("NAME", "A neural model, or module:function, that reweighs answers."),
     ] = None,
     judge: Annotated[
         str | None,
-        _option(
-            metavar="NAME", help="A model that gives each move's regret; 'model' is the sweep's."
-        ),
+        option("NAME", "A model that gives each move's regret; 'model' is the sweep's."),
     ] = None,
     game: Annotated[
         str | None,
-        _option(metavar="NAME", help="hangman (the default), bonus, tossup or module:name."),
+        option("NAME", "hangman (the default), bonus, tossup or module:name."),
     ] = None,
-    lives: Annotated[
-        str | None, _option(metavar="N", help="A number, or unlimited. [default: 6]")
-    ] = None,
-    games: Annotated[int | None, _option(metavar="N", help="Play only so many secrets.")] = None,
+    lives: Annotated[str | None, option("N", "A number, or unlimited. [default: 6]")] = None,
+    games: Annotated[int | None, option("N", "Play only so many secrets.")] = None,
     change: Annotated[
         list[str] | None,
-        _option(
-            "--set", metavar="KEY=VALUE", help="Any setting, as in 'model.letter_order=[3,6]'."
-        ),
+        option("KEY=VALUE", "Any setting, as in 'model.letter_order=[3,6]'.", "--set"),
     ] = None,
     out: Annotated[
         Path | None,
-        _option(
-            metavar="FOLDER", help="Where results go. [default: results/NAME beside the sweep]"
-        ),
+        option("FOLDER", "Where results go. [default: results/NAME beside the sweep]"),
     ] = None,
-    workers: Annotated[
-        int | None, _option(metavar="N", help="Processes to use. [default: one a core]")
-    ] = None,
-    cluster: Annotated[
-        str | None, _option(metavar="ADDRESS", help="A dask scheduler to use instead.")
-    ] = None,
+    workers: Annotated[int | None, option("N", "Processes to use. [default: one a core]")] = None,
+    cluster: Annotated[str | None, option("ADDRESS", "A dask scheduler to use instead.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
     fresh: Annotated[
         bool, typer.Option("--fresh", help="Play every game again, even if it is stored.")
@@ -167,11 +149,9 @@ def replay(
     folder: Annotated[Path, typer.Argument(help="The results of a sweep.")],
     secret: Annotated[str, typer.Argument(help="The word or phrase of the game.")],
     player: Annotated[
-        str | None, _option(metavar="NAME", help="A row of the results, if there are several.")
+        str | None, option("NAME", "A row of the results, if there are several.")
     ] = None,
-    seed: Annotated[
-        int | None, _option(metavar="N", help="Which repeat. [default: the first]")
-    ] = None,
+    seed: Annotated[int | None, option("N", "Which repeat. [default: the first]")] = None,
 ) -> None:
     """Show a sweep's game move by move, judged by the very model that played it."""
     import lmsolve

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from lmsolve.cli.options import Encoding, Force
+from lmsolve.cli.options import Encoding, Force, option
 from lmsolve.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,10 +21,6 @@ class Preset(StrEnum):
     co1401 = "co1401"
 
 
-def _option(metavar: str, help: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=help, show_default=False)
-
-
 Paths = Annotated[
     str,
     typer.Option(
@@ -33,21 +29,21 @@ Paths = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, with cells counted from 0.")]
-Svg = Annotated[str | None, _option("FILE", "Also draw the grid, with each word ringed.")]
-Language = Annotated[str | None, _option("CODE", "Whose letters and capitals to use, such as es.")]
-Column = Annotated[str | None, _option("NAME|N", "The column of words, if --words is a table.")]
+Svg = Annotated[str | None, option("FILE", "Also draw the grid, with each word ringed.")]
+Language = Annotated[str | None, option("CODE", "Whose letters and capitals to use, such as es.")]
+Column = Annotated[str | None, option("NAME|N", "The column of words, if --words is a table.")]
 _WRAP = "Words may run off one edge and on at the other."
 
 
 def _model(help: str) -> Any:
-    return _option("MODEL", f"A file, english, or a code such as es: {help}", "--model", "-m")
+    return option("MODEL", f"A file, english, or a code such as es: {help}", "--model", "-m")
 
 
 def search(
     puzzle: Annotated[
         str, typer.Argument(metavar="FILE", help="A grid, and perhaps its words; - is stdin.")
     ] = "-",
-    words: Annotated[str | None, _option("FILE", "The words, if in a file of their own.")] = None,
+    words: Annotated[str | None, option("FILE", "The words, if in a file of their own.")] = None,
     column: Column = None,
     paths: Paths = "all",
     wrap: Annotated[
@@ -70,7 +66,7 @@ def search(
     svg: Svg = None,
     force: Force = False,
     preset: Annotated[Preset | None, typer.Option(help="Follow a course's format.")] = None,
-    filtered: Annotated[str | None, _option("FILE", "For co1401's filtered grid.")] = None,
+    filtered: Annotated[str | None, option("FILE", "For co1401's filtered grid.")] = None,
     encoding: Encoding = None,
 ) -> None:
     """Solve a word search, with or without a list of its words."""
@@ -113,26 +109,26 @@ def generate(
     hidden: Annotated[
         list[str] | None, typer.Argument(metavar="WORD", help="The words to hide.")
     ] = None,
-    words: Annotated[str | None, _option("FILE", "A file of words to hide; - is stdin.")] = None,
+    words: Annotated[str | None, option("FILE", "A file of words to hide; - is stdin.")] = None,
     column: Column = None,
-    size: Annotated[str | None, _option("ROWSxCOLUMNS", "Or one number. [default: to fit]")] = None,
+    size: Annotated[str | None, option("ROWSxCOLUMNS", "Or one number. [default: to fit]")] = None,
     paths: Paths = "all",
     wrap: Annotated[bool, typer.Option("--wrap", help=_WRAP)] = False,
     filler: Annotated[
-        str | None, _option("NAME", "The other letters: uniform (default), english, words, model.")
+        str | None, option("NAME", "The other letters: uniform (default), english, words, model.")
     ] = None,
     model: Annotated[str | None, _model("for the filler's letters and their frequencies.")] = None,
     language: Language = None,
-    message: Annotated[str, _option("TEXT", "Spelled by the first cells that no word uses.")] = "",
+    message: Annotated[str, option("TEXT", "Spelled by the first cells that no word uses.")] = "",
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed, the same puzzle.")] = 0,
-    title: Annotated[str, _option("TEXT", "Shown above the puzzle.")] = "",
+    title: Annotated[str, option("TEXT", "Shown above the puzzle.")] = "",
     html: Annotated[
-        str | None, _option("FILE", "Also write pages to print: the puzzle, then its key.")
+        str | None, option("FILE", "Also write pages to print: the puzzle, then its key.")
     ] = None,
     note: Annotated[
-        str | None, _option("TEXT", "Under the title of --html. [default: the ways words run]")
+        str | None, option("TEXT", "Under the title of --html. [default: the ways words run]")
     ] = None,
-    key: Annotated[str | None, _option("FILE", "Write the key here, not below the puzzle.")] = None,
+    key: Annotated[str | None, option("FILE", "Write the key here, not below the puzzle.")] = None,
     as_json: Json = False,
     svg: Svg = None,
     force: Force = False,

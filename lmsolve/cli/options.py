@@ -55,8 +55,13 @@ Consonants = Annotated[int, Option(min=0, help="How many the bonus round allows.
 Vowels = Annotated[int, Option(min=0, help="How many the bonus round allows.")]
 
 
+def option(metavar: str, help: str, *names: str) -> Any:
+    """An option that takes a value. Its help gives the default, if that is worth saying."""
+    return Option(*names, metavar=metavar, help=help, show_default=False)
+
+
 def _reading(metavar: str, help: str) -> Any:
-    return Annotated[str | None, Option(metavar=metavar, help=help)]
+    return Annotated[str | None, option(metavar, help)]
 
 
 # The keywords of `corpus.read`.
@@ -75,19 +80,19 @@ def reads_corpus(command: Command) -> Command:
     """Give a command the options for reading a corpus, which it receives as `**reading`."""
     own = inspect.signature(command).parameters.values()
     shared = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
-        for name, option in _READING.items()
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=typed)
+        for name, typed in _READING.items()
     ]
     named = [parameter for parameter in own if parameter.kind != parameter.VAR_KEYWORD]
     command.__signature__ = inspect.Signature(named + shared)  # type: ignore[attr-defined]
     return command
 
 
-def check_unread(reading: dict[str, Any], option: str) -> None:
+def check_unread(reading: dict[str, Any], what: str) -> None:
     """With no file to read, an option for reading one is a mistake that must not pass unseen."""
     for name in (name for name in reading if reading[name] and name != "encoding"):
         hint = "; --model names a language to play in" * (name == "language")
-        raise InputError(f"--{name.replace('_', '-')} says how to read {option}{hint}")
+        raise InputError(f"--{name.replace('_', '-')} says how to read {what}{hint}")
 
 
 def warn_unused(reading: dict[str, Any], why: str, *names: str) -> None:
