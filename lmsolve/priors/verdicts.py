@@ -33,8 +33,9 @@ if TYPE_CHECKING:
 
 DEEPEST = 2000  # answers that are tried in search of candidates that the scorer allows
 PROBES = 500  # texts that are drawn to learn whether the scorer rules any out
-SAMPLES = 4000  # allowed texts that are then sought
-MOST_DRAWS = 20_000  # in that search
+SAMPLES = 3000  # allowed texts that are then sought
+MANY_DRAWS = 20_000  # in that search, if the scorer is slow or has allowed none
+MOST_DRAWS = 200_000  # and otherwise
 SURE = 0.99  # a letter this likely is worth calling whatever a slow scorer would say
 OPEN = 0.25  # and it has little say where the candidates hold less of the belief than this
 
@@ -131,9 +132,7 @@ class RescoredBelief(ShownBelief):
         candidates, after, _, whole, allowed, complete = self._judged()
         if not candidates:
             return []
-        if whole and (
-            complete or n >= MOST_DRAWS * 10 * allowed or not hasattr(self.base, "sample")
-        ):
+        if whole and (complete or n >= MOST_DRAWS * allowed or not hasattr(self.base, "sample")):
             return whole.sample(n, seed)
         texts, seeds = self.base.sample(0, seed), random.Random(int(seed))
         while len(texts) < n:
@@ -215,31 +214,33 @@ class RescoredBelief(ShownBelief):
         """
         if self._slow and not strict:
             return None
-        rest = max(1 - fsum(candidates.values()), 0.0)
-        for count in PROBES, SAMPLES, MOST_DRAWS:
-            drawn = self._drawn(count, candidates, rest)
-            kept = self._kept(drawn)
-            if not strict and len(kept) == len(drawn):
+        count, listed = PROBES, candidates
+        while True:
+            weights = listed | self._drawn(count, listed)
+            kept = {text: weights[text] for text in self._kept(weights)}
+            if not strict and len(kept) == len(weights):
                 return None
-            share = 1 - rest + fsum(drawn[text] for text in kept)
-            strict = True
-            if count * share >= SAMPLES / 2:
-                break
-        return {text: drawn[text] for text in kept}
+            share, strict = fsum(kept.values()), True
+            most = MOST_DRAWS if share and not self._slow else MANY_DRAWS
+            if count * share >= 0.8 * SAMPLES or count >= most:
+                return {text: weight for text, weight in kept.items() if text not in candidates}
+            count = ceil(min(SAMPLES / max(share, 1 / most), most, 40 * count))
+            if count >= MANY_DRAWS:  # so few are allowed that each likely one needs its true weight
+                listed = {text: p for text, p in self.base.answers(DEEPEST) if p} | candidates
 
-    def _drawn(self, count: int, candidates: dict[str, float], rest: float) -> dict[str, float]:
-        """Texts beyond the candidates, whose weights sum to the `rest` of the belief.
+    def _drawn(self, count: int, listed: dict[str, float]) -> dict[str, float]:
+        """Texts beyond those `listed`, whose weights sum to the rest of the belief.
 
         Where that is small, or the prior cannot sample, they are the next likeliest.
         """
+        rest = max(1 - fsum(listed.values()), 0.0)
         weights: dict[str, float] = {}
         if rest > 0.01 and hasattr(self.base, "sample"):
-            weights = {
-                t: n for t, n in Counter(self.base.sample(count, 0)).items() if t not in candidates
-            }
+            drawn = Counter(self.base.sample(count, 0))
+            weights = {text: n for text, n in drawn.items() if text not in listed}
         if not weights:
-            answers = self.base.answers(min(len(candidates) + count // 10, MAX_ANSWERS))
-            weights = {text: p for text, p in answers if p and text not in candidates}
+            answers = self.base.answers(min(len(listed) + count // 10, MAX_ANSWERS))
+            weights = {text: p for text, p in answers if p and text not in listed}
         total = fsum(weights.values())
         return {text: max(rest * weight / total, ulp(0)) for text, weight in weights.items()}
 

@@ -94,6 +94,14 @@ def test_a_rule_is_obeyed_beyond_the_candidates(tiny, enumerated, keeps, evidenc
             assert p == pytest.approx(sum(q for t, q in truth.items() if t[0] == letter), abs=0.03)
 
 
+@pytest.mark.parametrize("keeps", [lambda t: t.count("d") >= 4, lambda t: len(set(t)) == 2])
+def test_a_tight_rule_is_right_with_one_candidate(tiny, enumerated, keeps):
+    board = Board("___ __")
+    truth = Weighted({t: p for t, p in enumerated(tiny[0], board).items() if keeps(t)})
+    belief = Rescored(tiny[0], ruling(keeps), weight=0, candidates=1).belief(board)
+    assert belief.blanks() == pytest.approx(truth.belief(board).blanks(), abs=0.005)
+
+
 def test_a_rule_that_spares_the_candidates_is_still_obeyed(english):
     board = Board("____ _____")
     assert not any("x" in text for text, _ in lmsolve.Posterior(english, board).answers(40))
