@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
+from itertools import chain, filterfalse
 
 import numpy as np
 import regex
@@ -125,9 +126,12 @@ def _cleaners(
 
 def _each(clean: Cleaner, cells: list[str]) -> Iterator[str]:
     """`map`, which spares itself the many cells that have nothing to clean."""
-    for piece in pieces(len(cells), SAMPLE):
+
+    def some(piece: slice) -> Iterable[str]:
         joined = "\n".join(cells[piece])
-        yield from cells[piece] if clean(joined) == joined else map(clean, cells[piece])
+        return cells[piece] if clean(joined) == joined else map(clean, cells[piece])
+
+    return chain.from_iterable(map(some, pieces(len(cells), SAMPLE)))
 
 
 def _paragraphs(document: Document, clean: Cleaner) -> Iterator[str]:
@@ -159,7 +163,7 @@ def _judge(table: Table, column: int, sample: list[str]) -> str:
 
 
 def _phrases(lines: Iterable[str]) -> int:
-    return sum(len(line.split(None, 1)) > 1 for line in lines if not line.isalpha())
+    return sum(len(line.split(None, 1)) > 1 for line in filterfalse(str.isalpha, lines))
 
 
 def _are_sentences(lines: list[str]) -> bool:

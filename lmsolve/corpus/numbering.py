@@ -9,7 +9,7 @@ import re
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import count, islice
+from itertools import count, filterfalse, islice
 from typing import AnyStr, Protocol
 
 import numpy as np
@@ -123,10 +123,11 @@ class Runs:
 
 def _as_words(numbers: dict[str, int]) -> Ints:
     """For each token, the number of the word that a model sees: `&` is `and`, and `66` is a gap."""
-    odd = {i: token for i, token in enumerate(numbers) if i > GAP and not token[0].isalpha()}
-    seen = numbered(list(map(text.as_word, odd.values())), numbers)
+    tokens = filterfalse(str.isalpha, islice(numbers, GAP + 1, None))  # which is quick, and few
+    odd = [token for token in tokens if not token[0].isalpha()]
+    seen = numbered(list(map(text.as_word, odd)), numbers)
     words = np.arange(len(numbers), dtype=np.int32)
-    words[list(odd)] = seen
+    words[numbered(odd, numbers)] = seen
     return words
 
 
