@@ -1,5 +1,7 @@
 """Which of a table's columns hold the text, the category and the weight."""
 
+import re
+
 from lmsolve.corpus import numbers, plain
 from lmsolve.corpus.records import Reading
 from lmsolve.corpus.tables import SAMPLE, Column, Table, role
@@ -8,6 +10,7 @@ from lmsolve.text import category_key
 
 # Distinct cells as a share of all: a category keeps repeating, and a text seldom does.
 _VARIETY_OF_CATEGORY, _VARIETY_OF_TEXT = 0.5, 0.8
+_CODE, _MOSTLY = re.compile(r"(?=\S*\d)[!-~]+|https?://\S+"), 0.9
 
 
 def text_and_category(table: Table, reading: Reading) -> tuple[int, int | None]:
@@ -17,7 +20,7 @@ def text_and_category(table: Table, reading: Reading) -> tuple[int, int | None]:
     found = _asked(table, asked, "--column", texts(table, labels))
     if not found and not table.worded:
         raise InputError("it holds no letters")
-    if len(found) != 1:
+    if len(found) != 1 or (asked is None and _is_detail(table, found[0], labels)):
         raise _unclear(table, "no column is clearly the text", "--column")
     text = found[0]
     if table.names[text] and not table.samples[text] and not table.document:
@@ -52,8 +55,7 @@ def categories(table: Table) -> list[int]:
     """The category's column by name, or of two nameless ones the one that keeps repeating."""
     if any(table.names) or len(table.worded) != 2:
         return table.named("category")
-    keys = {i: list(map(category_key, table.samples[i])) for i in table.worded}
-    variety = {i: len(set(keys[i])) / len(keys[i]) for i in keys}
+    variety = {i: _variety(table, i) for i in table.worded}
     if max(variety.values()) < _VARIETY_OF_TEXT:
         return []
     return [i for i in variety if variety[i] <= _VARIETY_OF_CATEGORY]
@@ -95,6 +97,24 @@ def first_entry(table: Table, text: int) -> str:
     cells = table.document.lines() if table.document else table.columns[text]
     first = next(filter(None, cells), "")
     return "" if table.names[text] else f"; the first entry is {first[:40]!r}"
+
+
+def _is_detail(table: Table, column: int, labels: list[int]) -> bool:
+    """Whether a named column only tells about a text, and so must not stand in for a missing one.
+
+    Its name may say so. Or it holds codes such as `r17`, or repeats as the category beside it does.
+    """
+    name, cells = table.names[column], table.samples[column]
+    if not name or role(name) == "text":
+        return False
+    codes = sum(map(bool, map(_CODE.fullmatch, cells))) > _MOSTLY * len(cells)
+    repeats = bool(labels) and _variety(table, column) <= _VARIETY_OF_CATEGORY
+    return codes or repeats or column in labels or role(name) in ("detail", "weight")
+
+
+def _variety(table: Table, column: int) -> float:
+    cells = table.samples[column]
+    return len(set(map(category_key, cells))) / len(cells) if cells else 1
 
 
 def _asked(table: Table, column: Column, option: str, otherwise: list[int]) -> list[int]:

@@ -7,7 +7,9 @@ a repeating category, or a column that the user asked for.
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from operator import methodcaller
 from typing import NamedTuple
@@ -60,6 +62,8 @@ def declared(document: Document, column: Column) -> Table | None:
     found = [each for each in delimiters if each.mark in head.text] or [_COMMAS]
     trials = {each: _table(head, each, column, trial=True) for each in found}
     best = max(found, key=lambda each: (_is_headed(trials[each]), _parted(head, each)))
+    if len(trials[best].names) > 2 and not any(trials[best].names):
+        return _numbered(document, head, column) or _whole(document, best, trials[best], column)
     return _whole(document, best, trials[best], column)
 
 
@@ -69,7 +73,7 @@ def evident(document: Document, reading: Reading) -> Table | None:
     trials = {each: _table(head, each, column, trial=True) for each in _candidates(head, reading)}
     suited = [each for each in trials if _suits(each, trials[each], document, reading)]
     if not suited:
-        return None
+        return _numbered(document, head, column)
     best = max(suited, key=lambda d: (_is_headed(trials[d]), d.mark != " ", _evenness(trials[d])))
     return _whole(document, best, trials[best], column)
 
@@ -77,6 +81,31 @@ def evident(document: Document, reading: Reading) -> Table | None:
 def one_column(document: Document, column: Column) -> Table:
     rows = ((line, [row.strip()]) for line, row in enumerate(document.rows(), 1))
     return Table.of_rows("a table of one column", rows, ",", column)
+
+
+def _numbered(document: Document, head: Document, column: Column) -> Table | None:
+    """Lines such as `7;Well; it was late`, in which only the first mark is a delimiter.
+
+    The others are punctuation if spaces follow them, and either none follows the first or their
+    number varies. `7, Food, plum jam` is a row of three cells.
+    """
+    lines = list(head.lines())
+    for delimiter in _SEMICOLONS, _COMMAS:
+        mark = delimiter.mark
+        prose = re.compile(rf"\d+{mark}(?!\d)( ?)(?:[^{mark}]|{mark}(?:['\"”’]? |\d\d\d\b|$))++")
+        found = list(filter(None, map(prose.fullmatch, lines)))
+        widths = Counter(line[0].count(mark) for line in found if line[1])
+        if len(found) > max(1, _MOST * len(lines)) and (
+            max(widths.values(), default=0) <= _MOST * len(found)
+        ):
+            once = delimiter._replace(split=partial(_parted_once, mark))
+            return _whole(document, once, _table(head, once, column, trial=True), column)
+    return None
+
+
+def _parted_once(mark: str, line: str) -> list[str]:
+    number, _, text = line.partition(mark)
+    return [number, text.strip()] if number.isdecimal() else [line]
 
 
 def _head(document: Document) -> Document:

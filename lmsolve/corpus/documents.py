@@ -28,6 +28,7 @@ _OPENING = re.compile(
 )
 # Comments, the rules of Markdown and YAML, and the line that tells Excel the separator.
 _COMMENT = re.compile(r"\n(?:(?:#+ |;;;|// |\| ?:?---).*|---$|sep=.$)", re.M)
+_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")  # as `grep --color` leaves in what it saves
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
 _FENCED = re.compile(r"^ *```[\w +-]*\n((?>(?:(?! *```).*\n)*)) *``` *$", re.M)
 
@@ -72,6 +73,8 @@ def contents(text: str) -> str:
 
     A comment leaves an empty line, so that messages give the file's own line numbers.
     """
+    if "\x1b" in text:
+        text = _COLOUR.sub("", text)
     if _BOOK_START.search(text, 0, 2**15):  # books that were joined have a header each
         text = "\n\n".join(_BOOK_END.split(book)[0] for book in _BOOK_START.split(text)[1:])
     if opening := _OPENING.match(text):

@@ -10,7 +10,9 @@ from lmsolve.corpus.tables import Table
 
 # What may stand before an entry: a number, a bullet, or a song's time. "* 500" is a token's count.
 _MARKER = re.compile(
-    r"^ *+((\d+\.|\(?(\d+|[a-z])\)|[-*•]) ++(?![\d., ]+$)|\[\d+:[\d.]+\]|\[[a-z]{2}:.*\])+", re.M
+    r"^ *+((\d+\.|\(?(\d+|[a-z])\)|[-*•]) ++(?![\d., ]+$)|\d+[.)](?=[^\W\d_])"
+    r"|\[\d+:[\d.]+\]|\[[a-z]{2}:.*\])+",
+    re.M,
 )
 
 _HEADING = re.compile(r"\[([^][]{1,25})\]|([^:]{1,25}):|(?i:category): (.+)")

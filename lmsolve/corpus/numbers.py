@@ -39,7 +39,7 @@ def is_missing(cell: str) -> bool:
 def may_weigh(cells: Sequence[str], texts: Sequence[str], leading: bool) -> bool:
     """Whether these are numbers, but no years, labels, lengths or `leading` row numbers."""
     found = {c for c in cells if any(form.fullmatch(c.lstrip("-")) for form in _DECIMAL.values())}
-    typed = [float(cell) for cell in (c.rstrip(".)") for c in cells) if _PLAIN.fullmatch(cell)]
+    typed = [float(cell) for cell in (c.rstrip(".,)") for c in cells) if _PLAIN.fullmatch(cell)]
     steps = {b - a for a, b in pairwise(typed)}
     consecutive = steps == {1} and (typed[0] <= 1 or len(typed) >= _FEW)
     rising = min(steps) > 0 if len(typed) > _MANY else consecutive

@@ -28,8 +28,8 @@ _ROLES = re.compile(
     r"|(?P<category>category( name)?|[ck]ategori[ae]|topic|genre)"
     r"|(?P<weight>count( per .*)?|weight|occurrence|prob|probabilit(y|ie)|n|f|anzahl|frecuencia"
     r"|haufigkeit|частота|total|(?!.*(l.?g|rank)).*freq.*)"
-    r"|(?P<other>id|index|number|rank|row|year|date|length|level|difficulty|name"
-    r"|label|title|clue|hint|question|definition|meaning)|(?P<any>key|value)"
+    r"|(?P<detail>id|index|number|rank|row|year|date|length|level|difficulty)"
+    r"|(?P<other>name|label|title|clue|hint|question|definition|meaning)|(?P<any>key|value)"
 )
 _PICKED = ("text", "category", "weight")
 NESTED = (list, dict, tuple, set)

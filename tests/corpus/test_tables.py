@@ -227,3 +227,39 @@ def test_any_jumble_is_read_or_refused(saved):
             assert found.words and found.weights.min() > 0
             assert found.offsets[-1] == len(found.tokens)
     assert read > 150
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("category,id,count", "{kind},a{i}x,3"),
+        ("category,uuid", "{kind},9f{i}e"),
+        ("category,link", "{kind},https://example.org/{letter}"),
+        ("category,round", "{kind},bonus"),
+        ("id,difficulty,count", "{i},{kind},3"),
+        ("category", "{letter}"),
+    ],
+)
+def test_a_table_that_lacks_its_text_is_refused(saved, header, row):
+    kinds = enumerate(["easy", "hard"] * 3)
+    rows = [row.format(i=i, kind=kind, letter="uvwxyz"[i]) for i, kind in kinds]
+    path = saved("\n".join([header, *rows]), "puzzles.csv")
+    with pytest.raises(InputError, match="no column is clearly the text"):
+        corpus.read(path)
+    assert corpus.read(path, column=2 if header.startswith("id") else 1).words
+
+
+@pytest.mark.parametrize("name", ["sentences.txt", "sentences.csv"])
+@pytest.mark.parametrize("mark", [";", ",", "; ", ", "])
+def test_only_the_first_mark_parts_a_sentence_from_its_number(records, saved, name, mark):
+    said = ["Well, it was late, and we left; all did", "Yes; go on, then", "Go home", "A, b; c; d"]
+    numbered = "".join(f"{i}{mark}{line}\n" for i, line in enumerate(said, 1))
+    assert records(saved(numbered, name)) == records(said, kind="phrases")
+
+
+def test_a_number_needs_no_space_after_its_stop(records, saved):
+    assert records(saved("1.Go home\n2)Sit down\n")) == ("phrases", {"go home": 1, "sit down": 1})
+
+
+def test_a_terminals_colours_are_no_letters(records, saved):
+    assert records(saved("\x1b[01;31m\x1b[Kpolish\x1b[m\x1b[K,8\nword,1500\ncat,2\n")) == COUNTS
