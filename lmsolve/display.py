@@ -64,7 +64,8 @@ class ShownBelief:
         return f"<{type(self).__name__} about {shorten(self.board.pattern)!r}>"
 
     def _repr_html_(self) -> str:
-        answers = [(percent(p), text) for text, p in self.answers(5)]
+        possible = getattr(self, "possible", True)  # if not, a fragment's answers are an error
+        answers = [(percent(p), text) for text, p in (self.answers(5) if possible else ())]
         tables = [table(["chance", "answer"], answers)]
         if hasattr(self.board, "uncalled"):  # a fragment has no letters to call
             likeliest = sorted(self.letters(), key=lambda option: -option.hit)[:5]

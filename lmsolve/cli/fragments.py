@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -75,6 +76,8 @@ def fill(
         return _filled(prior, typed, " " * joined + dropped, category, top, squares)
 
     if pattern:
+        if "." in pattern[0] and os.path.isfile(pattern[0]):
+            log.info("%s is read as a pattern; --file reads the patterns in a file", pattern[0])
         result = filled(" ".join(pattern))
         print(json.dumps(result) if as_json else "\n".join(_shown(result)))
         return
@@ -132,6 +135,8 @@ def _check_wildcards(pattern: str) -> None:
         before, mark = slip[0][0], slip[0][1]
         meant = "any run of letters, write _*" if mark == "*" else "any one letter, write _"
         means = "may repeat" if mark == "*" else "is optional"
+        if mark == "?" and slip.end() == len(plain):
+            meant += ". A question mark can be left out"
         raise InputError(
             f"in a pattern, {slip[0]!r} means that {before!r} {means}. If you mean that, write "
             f"({before}){mark}. For {meant}"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from math import fsum, inf, log2
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from lmsolve import display
 from lmsolve.board import Board
@@ -67,12 +67,14 @@ class Fragment:
 
     @classmethod
     def squares(
-        cls, squares: Iterable[Mapping[str, float] | str], category: str | None = None
+        cls, squares: Iterable[Mapping[str, float] | Iterable[str]], category: str | None = None
     ) -> Self:
         """A text of so many squares, with the likelihood of each letter in each.
 
-        A square is a dict, or a string of equally likely letters. It may hold `_` or a space.
+        A square is a dict, or a string or list of equally likely letters, `_` and spaces.
         """
+        if not isinstance(squares, Iterable) or isinstance(squares, Mapping):
+            raise InputError(f"give a list with one item for each square, not {squares!r:.40}")
         likelihoods = tuple(_square(square, i) for i, square in enumerate(squares, 1))
         check_states(len(likelihoods))
         shown = ("".join(symbol for symbol, _ in square) for square in likelihoods)
@@ -173,8 +175,9 @@ def _is_symbol(symbol: str) -> bool:
     return is_letter(symbol) or symbol in (APOSTROPHE, SPACE)
 
 
-def _square(given: Mapping[str, float] | str, number: int) -> Square:
-    weights = dict.fromkeys(given, 1.0) if isinstance(given, str) else given
+def _square(given: Mapping[str, float] | Iterable[str], number: int) -> Square:
+    listed = isinstance(given, str | list | tuple | set) and all(isinstance(s, str) for s in given)
+    weights: Any = dict.fromkeys(given, 1.0) if listed else given
     if not hasattr(weights, "items"):
         raise InputError(f"square {number} is {given!r:.40}, not letters or a dict of likelihoods")
     for symbol, weight in weights.items():

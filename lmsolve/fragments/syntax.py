@@ -22,6 +22,8 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _MEMBER = re.compile(f"({_ESCAPE}|.)(?:-({_ESCAPE}|.))?", re.DOTALL)
+# As editors mark what is lost. To `re` it is a class of punctuation, and so it would part words.
+_LACUNA = re.compile(r"(?<!\\)\[ ?(?:(?:\. ?){2,}|(?:- ?){2,}|… ?)\]|(?<=\w)…(?=\w)")
 _BOUNDS = {"*": "0,", "+": "1,", "?": "0,1"}
 _ANCHORS = {"^": "^", r"\A": "^", "$": "$", r"\Z": "$", r"\b": "b", r"\B": "B"}
 
@@ -68,6 +70,11 @@ _PARTING = Choice([BREAK, Anchor("b"), Sequence([Anchor("B"), Ahead(Atom(r"\w"),
 def parse(pattern: str) -> Node:
     if len(pattern) > MAX_LENGTH:
         raise InputError(f"a pattern has at most {MAX_LENGTH:,} characters")
+    if lost := _LACUNA.search(pattern):
+        raise InputError(
+            f"a pattern does not mark a gap by {shorten(lost[0], 20)}: write _ for each lost "
+            "letter, or .+ for a stretch of any length"
+        )
     try:
         with warnings.catch_warnings(action="error"):  # as for [[:alpha:]], which Python misreads
             re.compile(pattern)

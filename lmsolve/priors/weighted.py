@@ -138,6 +138,9 @@ class WeightedBelief(ShownBelief):
 
     def probability(self, text: str) -> float:
         p = self.probabilities.get(tidy(fold(text, self.alphabet)))
+        if p is None and isinstance(self.board, Fragment):  # which takes no note of punctuation
+            words, held = words_of(text, self.alphabet), self.probabilities
+            return self._chance([held[t] for t in held if words_of(t, self.alphabet) == words])
         return 0.0 if p is None else self._chance([p])
 
     def sample(self, n: int = 1, seed: int = 0) -> list[str]:

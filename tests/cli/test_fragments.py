@@ -27,6 +27,10 @@ def test_options_spare_the_patterns(run):
     assert answers(run, "h.*g", "-w", "menu.txt") == ["hot dog!"]
 
 
+def test_a_file_in_place_of_a_pattern_is_noticed(run):
+    assert "--file reads" in run("fill", "words.txt")[2]
+
+
 def test_squares(run):
     _, out, _ = run("fill", "beea__", "--joined", "--squares", "-w", "words.txt")
     rows = [line.split() for line in out.split("letters\n")[1].splitlines()]
@@ -50,6 +54,7 @@ def test_a_bad_line_costs_only_itself(run, encoding):
     [
         (["mot*"], "write (t)*. For any run of letters, write _*"),
         (["c?t"], "For any one letter, write _"),
+        (["is it a c_t?"], "question mark can be left out"),
         (["a * day"], "write _*"),
         (["a ? day"], "For any one letter, write _"),
         (["हिन्दी*"], "write _*"),

@@ -77,3 +77,9 @@ def test_weights_of_any_size_give_their_ratios():
     for beyond in {"cat": 10**400}, {"Cat": 1e308, "cat": 1e308}:
         with pytest.raises(InputError, match="scale the weights"):
             Weighted(beyond)
+
+
+def test_under_a_fragment_a_text_is_known_by_its_words():
+    prior = Weighted({"hot dog": 3, "hot tub!": 1})
+    assert prior.belief(lmsolve.Fragment("hot .*")).probability("hot tub") == 0.25
+    assert "<table" in prior.belief(lmsolve.Fragment("hot"))._repr_html_()
