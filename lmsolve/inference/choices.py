@@ -67,9 +67,8 @@ class Choices:
         Also gives a probability that no other word is above.
         """
         junctions, marginals = self.graph.junctions, self.marginals
-        shares = marginals[self.listed.exits] * self.listed.parts
         floors = np.full(len(junctions.starts), floor)
-        rows, floors = heaviest_in_groups(shares, self._junctions, most, floors)
+        rows, floors = heaviest_in_groups(*self._shares, most, floors)
         found, bound = [self._listed(rows), self._fixed(np.array([*self.fixed], np.int32))], 0.0
         for each in self.unlisted:
             whole, least = marginals[each.exits], floors[junctions.of_exits(each.exits)]
@@ -119,8 +118,10 @@ class Choices:
         return records
 
     @cached_property
-    def _junctions(self) -> Indices:
-        return self.graph.junctions.of_exits(self.listed.exits)
+    def _shares(self) -> tuple[Floats, Indices]:
+        """The probability that a text has each listed word at its junction, and that junction."""
+        _, exits, parts = self.listed
+        return self.marginals.take(exits) * parts, self.graph.junctions.at().take(exits)
 
     @cached_property
     def _by_exit(self) -> tuple[Indices, Floats, Floats]:

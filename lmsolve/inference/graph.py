@@ -8,6 +8,7 @@ The arcs into a node come before the arcs out of it, so one pass over them gives
 weight may be negative, where one arc takes back what another gave.
 """
 
+from collections.abc import Callable
 from math import frexp, ldexp
 from typing import Any, NamedTuple
 
@@ -55,6 +56,18 @@ class Graph(NamedTuple):
     loops: Records
     nodes: int
 
+    def push(self, values: Floats, earlier: Floats) -> None:
+        """Add a forward pass to some values. The loops take theirs from an `earlier` pass."""
+        push(self.loops, earlier, values)
+        for run in self.runs:
+            push(run, values, values)
+
+    def pull(self, values: Floats, earlier: Floats) -> None:
+        """The same, backward."""
+        pull(self.loops, values, earlier)
+        for run in reversed(self.runs):
+            pull(run, values, values)
+
     def exponents(self, end: int) -> Ints:
         """About the log2 of each backward sum, even where the sum itself would underflow."""
         mantissas, exponents = np.zeros(self.nodes), np.full(self.nodes, NO_PATH, np.int32)
@@ -65,6 +78,9 @@ class Graph(NamedTuple):
             if not len(self.loops):
                 break
         return exponents
+
+
+Pass = Callable[[Graph, Floats, Floats], None]  # `Graph.push` or `Graph.pull`
 
 
 def precision(arcs: int, total: float) -> type[np.float32 | np.float64]:

@@ -1,6 +1,6 @@
 """One model, indexed for inference. Each part is worked out when it is first needed."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -9,6 +9,7 @@ from lmsolve.inference.fragments.trie import WordTrie
 from lmsolve.inference.graph import Indices
 from lmsolve.inference.kinds import Keys, Kinds, kinds
 from lmsolve.inference.lattice import LetterTrie
+from lmsolve.inference.open_junction import OpenJunction
 from lmsolve.lm.letters import LetterModel
 from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import END, Codes, Floats, Ints
@@ -28,6 +29,7 @@ class ModelIndex:
         # Those of boards' lattices are small for the work that they save.
         self.summaries: Memory[Floats] = Memory(_SUMMARY_BYTES, _weigh)
         self._keys: dict[int, Keys] = {}
+        self._open: Memory[OpenJunction] = Memory(1)  # it is twice as large as the word n-grams
 
     @staticmethod
     def of(model: Model) -> "ModelIndex":
@@ -37,6 +39,10 @@ class ModelIndex:
         if (alike := id(mixture.weight)) not in self._keys:  # as all categories often are
             self._keys[alike] = np.zeros(self.vocabulary.size, np.uint64)
         return kinds(mixture, self._keys[alike], words, weights, groups)
+
+    def open_junction(self, mixture: Mixture, ids: Ints, first_node: int) -> OpenJunction:
+        key = id(mixture), ids.tobytes(), first_node
+        return self._open.get(key, partial(OpenJunction, mixture, ids, first_node))
 
     def spelled(self, ids: Ints) -> Floats:
         """The probability of some listed words under the letter model."""

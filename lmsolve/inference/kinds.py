@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lmsolve.kernels import kernel, signed
+from lmsolve.kernels import kernel, unsigned
 from lmsolve.lm.symbols import Floats, Ints
 from lmsolve.lm.words import Mixture
 
@@ -58,9 +58,9 @@ def _sort(
     of: Ints,
     parts: Floats,
 ) -> int:
-    count = 0
+    count, last = 0, unsigned(len(table) - 1)
     for i in range(len(words)):
-        word, scale = words[i], 0.0
+        word, scale = unsigned(words[i]), 0.0
         for k in range(tokens.shape[1]):
             scale += emission[word, k]
         scale, key = scale or 1.0, keys[word]  # a marker has no emission
@@ -71,20 +71,20 @@ def _sort(
                 key = ((key ^ (key >> _HALF)) + np.float64(weight[word, k]).view(np.uint64)) * _ODD
                 key ^= key >> _HALF
             keys[word] = key
-        at = signed((key + np.uint64(groups[i])) * _ODD >> _HALF) & (len(table) - 1)
+        at = (key + np.uint64(groups[i])) * _ODD >> _HALF & last
         while table[at]:
-            other = first[table[at] - 1]
-            if keys[words[other]] == key and groups[other] == groups[i]:
+            other = unsigned(first[unsigned(table[at] - 1)])
+            if keys[unsigned(words[other])] == key and groups[other] == groups[i]:
                 break
-            at = (at + 1) & (len(table) - 1)
+            at = (at + unsigned(1)) & last
         kind = table[at] - 1
         if kind < 0:
             kind, first[count], table[at] = count, i, count + 1
             count += 1
         of[i], parts[i] = kind, weights[i] * scale
-        sums[kind] += parts[i]
+        sums[unsigned(kind)] += parts[i]
     for i in range(len(words)):
-        parts[i] = parts[i] / sums[of[i]] if parts[i] else 0.0
+        parts[i] = parts[i] / sums[unsigned(of[i])] if parts[i] else 0.0
     for kind in range(count):  # the first word's part is its weight ÷ that of the kind
         sums[kind] = weights[first[kind]] / parts[first[kind]] if parts[first[kind]] else 0.0
     return count

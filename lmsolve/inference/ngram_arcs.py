@@ -1,6 +1,5 @@
 """Making room for the word n-grams' arcs, and having the kernels of `ngrams` lay them."""
 
-from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -17,42 +16,53 @@ _ARCS_PER_PAIR = 12
 
 
 class Laid:
-    """The bigrams at some junctions, as `ngrams.bigrams` takes them.
+    """The bigrams at some junctions, as `ngrams.bigrams` takes them, but for one `skipped`.
 
-    pairs: which the trigrams go on from; each arrival's begin at `leading`
-    nodes: how many there now are
+    pairs:  which the trigrams go on from; each arrival's begin at `leading`
+    stored: their bigrams in the trie
+    looped: for each pair, its node after a loop to its own junction if it has one already, or 0
+    nodes:  how many there now are
     """
 
     def __init__(
-        self, mixture: Mixture, words: Records, arrivals: Records, starts: Ints, nodes: int
+        self,
+        mixture: Mixture,
+        words: Records,
+        arrivals: Records,
+        starts: Ints,
+        nodes: int,
+        skipped: int = -1,
     ) -> None:
         self._junctions = mixture, words, arrivals, starts
-        most, spans = int((starts[1:] - starts[:-1]).max()), np.empty_like(starts)
-        self._marks, theirs = Marks.room(mixture, most), Marks.room(mixture, most)
-        crowded = min(most**2 // _WORDS_PER_BIGRAM, len(mixture.symbol))
+        self._most, spans = int((starts[1:] - starts[:-1]).max()), np.empty_like(starts)
+        marks = Marks.room(mixture, self._most), Marks.room(mixture, self._most)
+        crowded = min(self._most**2 // _WORDS_PER_BIGRAM, len(mixture.symbol))
         room = _ARCS_PER_WORD * len(words) + crowded + 2**14
         while True:
             found, self._arcs = Pairs.room(mixture, len(arrivals), room // 4), np.empty(room, ARC)
-            scratch = self._marks, theirs, found, np.full(len(words), -1, np.int32)
-            count = ngrams.bigrams(*self._junctions, nodes, *scratch, spans, self._arcs)
+            scratch = *marks, found, np.full(len(words), -1, np.int32)
+            count = ngrams.bigrams(*self._junctions, nodes, skipped, *scratch, spans, self._arcs)
             if (needed := max(count, 4 * int(found.leading[-1]) + 4)) < room:
                 break
             room = 2 * needed
-        self._found = found._replace(pairs=joined([found.pairs[: found.leading[-1] + 1]]))
-        self._found.pairs[-1] = 0
-        self.pairs, self.leading = self._found.pairs[:-1], found.leading
+        self._found = found._replace(pairs=joined([found.pairs[: found.leading[-1]]]))
+        self.pairs, self.leading = self._found.pairs, found.leading
+        self.stored, self.looped = (
+            found.stored[: len(self.pairs)],
+            np.zeros(len(self.pairs), np.intp),
+        )
         self._spans, self.nodes = spans[:, 0].tolist(), int(spans[-1, 1])
 
     def runs(self, carried: Records) -> list[list[Records]]:
         """Each junction's trigrams, from the pairs that are carried to it; and its other arcs."""
+        others = (self._arcs[start:stop] for start, stop in pairwise(self._spans))
+        return [[*both] for both in zip(self.trigrams(carried, self.stored), others, strict=True)]
+
+    def trigrams(self, carried: Records, stored: Ints) -> list[Records]:
+        mixture, words, *_ = self._junctions
         spans, room = np.empty(len(self._spans), np.int32), _ARCS_PER_PAIR * len(carried) + 2**12
-        lay = partial(ngrams.trigrams, *self._junctions)
-        while True:
-            table = np.full(2 << len(self.pairs).bit_length(), len(self.pairs), np.int32)
-            parts = self._marks, self._found, carried, table, spans
-            arcs = np.empty(room, ARC)
-            if (count := lay(*parts, arcs)) < room:
-                break
+        scratch = Marks.room(mixture, self._most), np.zeros(len(words), np.int32)
+        parts = *self._junctions, self._found._replace(stored=stored), carried, *scratch, spans
+        while (count := ngrams.trigrams(*parts, arcs := np.empty(room, ARC))) >= room:
             room = count + 1
-        ends = pairwise(zip(spans.tolist(), self._spans, strict=True))
-        return [[arcs[a:c], self._arcs[b:d]] for (a, b), (c, d) in ends]
+        return [arcs[start:stop] for start, stop in pairwise(spans.tolist())]

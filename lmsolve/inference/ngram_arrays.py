@@ -1,8 +1,9 @@
 """The arrays that the kernels of `ngrams` work in."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lmsolve.inference.graph import Records, record
 from lmsolve.lm.symbols import Ints
@@ -12,8 +13,16 @@ from lmsolve.lm.words import Mixture
 WORD = record("word node next", "weight")
 # A token stands for so many `words` of a list. Mass for it goes to its `node`, times `gain`.
 TOKEN = record("token words last node", "gain")
+# A word in one component: its `token`, that token's `place` in the list, and the word's own gain.
+HELD = np.dtype([("token", np.int32), ("place", np.int32), ("gain", np.float64)])
 # A word that `arrives` at a junction, and one that `leaves` it.
 PAIR = record("arrives leaves node")
+
+
+def pairs_of(arrives: NDArray[Any], leaves: NDArray[Any], nodes: NDArray[Any]) -> Records:
+    pairs = np.empty(len(nodes), PAIR)
+    pairs["arrives"], pairs["leaves"], pairs["node"] = arrives, leaves, nodes
+    return pairs
 
 
 class Marks(NamedTuple):
@@ -21,12 +30,12 @@ class Marks(NamedTuple):
 
     For the words cat, dog and run, in a component whose tokens are classes:
 
-        tokens  (noun, 2 words)  (verb, 1 word)          held  0 0 1
+        tokens  (noun, 2 words)  (verb, 1 word)          the places that are held  0 0 1
     """
 
     tokens: Records
     place: Ints  # of each token among them; it counts only if the token is really there
-    held: Ints  # the place of each word's token, or -1
+    held: Records  # words × components; the place is -1 if the component lacks the word
     extent: Ints  # how many tokens there are, the least that is no marker, and the greatest
     found: Ints  # where `_find` leaves children, and in a second row their tokens' places
 
@@ -37,7 +46,7 @@ class Marks(NamedTuple):
         return cls(
             np.empty((components, words + 1), TOKEN),
             np.empty((components, tokens), np.int32),
-            np.empty((components, words), np.int32),
+            np.empty((words, components), HELD),
             np.empty((components, 3), np.int32),
             np.empty((2, words + 2), np.int32),
         )

@@ -17,15 +17,11 @@ the token END with the sign turned.
 The kernels share their helpers, so they share this file.
 """
 
-import numpy as np
-
 from lmsolve.inference.graph import INDEX, Records
 from lmsolve.inference.ngram_arrays import Junction, Marks, Pairs
 from lmsolve.kernels import inlined, kernel, signed, unsigned
 from lmsolve.lm.symbols import END, FIRST, UNKNOWN, Floats, Ints
 from lmsolve.lm.words import Mixture
-
-_ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 @kernel
@@ -35,6 +31,7 @@ def bigrams(
     arrivals: Records,
     starts: Ints,
     nodes: int,
+    skipped: int,
     ours: Marks,
     theirs: Marks,
     found: Pairs,
@@ -52,6 +49,10 @@ def bigrams(
     for j in range(len(starts) - 1):
         spans[j, 0], spans[j, 1], earlier = count, nodes, paired
         here = Junction(starts[j, 0], starts[j + 1, 0], starts[j, 1], starts[j + 1, 1], nodes)
+        if j == skipped:
+            for a in range(here.coming, here.came):
+                found.leading[a] = min(paired, len(found.pairs) - 1)
+            continue
         nodes = _number_nodes(mixture, words, arrivals, here, ours, theirs)
         count = _into_contexts(mixture, words, arrivals, here, theirs, found.contexts, arcs, count)
         count, paired = _from_contexts(
@@ -60,7 +61,7 @@ def bigrams(
         for p in range(earlier, min(paired, len(found.pairs) - 1)):
             found.pairs[p]["node"] = nodes
             nodes += 1
-        count = _into_pairs(mixture, words, arrivals, here, found, earlier, paired, arcs, count)
+        count = _into_pairs(mixture, arrivals, here, ours, found, earlier, paired, arcs, count)
         count = _into_words(mixture, words, here, ours, arcs, count)
     spans[-1, 0], spans[-1, 1] = count, nodes
     for a in range(starts[-1, 1], len(found.leading)):
@@ -111,7 +112,7 @@ def _into_contexts(
         if unlisted:
             count = _arc(arcs, count, node, here.total, 1.0)
         for k in range(len(mixture.roots)):
-            t = theirs.held[k, a - here.coming]
+            t = theirs.held[a - here.coming, k]["place"]
             contexts[a, k] = theirs.tokens[k, t]["node"] if t >= 0 else here.total + 1 + k
             count = _arc(arcs, count, node, contexts[a, k], mixture.weight[word, k])
     return count
@@ -135,7 +136,11 @@ def _from_contexts(
     for a in range(here.coming, here.came):
         leading[a] = min(paired, len(pairs) - 1)
         for k in range(len(roots)):
-            node, unigram, t = contexts[a, k], here.total + 1 + k, theirs.held[k, a - here.coming]
+            node, unigram, t = (
+                contexts[a, k],
+                here.total + 1 + k,
+                theirs.held[a - here.coming, k]["place"],
+            )
             if node == unigram or theirs.tokens[k, t]["last"] != a:  # a class's is laid just once
                 continue
             context = roots[k] + 1 + theirs.tokens[k, t]["token"]
@@ -159,9 +164,9 @@ def _from_contexts(
 @inlined
 def _into_pairs(
     mixture: Mixture,
-    words: Records,
     arrivals: Records,
     here: Junction,
+    ours: Marks,
     found: Pairs,
     low: int,
     high: int,
@@ -169,20 +174,22 @@ def _into_pairs(
     count: int,
 ) -> int:
     """A pair takes its second word's whole probability after its first, from every component."""
-    first, symbol, share, rest, roots, orders, tokens, emission, weight = mixture
+    first, symbol, share, rest, roots, orders, tokens, _, weight = mixture
     pairs, stored, _, contexts = found
-    for p in range(low, min(high, len(pairs) - 1)):
-        a, leaving, node = pairs[p]["arrives"], words[pairs[p]["leaves"]], pairs[p]["node"]
+    for p in range(unsigned(low), unsigned(min(high, len(pairs) - 1))):
+        a, node = pairs[p]["arrives"], pairs[p]["node"]
+        leaving = ours.held[unsigned(pairs[p]["leaves"] - here.low)]
         word, direct = arrivals[a]["word"], 0.0
         for k in range(len(roots)):
-            token = tokens[leaving["word"], k]
+            token, unigrams = leaving[k]["token"], roots[k] + 1
             if token == UNKNOWN:
                 continue
-            context, child = roots[k] + 1 + tokens[word, k], signed(stored[p, k])
+            context, child = unsigned(unigrams + tokens[word, k]), signed(stored[p, k])
             if child < 0:
                 child = _child(first, symbol, context, token)
-            chance = rest[context] * share[roots[k] + 1 + token]
-            chance = (chance + (share[child] if child >= 0 else 0)) * _gain(emission, k, leaving)
+            chance = share[unsigned(max(child, 0))] * (child >= 0)
+            chance += rest[context] * share[unsigned(unigrams + token)]
+            chance *= leaving[k]["gain"]
             if orders[k] == 3 and contexts[a, k] != here.total + 1 + k:
                 count = _arc(arcs, count, contexts[a, k], node, chance)  # as pairs correct that
             else:
@@ -206,9 +213,8 @@ def _into_words(
         if word["word"] == UNKNOWN:
             count = _arc(arcs, count, here.total, word["node"], word["weight"])
         for k in range(len(mixture.roots)):
-            t = ours.held[k, w - here.low]
+            t, gain = ours.held[w - here.low, k]["place"], ours.held[w - here.low, k]["gain"]
             if t >= 0 and ours.tokens[k, t]["words"] > 1:
-                gain = _gain(mixture.emission, k, word)
                 count = _arc(arcs, count, ours.tokens[k, t]["node"], word["node"], gain)
     return count
 
@@ -219,23 +225,21 @@ def trigrams(
     words: Records,
     arrivals: Records,
     starts: Ints,
-    ours: Marks,
     found: Pairs,
     carried: Records,
-    table: Ints,
+    ours: Marks,
+    onward: Ints,
     spans: Ints,
     arcs: Records,
 ) -> int:
     """Lay the arcs from the pairs that end at each junction. They go before its other arcs.
 
-    `carried` has those pairs, by junction: the arrival that each ends in, its place in `found`,
-    and its node there. The pairs are hashed in `table`. Its length is a power of two, and it
-    is filled with the place of the last pair, which is a blank.
+    `carried` has those pairs, in the order of the arrivals that they end in: that arrival, the
+    pair's place in `found`, and its node there. `onward` starts at 0 for each word. While one
+    arrival is in hand, it has the node of the pair that this arrival and the word make.
     """
     first, symbol, share, rest, roots, orders, tokens, emission, weight = mixture
-    pairs, stored, _, contexts = found
-    for p in range(len(pairs) - 1):
-        table[_hashed(table, pairs, pairs[p]["arrives"], pairs[p]["leaves"])[0]] = p
+    pairs, stored, leading, contexts = found
     count = at = signed(0)
     for j in range(len(starts) - 1):
         spans[j] = count
@@ -245,20 +249,25 @@ def trigrams(
             if orders[k] == 3:
                 _mark(tokens, emission, k, words, starts[j, 0], starts[j + 1, 0], ours)
         while at < len(carried) and carried[at]["arrives"] < starts[j + 1, 1]:
-            a, p, tail = carried[at]["arrives"], carried[at]["leaves"], carried[at]["node"]
-            for k in range(len(roots)):
-                bigram, trust = stored[p, k], weight[arrivals[a]["word"], k]
-                if bigram < 0:
-                    continue
-                count = _arc(arcs, count, tail, contexts[a, k], trust * (rest[bigram] - 1))
-                for f in range(_find(symbol, first[bigram], first[bigram + 1], k, ours)):
-                    token = ours.tokens[k, unsigned(ours.found[1, f])]
-                    chance = trust * share[unsigned(ours.found[0, f])] * token["gain"]
-                    count = _arc(arcs, count, tail, token["node"], chance)
-                    _, onward = _hashed(table, pairs, a, token["last"])
-                    if onward:
-                        count = _arc(arcs, count, tail, onward, chance)
-            at += 1
+            a = carried[at]["arrives"]
+            for p in range(leading[a], leading[a + 1]):
+                onward[pairs[p]["leaves"]] = pairs[p]["node"]
+            while at < len(carried) and carried[at]["arrives"] == a:
+                tail = carried[at]["node"]
+                for k in range(len(roots)):
+                    bigram, trust = stored[carried[at]["leaves"], k], weight[arrivals[a]["word"], k]
+                    if bigram < 0:
+                        continue
+                    count = _arc(arcs, count, tail, contexts[a, k], trust * (rest[bigram] - 1))
+                    for f in range(_find(symbol, first[bigram], first[bigram + 1], k, ours)):
+                        token = ours.tokens[k, unsigned(ours.found[1, f])]
+                        chance = trust * share[unsigned(ours.found[0, f])] * token["gain"]
+                        count = _arc(arcs, count, tail, token["node"], chance)
+                        if onward[token["last"]]:
+                            count = _arc(arcs, count, tail, onward[token["last"]], chance)
+                at += 1
+            for p in range(leading[a], leading[a + 1]):
+                onward[pairs[p]["leaves"]] = 0
     spans[-1] = count
     return count
 
@@ -272,7 +281,6 @@ def following(
     A history is two word ids, and then the range of `words` that is asked about.
     """
     first, symbol, share, rest, roots, orders, tokens, emission, weight = mixture
-    gains = np.empty(ours.held.shape)
     at, marked, upto = 0, -1, -1
     for h in range(len(histories)):
         older, last, low, high = histories[h, 0], histories[h, 1], histories[h, 2], histories[h, 3]
@@ -281,8 +289,6 @@ def following(
         for k in range(len(roots)):
             if (low, high) != (marked, upto):
                 _mark(tokens, emission, k, words, low, high, ours)
-                for i in range(high - low):
-                    gains[k, i] = _gain(emission, k, words[low + i])
                 for t in range(ours.extent[k, 0]):
                     ours.tokens[k, t]["gain"] = share[roots[k] + 1 + ours.tokens[k, t]["token"]]
             context, bigram = roots[k] + 1 + tokens[last, k], -1
@@ -298,7 +304,7 @@ def following(
                         row[ours.found[1, f]] += scale * share[ours.found[0, f]]
             row[-1] = 0  # for the words that this component lacks
             for i in range(high - low):
-                chances[at + i] += row[ours.held[k, i]] * gains[k, i]
+                chances[at + i] += row[ours.held[i, k]["place"]] * ours.held[i, k]["gain"]
         at, marked, upto = at + high - low, low, high
 
 
@@ -311,7 +317,9 @@ def _mark(
     for w in range(low, high):
         word = words[w]
         token = END if word["word"] == UNKNOWN else tokens[word["word"], k]
-        marks.held[k, w - low] = -1
+        held, emitted = marks.held[w - low, k], emission[word["word"], k]
+        held["token"], held["place"] = token, -1
+        held["gain"] = word["weight"] * (-1.0 if word["word"] == UNKNOWN else emitted)
         if token == UNKNOWN:
             continue
         t = signed(INDEX(marks.place[k, token]))
@@ -321,29 +329,15 @@ def _mark(
             count += 1
             if token >= FIRST:
                 least, most = min(least, token), max(most, token)
-        own, marks.held[k, w - low] = marks.tokens[k, t], t
+        own, held["place"] = marks.tokens[k, t], t
         own["words"], own["last"] = own["words"] + 1, w
-        own["node"], own["gain"] = word["node"], _gain(emission, k, word)
+        own["node"], own["gain"] = word["node"], held["gain"]
     marks.tokens[k, count]["token"] = UNKNOWN  # which is never a child
     marks.extent[k, 0], marks.extent[k, 1], marks.extent[k, 2] = count, least, most
 
 
-# These three have one way out, and use their arrays to the last. That lets numba leave out its
+# These two have one way out, and use their arrays to the last. That lets numba leave out its
 # counting of references to them, which would take a quarter of the kernels' time.
-
-
-@inlined
-def _hashed(table: Ints, pairs: Records, arrives: int, leaves: int) -> tuple[int, int]:
-    """The place in the table for this pair, and its node if it is there, or else 0."""
-    key = (np.uint64(arrives) << np.uint64(32)) + np.uint64(leaves)
-    at, busy = signed(key * _ODD >> np.uint64(36)) - 1, True
-    while busy:
-        at = (at + 1) & (len(table) - 1)
-        pair = pairs[unsigned(table[at])]
-        busy = (table[at] < len(pairs) - 1) & (
-            (pair["arrives"] != arrives) | (pair["leaves"] != leaves)
-        )
-    return at, pairs[unsigned(table[at])]["node"]
 
 
 @inlined
@@ -383,15 +377,10 @@ def _bisect(rising: Ints, low: int, high: int, sought: int) -> int:
 
 @inlined
 def _child(first: Ints, symbol: Ints, node: int, token: int) -> int:
-    at = _bisect(symbol, first[node], first[node + 1], token)
-    there = (at < first[node + 1]) & (symbol[min(at, len(symbol) - 1)] == token)
+    stop = first[signed(node) + 1]
+    at = _bisect(symbol, first[node], stop, token)
+    there = (at < stop) & (symbol[unsigned(min(at, len(symbol) - 1))] == token)
     return at if there else -1
-
-
-@inlined
-def _gain(emission: Floats, k: int, leaving: Records) -> float:
-    emitted = emission[leaving["word"], k]
-    return float(leaving["weight"] * (-1.0 if leaving["word"] == UNKNOWN else emitted))
 
 
 @inlined

@@ -11,11 +11,12 @@ def heaviest(weights: Floats, count: int, floor: float = 0.0) -> tuple[NDArray[n
 
     They come greatest first, and equal ones in their own order, so a longer list only adds to this.
     """
-    kept = np.flatnonzero(weights > floor)
-    bound = floor if len(kept) < len(weights) else 0.0
-    if len(kept) > count:
-        bound = float(np.partition(weights[kept], -count - 1)[-count - 1])
-        kept = kept[weights[kept] >= bound]
+    over = weights > floor
+    bound = 0.0 if over.all() else floor
+    if np.count_nonzero(over) > count:
+        bound = float(np.partition(weights, -count - 1)[-count - 1])
+        over = weights >= bound
+    kept = np.flatnonzero(over)
     return kept[np.argsort(-weights[kept], kind="stable")[:count]], bound
 
 
@@ -26,14 +27,12 @@ def heaviest_in_groups(
 
     Gives each group's floor, raised to the greatest weight that was cut for lack of room.
     """
-    kept = np.flatnonzero(weights > floors[groups])
-    if len(kept) <= count:
-        return kept, floors
-    starts = np.searchsorted(groups[kept], np.arange(len(floors) + 1))
-    wanted, floors = np.ones(len(kept), bool), floors.copy()
+    starts = np.searchsorted(groups, np.arange(len(floors) + 1, dtype=groups.dtype))
+    wanted, floors = weights > np.repeat(floors, np.diff(starts)), floors.copy()
     for group in np.flatnonzero(np.diff(starts) > count):
         own = slice(*starts[group : group + 2])
-        best, floors[group] = heaviest(weights[kept[own]], count)
-        wanted[own] = False
-        wanted[own.start + best] = True
-    return kept[wanted], floors
+        if np.count_nonzero(wanted[own]) > count:
+            best, floors[group] = heaviest(weights[own], count, floors[group])
+            wanted[own] = False
+            wanted[own.start + best] = True
+    return np.flatnonzero(wanted), floors

@@ -10,8 +10,8 @@ import pytest
 
 import lmsolve
 from lmsolve import Board, Fragment, InputError, Posterior
-from lmsolve.inference import word_graph
-from lmsolve.inference.fragments import trie, unlisted
+from lmsolve.inference import loops, word_graph
+from lmsolve.inference.fragments import readings, trie, unlisted
 from lmsolve.inference.plain import PlainPosterior
 from lmsolve.lm.spelling import Derived
 from lmsolve.lm.vocabulary import Vocabulary
@@ -125,6 +125,33 @@ def test_a_pattern_with_loops_agrees_with_the_plain_algorithm(models, name, patt
         assert [p for _, p in answers] == pytest.approx([belief.probability(t) for t, _ in answers])
         assert all(p <= answers[-1][1] * (1 + 1e-9) or t in dict(answers) for t, p in short.items())
         check_samples(belief, re.compile(pattern.replace("_", "[a-d]")).fullmatch)
+
+
+@each_model
+@pytest.mark.parametrize("pattern", [*LOOPING[:4], "b .* (a|dd) .*c", "[ab ]+ [cd]+ [ab ]*a"])
+def test_an_open_junction_changes_no_figure(models, monkeypatch, name, pattern):
+    fragment = Fragment(pattern, "odd" if name == "adapted" else None)
+    plainly = Posterior(models[name], fragment)
+    expected = plainly.evidence, plainly.possible and [p for _, p in plainly.answers(20)]
+    monkeypatch.setattr(readings, "OPEN", 1)
+    for underflow in 1, word_graph.UNDERFLOW:  # rescaling must leave the kept arcs as they were
+        monkeypatch.setattr(word_graph, "UNDERFLOW", underflow)
+        spliced = Posterior(models[name], fragment)
+        assert spliced.evidence == pytest.approx(expected[0], abs=1e-9)
+        if spliced.possible:
+            assert [p for _, p in spliced.answers(20)] == pytest.approx(expected[1])
+    check_samples(spliced, bool, n=500)
+
+
+@pytest.mark.parametrize("pattern", ["a .* in disguise", "bo[a-z ]+lan", "qzx[a-z ]+jq"])
+def test_a_wide_gap_is_summed_to_its_stated_limits(english, monkeypatch, pattern):
+    sums = Posterior(english, Fragment(pattern))._sums
+    rough, for_samples = sums._readings.graph, sums._for_samples.graph
+    monkeypatch.setattr(readings, "OPEN", inf)
+    true = sums._read(loops.Tolerance(1e-4, 1e-9)).graph
+    assert rough.rough and 2 ** (rough.score - true.score) == pytest.approx(1, abs=2e-6)
+    drawn, exact = (graph.backward[graph.exits["node"]] for graph in (for_samples, true))
+    assert np.abs(true.forward[true.exits["node"]] * (drawn - exact)).sum() < 1e-5
 
 
 def test_the_texts_with_a_letter_and_those_without_are_all_texts(models):
@@ -317,6 +344,7 @@ def test_what_is_too_open_is_refused(english, monkeypatch):
     monkeypatch.setattr(trie, "MAX_WORDS", 20_000)
     with pytest.raises(InputError, match="too much open"):
         Posterior(english, Fragment("_{7}")).answers()
+    monkeypatch.undo()
     monkeypatch.setattr(unlisted, "MAX_ARCS", 1000)
     with pytest.raises(InputError, match="too many letters"):
         Posterior(english, Fragment("_{70}")).answers()

@@ -7,17 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmsolve.inference import phrases, sampling
+from lmsolve.inference import layout, phrases, sampling
 from lmsolve.inference.boards.cells import Cells, columns
 from lmsolve.inference.boards.rules import Passage
 from lmsolve.inference.boards.slot import Options, Slot, Word
 from lmsolve.inference.boards.slots import Slots
 from lmsolve.inference.choices import Choices, Listed, Texts, Unlisted
 from lmsolve.inference.graph import Indices, Records, joined, precision, push_rows
+from lmsolve.inference.junctions import Junctions
 from lmsolve.inference.kinds import Kinds
 from lmsolve.inference.lattice import Speller
 from lmsolve.inference.ngram_arrays import WORD
-from lmsolve.inference.word_graph import Junctions, WordGraph
+from lmsolve.inference.word_graph import WordGraph
 from lmsolve.kernels import kernel, signed
 from lmsolve.lm.symbols import END, START, UNKNOWN, Codes, Floats, Ints
 from lmsolve.lm.words import Mixture
@@ -66,7 +67,8 @@ class Chain:
             self._at = at[1:-1]
         else:
             junctions, self._at = Junctions.in_a_row(exits, counts), list(range(1, len(words) + 1))
-        self.graph = WordGraph(mixture, junctions)
+        lay = layout.anyhow if passages else layout.in_a_row
+        self.graph = WordGraph(mixture, junctions, lay(mixture, junctions))
         self.possible = self.graph.total > 0 and all(slot.possible for slot in self.slots)
         self._marginals = self.graph.marginals()
         self._choices: Choices | None = None

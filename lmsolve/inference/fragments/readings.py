@@ -10,20 +10,32 @@ from lmsolve.inference.choices import Choices, Listed, Unlisted
 from lmsolve.inference.fragments.unlisted import UnlistedWords
 from lmsolve.inference.graph import Indices
 from lmsolve.inference.index import ModelIndex
+from lmsolve.inference.junctions import Junctions
 from lmsolve.inference.lattice import Speller
+from lmsolve.inference.layout import Lay, anyhow
+from lmsolve.inference.loops import Tolerance
+from lmsolve.inference.ngram_arcs import Laid
 from lmsolve.inference.ngram_arrays import WORD
-from lmsolve.inference.word_graph import Junctions, WordGraph
-from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Floats
+from lmsolve.inference.open_junction import Spliced
+from lmsolve.inference.word_graph import WordGraph
+from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Floats, Ints
 from lmsolve.lm.words import Mixture
+
+OPEN = 10_000  # words that loop at one junction, from which it is worth keeping
 
 
 class Readings:
     """`numbers` are those that the pattern spells. Each is an unlisted word that costs nothing."""
 
     def __init__(
-        self, index: ModelIndex, mixture: Mixture, automaton: Automaton, numbers: list[str]
+        self,
+        index: ModelIndex,
+        mixture: Mixture,
+        automaton: Automaton,
+        numbers: list[str],
+        tolerance: Tolerance,
     ) -> None:
-        self._index, self._mixture = index, mixture
+        self._index, self._mixture, self._tolerance = index, mixture, tolerance
         self._speller = Speller.of(automaton, index.vocabulary.codec)
         self._states = np.flatnonzero(self._speller.between)  # of the junctions from 1 on
         self._matches = index.word_tries[0].matches(self._speller)
@@ -52,10 +64,8 @@ class Readings:
         index, last = self._index, len(self._states)
         junction = np.cumsum(self._speller.between, dtype=np.int32)  # of each such state
         matches = self._matches if index.novelty < 1 else self._matches[:0]
-        ids, at, to = (
-            matches["word"].astype(np.int32),
-            *junction.take([matches["start"], matches["end"]]),
-        )
+        ids = matches["word"].astype(np.int32)
+        at, to = junction.take(matches["start"]), junction.take(matches["end"])
         weights = matches["weight"] * (1 - index.novelty)
         alike = index.kinds(self._mixture, ids, weights, at * (last + 1) + to)
         self._unlisted = (
@@ -74,29 +84,40 @@ class Readings:
         words, at, to, weights = map(np.concatenate, zip(*groups, strict=True))
         order = np.argsort(at, kind="stable")
         exits, place = np.empty(len(order), WORD), np.empty(len(order), np.int32)
-        exits["word"], exits["weight"], place[order] = (
-            words[order],
-            weights[order],
-            range(len(order)),
-        )
+        exits["word"], exits["weight"] = words[order], weights[order]
+        place[order] = np.arange(len(order))
         first_number, unlisted = 1 + len(alike.first), []
         fixed = {int(place[first_number + i]): each[-1] for i, each in enumerate(self._numbers)}
 
-        if spelled := self._unlisted:
-            junctions = Junctions.of(exits, at[order], to[order], len(spelled.lattice.symbol))
+        spelled = self._unlisted
+        first_node, lay = self._laying(words, at, to, len(spelled.lattice.symbol) if spelled else 0)
+        junctions = Junctions.of(exits, at[order], to[order], first_node)
+        if spelled:
             doors = place[first_number + len(fixed) : -1]
             arrivals = exits["next"][doors].astype(np.intp)
-            exits["node"][doors], junctions.arrivals["node"][arrivals] = (
-                spelled.entries,
-                spelled.exits,
-            )
-            self.graph = WordGraph(self._mixture, junctions, spelled.between())
+            exits["node"][doors] = spelled.entries
+            junctions.arrivals["node"][arrivals] = spelled.exits
+        layout = anyhow(self._mixture, junctions, spelled.between() if spelled else None, lay)
+        self.graph = WordGraph(self._mixture, junctions, layout, self._tolerance)
+        if spelled:
             spellings = cache(partial(spelled.spellings, self.graph))
             unlisted = [Unlisted(doors[:-1], spellings, spelled.exits, arrivals)]
-        else:
-            self.graph = WordGraph(self._mixture, Junctions.of(exits, at[order], to[order]))
         listed, fixed[len(exits) - 1] = Listed(ids, place[1:].take(alike.of), alike.parts), ""
         self.choices = Choices(self.graph, index.vocabulary, listed, unlisted, fixed)
+
+    def _laying(self, words: Ints, at: Ints, to: Ints, nodes: int) -> tuple[int, Lay]:
+        """The exits' first node, given how many the lattice has, and how to lay the n-grams."""
+        loops = np.bincount(at[at == to], minlength=1)
+        if loops.max() < OPEN:
+            return nodes, Laid
+        junction = int(loops.argmax())
+        there = np.append(range(FIRST), words[(at == junction) | (to == junction)])
+        ids = np.flatnonzero(np.bincount(there)).astype(np.int32)
+        kinds = self._index.kinds(self._mixture, ids, np.ones(len(ids)), np.minimum(ids, FIRST))
+        # It begins at a round number, so that other fragments can have it at the same nodes.
+        first_node = max(1 << nodes.bit_length(), 2**16)
+        shared = self._index.open_junction(self._mixture, ids[kinds.first], first_node)
+        return shared.nodes, partial(Spliced, shared, junction, ids, kinds)
 
     def squares(self, before: Indices) -> tuple[Floats, Floats, list[tuple[int, str, float]]]:
         """Given how many squares come `before` each state, this gives three things: squares ×
@@ -109,9 +130,7 @@ class Readings:
             self.choices.listed,
         )
         held = np.zeros((before[-1] + 1, self._index.vocabulary.codec.size))
-        opens = np.append(0, before[self._states])[
-            graph.junctions.of_exits(np.arange(len(marginals)))
-        ]
+        opens = np.append(0, before[self._states])[graph.junctions.at()]
         codes, firsts = self._index.known_codes
         words = [(firsts[ids - FIRST], opens[exits], marginals[exits] * parts)]
         if self._unlisted:

@@ -1,6 +1,7 @@
 """Every figure about one fragment."""
 
 import re
+from functools import cached_property, partial
 from math import inf, log2
 from typing import Self
 
@@ -13,6 +14,7 @@ from lmsolve.inference import phrases, sampling
 from lmsolve.inference.choices import Texts
 from lmsolve.inference.fragments.readings import Readings
 from lmsolve.inference.index import ModelIndex
+from lmsolve.inference.loops import FOR_SAMPLES, FOR_TOTAL
 from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import END, UNKNOWN, Floats
 from lmsolve.text import APOSTROPHE
@@ -30,7 +32,8 @@ class FragmentSums:
         self.evidence = -inf
         if automaton.edges:
             mixture = model.words.mixture(category)
-            self._readings = Readings(ModelIndex.of(model), mixture, automaton, numbers)
+            self._read = partial(Readings, ModelIndex.of(model), mixture, automaton, numbers)
+            self._readings = self._read(FOR_TOTAL)
             opening = 1 - model.words.ending([], category)  # a phrase has a word
             self.evidence = self._readings.graph.score + automaton.shift - log2(opening)
         self.possible = self.evidence > -inf
@@ -49,7 +52,11 @@ class FragmentSums:
         return _texts(words), probabilities
 
     def sample(self, count: int, rng: np.random.Generator) -> list[str]:
-        return _texts(sampling.sample(self._readings.choices, count, rng))
+        return _texts(sampling.sample(self._for_samples.choices, count, rng))
+
+    @cached_property
+    def _for_samples(self) -> Readings:
+        return self._read(FOR_SAMPLES) if self._readings.graph.rough else self._readings
 
     def probability(self, text: str) -> float:
         """Bayes' rule: prior × likelihood ÷ evidence."""

@@ -8,7 +8,7 @@ import numpy as np
 from lmsolve.errors import InputError
 from lmsolve.inference.graph import Indices, Records, record
 from lmsolve.inference.lattice import Speller
-from lmsolve.kernels import kernel
+from lmsolve.kernels import kernel, unsigned
 from lmsolve.lm.symbols import END, FIRST, Codes, Floats, Ints
 from lmsolve.lm.vocabulary import Vocabulary
 
@@ -31,7 +31,6 @@ class WordTrie(NamedTuple):
     first: Ints
     symbol: Codes
     word: Ints
-    longest: int
 
     @classmethod
     def of(cls, vocabulary: Vocabulary) -> Self:
@@ -49,21 +48,19 @@ class WordTrie(NamedTuple):
         word = np.zeros(count, np.int32)
         word[nodes] = FIRST + np.arange(len(nodes))
         first = np.cumsum(np.append(1, np.bincount(parents, minlength=count)), dtype=np.int32)
-        return cls(first, np.append(END, symbol).astype(np.uint8), word, len(vocabulary.counts))
+        return cls(first, np.append(END, symbol).astype(np.uint8), word)
 
     def matches(self, speller: Speller) -> Records:
-        """Each word with each way from one state between words to another, by its start."""
+        """Each word with each way from one state between words to another, by start and by id."""
         order = np.argsort(speller.tails, kind="stable")
         leaving = speller.tails[order].searchsorted(np.arange(len(speller.between) + 1))
-        widest = np.bincount(speller.tails, np.count_nonzero(speller.weights, axis=1)).max()
-        edges = speller.heads, speller.weights, np.flatnonzero(speller.between), order, leaving
-        walk = partial(_walk, self.first, self.symbol, self.word, *edges)
-        stack, found = np.empty(int(widest) * self.longest + 1, MATCH), np.empty(2**14, MATCH)
-        while (count := walk(stack, found)) == len(found):
-            if len(found) >= MAX_WORDS:
+        edges = speller.heads[order], speller.weights[order], leaving
+        walk = partial(_walk, self.first, self.symbol, self.word, np.flatnonzero(speller.between))
+        for room in min(2**14, MAX_WORDS), min(2**21, MAX_WORDS), MAX_WORDS:
+            paths, found = np.empty((2, room), MATCH), np.empty(room, MATCH)
+            if (count := walk(*edges, paths, found)) < room:
                 break
-            found = np.empty(min(128 * len(found), MAX_WORDS), MATCH)
-        if not 0 <= count < MAX_WORDS:
+        if not 0 <= count < room:
             raise InputError(
                 f"the fragment leaves too much open: listed words fit it in over {MAX_WORDS:,} "
                 "ways. Give more of its letters or its spaces"
@@ -76,44 +73,42 @@ def _walk(
     first: Ints,
     symbol: Codes,
     word: Ints,
+    starts: Indices,
     heads: Ints,
     weights: Floats,
-    starts: Indices,
-    edges: Indices,
     leaving: Indices,
-    stack: Records,
+    paths: Records,
     found: Records,
 ) -> int:
-    """Depth first. On the stack, a `word` is a node of the trie. It gives -1 if it gives up."""
+    """A letter at a time, so that words come in the order of their ids.
+
+    The two rows of `paths` take turns to hold the prefixes, whose `word` is a node of the trie.
+    Gives the number of words: all of `found` if it runs out of room, or -1 if it gives up.
+    """
     count = steps = 0
     for start in starts:
-        stack[0]["word"], stack[0]["end"], stack[0]["weight"], height = 0, start, 1.0, 1
-        while height:
-            height, steps = height - 1, steps + 1
-            node, state, weight = (
-                stack[height]["word"],
-                stack[height]["end"],
-                stack[height]["weight"],
-            )
-            for at in range(leaving[state], leaving[state + 1]):
-                edge = edges[at]
-                if word[node] and weights[edge, END]:
-                    match = found[count]
-                    match["word"], match["start"], match["end"] = word[node], start, heads[edge]
-                    match["weight"] = weight * weights[edge, END]
-                    count += 1
-                    if count == len(found):
-                        return count
-                for child in range(first[node + 1] - 1, first[node] - 1, -1):  # the first on top
-                    likelihood = weights[edge, symbol[child]]
-                    if likelihood:
-                        top = stack[height]
-                        top["word"], top["end"], top["weight"] = (
-                            child,
-                            heads[edge],
-                            weight * likelihood,
-                        )
-                        height += 1
+        shorter, longer, prefixes = paths[0], paths[1], 1
+        shorter[0]["word"], shorter[0]["end"], shorter[0]["weight"] = 0, start, 1.0
+        while prefixes:
+            grown = 0
+            for i in range(prefixes):
+                node, state, weight = shorter[i]["word"], shorter[i]["end"], shorter[i]["weight"]
+                for at in range(leaving[state], leaving[state + 1]):
+                    likelihoods, head = weights[unsigned(at)], heads[unsigned(at)]
+                    if count == len(found) or grown + len(likelihoods) > len(longer):
+                        return len(found)
+                    if likelihoods[END]:  # an edge reads either the space or some letters
+                        match = found[unsigned(count)]
+                        match["word"], match["start"], match["end"] = word[node], start, head
+                        match["weight"] = weight * likelihoods[END]
+                        count += word[node] > 0
+                        continue
+                    for child in range(first[node], first[node + 1]):
+                        likelihood = likelihoods[symbol[unsigned(child)]]
+                        path = longer[unsigned(grown)]
+                        path["word"], path["end"], path["weight"] = child, head, weight * likelihood
+                        grown += likelihood > 0
+            shorter, longer, prefixes, steps = longer, shorter, grown, steps + grown
         if steps > MAX_STEPS:
             return -1
     return count

@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from lmsolve.inference.graph import Graph, Indices, Records, arcs_of, joined, rescale
 from lmsolve.inference.index import ModelIndex
 from lmsolve.inference.lattice import ENTRY, EXIT, Speller, lay
-from lmsolve.inference.loops import Loops
+from lmsolve.inference.layout import Between
+from lmsolve.inference.loops import Letters
 from lmsolve.inference.spellings import Named, Spellings
-from lmsolve.inference.word_graph import Between, WordGraph
+from lmsolve.inference.word_graph import WordGraph
 from lmsolve.lm.symbols import FIRST, Floats
 
 MAX_ARCS = 2**26
@@ -64,10 +65,10 @@ class UnlistedWords:
         cut, letters = joined(loops), None
         if len(looping):
             spelling = [run for following in runs for run in following[1:]]
-            letters = Graph(spelling, joined(loops[1:]), len(symbol))
-        return Between(
-            [[], *runs], cut, Loops(groups.astype(np.intp), letters, self.entries, self.exits)
-        )
+            letters = Letters(
+                Graph(spelling, joined(loops[1:]), len(symbol)), self.entries, self.exits
+            )
+        return Between([[], *runs], cut, groups.astype(np.intp), letters)
 
     def hollow(self, graph: WordGraph) -> NDArray[np.bool_]:
         """Which entries lead to listed words alone, so that all they have is rounding error."""
