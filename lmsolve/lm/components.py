@@ -28,6 +28,9 @@ class Component:
     weight:   this component's part in predicting what follows the word
     lean:     what the word's probability is multiplied by in every context, which is then scaled
               to sum to 1 again. `WordModel` works that out; kept apart, it stores far smaller.
+
+    `trust` has two factors for the weight: at a phrase's start, and after any word. So categories
+    can weigh their components differently, and still share the array of weights.
     """
 
     name: str
@@ -36,6 +39,7 @@ class Component:
     emission: Floats
     weight: Floats
     lean: Floats | None = None
+    trust: Floats | None = None
 
     @classmethod
     def over(cls, name: str, ngram: NGram, ids: Ints, size: int) -> Self:
@@ -71,16 +75,16 @@ class Component:
     def check(self, size: int) -> None:
         """Refuse arrays that do not suit one another, before a kernel indexes them."""
         tokens, symbols = self.tokens, self.ngram.size
-        lean = np.ones(1) if self.lean is None else self.lean
+        lean, trust = (np.ones(2) if a is None else a for a in (self.lean, self.trust))
         arrays = [a for a in (tokens, self.emission, self.weight, self.lean) if a is not None]
-        if any(len(array) != size for array in arrays):
+        if any(len(array) != size for array in arrays) or len(trust) != 2:
             raise InputError("a component does not match the vocabulary")
         markers_fixed = tokens[:FIRST].tolist() == [END, START, UNKNOWN]
         if not markers_fixed or tokens[FIRST:].min() < UNKNOWN or tokens.max() >= symbols:
             raise InputError("a component's tokens are out of range")
         emitted = np.delete(np.bincount(tokens, self.emission, symbols), UNKNOWN)
         in_range = all(a.min() >= 0 and a.max() <= 1 for a in (self.emission, self.weight))
-        leans = LEANS[0] <= lean.min() and lean.max() <= LEANS[1]
+        leans = all(LEANS[0] <= a.min() and a.max() <= LEANS[1] for a in (lean, trust))
         if not (in_range and leans and np.allclose(emitted, 1)):
             raise InputError("a component's probabilities are not a distribution")
         if self.ngram.order == MAX_WORD_ORDER and self.has_classes:

@@ -24,7 +24,7 @@ from lmsolve.lm.words import MAX_WORD_ORDER, WordModel
 from lmsolve.text import category_key, is_letter
 
 FORMAT = 3
-_FIELDS = ("ngram", "tokens", "emission", "weight", "lean")  # of a component, each stored by name
+_FIELDS = ("ngram", "tokens", "emission", "weight", "lean", "trust")  # each is stored by name
 
 Layout = dict[str, Any]
 
@@ -213,7 +213,7 @@ class _StoredCatalogue(Catalogue):
         if not components or any(c.ngram.order > self._order for c in components):
             raise InputError("a word n-gram is missing or has the wrong order")
         for c in components:
-            alike = c.ngram.size, c.ngram.order, *map(id, (c.tokens, c.emission, c.weight, c.lean))
+            alike = c.ngram.size, c.ngram.order, *(id(getattr(c, f)) for f in _FIELDS[1:])
             if alike not in self._checked:
                 c.check(self._size)
                 self._checked.add(alike)

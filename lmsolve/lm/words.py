@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lmsolve.errors import InputError
 from lmsolve.kernels import inlined, kernel
@@ -89,13 +90,18 @@ class WordModel:
         return self.components_of(WHOLE)
 
     def components_of(self, category: str | None) -> tuple[Component, ...]:
-        """A category's components, with their leans worked in and their weights scaled."""
+        """A category's components, with leans and trust worked in and their weights scaled."""
         if (key := self.category(category)) not in self._components:
             with self._lock:
                 given = self.catalogue[key]
-                weights = self._once(_scaled, *(c.weight for c in given))
+                weights = self._once(_columns, self._weights(key))
                 self._components.setdefault(key, tuple(map(self._worked_out, given, weights)))
         return self._components[key]
+
+    def _weights(self, key: str) -> Floats:
+        given = self.catalogue[key]
+        weights: Floats = self._once(_scaled, *(a for c in given for a in (c.weight, c.trust)))
+        return weights
 
     def _worked_out(self, given: Component, weight: Floats) -> Component:
         ngram, emission = given.ngram, given.emission
@@ -111,9 +117,11 @@ class WordModel:
                 components, forest = self.components_of(key), self.catalogue.forest
                 places = [(forest.root(c.ngram), c.ngram.order) for c in components]
                 roots, orders = np.array(places, np.int32).T.copy()
-                columns = [array for c in components for array in (c.tokens, c.emission, c.weight)]
+                tokens = self._once(_side_by_side, *(c.tokens for c in components))
+                emission = self._once(_side_by_side, *(c.emission for c in components))
+                weight = self._once(_view, self._weights(key), tokens, emission)
                 ngrams = forest.first, forest.symbol, forest.share, forest.rest
-                joined = Mixture(*ngrams, roots, orders, *self._once(_side_by_side, *columns))
+                joined = Mixture(*ngrams, roots, orders, tokens, emission, weight)
                 self._mixtures.setdefault(key, joined)
         return self._mixtures[key]
 
@@ -155,7 +163,7 @@ class WordModel:
         context = _context(history)
         weights = self.mixture(category).weight[context[1]]
         if not may_end:
-            weights = weights * (1 - self._predictions(np.array([[*context, END]]), category)[0])
+            weights = weights * (1 - self.predictions(np.array([[*context, END]]), category)[0])
         component = self.components_of(category)[draw_from(weights, rng)]
         tokens = component.following(context)
         tokens[END] *= may_end
@@ -176,25 +184,52 @@ class WordModel:
     def step_predictions(self, ids: Ints, lengths: Ints, category: str | None = None) -> Steps:
         """`steps` before the components are mixed: a column for each, with 0 for an UNKNOWN."""
         trigrams = trigrams_of(ids, lengths)
-        return Steps(trigrams[:, 1], trigrams[:, 2], self._predictions(trigrams, category))
+        return Steps(trigrams[:, 1], trigrams[:, 2], self.predictions(trigrams, category))
 
     def probabilities(self, trigrams: Ints, category: str | None = None) -> Floats:
         """For rows of three word ids, the probability of the last after the others."""
         weight = self.mixture(category).weight[trigrams[:, 1]]
-        total: Floats = np.einsum("ij,ij->i", self._predictions(trigrams, category), weight)
+        total: Floats = np.einsum("ij,ij->i", self.predictions(trigrams, category), weight)
         return total
 
-    def _predictions(self, trigrams: Ints, category: str | None) -> Floats:
+    def predictions(self, trigrams: Ints, category: str | None) -> Floats:
+        """The same before the components are mixed: a column for each."""
         return _predict(self.mixture(category), np.ascontiguousarray(trigrams, np.int32))
 
+    def of_sets(self, trigrams: Ints, sets: Ints, category: str | None) -> Floats:
+        """The same for any word in the last one's set. `sets` has a small number for each id."""
+        rows = np.column_stack([trigrams[:, :2], sets[trigrams[:, 2]]]).astype(np.int32)
+        rows, places = np.unique(rows, axis=0, return_inverse=True)  # the costliest recur most
+        mixture, columns = self.mixture(category), []
+        for k, c in enumerate(self.components_of(category)):
+            with self._lock:
+                parts = self._once(_parts, c.tokens, c.emission, sets)
+            columns.append(_predict_sets(mixture, k, rows, parts, parts @ c.ngram.unigram))
+        return np.column_stack(columns)[places.ravel()]
 
-def _scaled(*weights: Floats) -> Sequence[Floats]:
-    total = sum(weights[1:], weights[0])
+
+def _scaled(*pairs: Any) -> Floats:
+    """From each component's weight and trust in turn, words × components in rows that sum to 1."""
+    weights = _side_by_side(*pairs[::2])
+    at_start, later = np.transpose([(1.0, 1.0) if t is None else t for t in pairs[1::2]])
+    opening = weights[START] * at_start
+    weights *= later
+    weights[START] = opening
+    total = sum(weights.T[1:], weights.T[0])
     if total.min() <= 0:
         raise InputError("a word has no component to predict what follows it")
-    if max(1 - total.min(), total.max() - 1) <= 1e-12:  # scaling would only shift the last bits
-        return weights
-    return [weight / total for weight in weights]
+    if max(1 - total.min(), total.max() - 1) > 1e-12:  # or scaling would only shift the last bits
+        weights /= total[:, None]
+    return weights
+
+
+def _columns(matrix: Floats) -> list[Floats]:
+    return list(matrix.T)
+
+
+def _view(weights: Floats, *_: object) -> Floats:
+    """Another object for the same matrix, so that it stands for the tokens and emission too."""
+    return weights.view()
 
 
 def _leaning(tokens: Ints, emission: Floats, lean: Floats) -> tuple[Floats, Floats]:
@@ -208,9 +243,15 @@ def _tilted(forest: Forest, ngram: NGram, lean: Floats) -> NGram:
     return forest.plant(tilt(ngram, lean))
 
 
-def _side_by_side(*columns: Any) -> list[Any]:
-    """From each component's tokens, emission and weight in turn, a matrix of each."""
-    return [np.stack(columns[i::3], axis=1) for i in range(3)]
+def _side_by_side(*columns: Any) -> NDArray[Any]:
+    return np.stack(columns, axis=1)
+
+
+def _parts(tokens: Ints, emission: Floats, sets: Ints) -> Floats:
+    """Sets × tokens: how much of each token is words of each set."""
+    parts = np.zeros((sets.max() + 1, tokens.max() + 1))
+    np.add.at(parts, (sets, tokens), emission)
+    return parts
 
 
 def _context(history: History) -> tuple[int, int]:
@@ -254,6 +295,23 @@ def _predict(mixture: Mixture, trigrams: Ints) -> Floats:
                     child = _child(first, symbol, context, tokens[word, k])
                     p = rest[context] * p + (share[child] if child >= 0 else 0.0)
             predictions[row, k] = max(p, 0.0) * emission[word, k]
+    return predictions
+
+
+@kernel
+def _predict_sets(mixture: Mixture, k: int, rows: Ints, parts: Floats, alone: Floats) -> Floats:
+    """By component k, for rows of two word ids and a set. `alone` has its unigram of the sets."""
+    first, symbol, share, rest, roots, _, tokens, _, _ = mixture
+    predictions = np.zeros(len(rows))
+    for row in range(len(rows)):
+        older, last = tokens[rows[row, 0], k], tokens[rows[row, 1], k]
+        part, p = parts[rows[row, 2]], alone[rows[row, 2]]
+        for context in (roots[k] + 1 + last, _child(first, symbol, roots[k] + 1 + older, last)):
+            if context >= 0:
+                p *= rest[context]
+                for child in range(first[context], first[context + 1]):
+                    p += share[child] * part[symbol[child]]
+        predictions[row] = max(p, 0.0)
     return predictions
 
 
