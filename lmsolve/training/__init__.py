@@ -112,7 +112,7 @@ def _fit(corpus: Corpus, vocabulary: Vocabulary, order: int, smoother: Smoother)
     from lmsolve.training.adapting import Mixer  # only now, as SciPy is slow to import
 
     phrases = Phrases.of(corpus, vocabulary.find(corpus.words))
-    return Mixer(None, corpus, vocabulary.size, order, smoother).mix(phrases, None)[0]
+    return Mixer(None, corpus, vocabulary, order, smoother).mix(phrases, None)[0]
 
 
 def _adapt(
@@ -122,7 +122,7 @@ def _adapt(
     from lmsolve.training.adapting import Mixer, widen
 
     vocabulary, ids, components = widen(base, corpus)
-    mixer = Mixer(components, corpus, vocabulary.size, order, smoother)
+    mixer = Mixer(components, corpus, vocabulary, order, smoother)
     words, unlisted = mixer.mix(Phrases.of(corpus, ids), weight)
     novelty = base.novelty
     if 0 < novelty < 1:

@@ -5,12 +5,14 @@ and, for each category, an n-gram of its words and a bigram of the base's word c
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.special import logsumexp, softmax
 
 from lmsolve.corpus import Corpus
 from lmsolve.errors import InputError
@@ -21,17 +23,19 @@ from lmsolve.lm.ngram import NGram
 from lmsolve.lm.smoothing import Smoother
 from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Codec, Floats, Ints
 from lmsolve.lm.vocabulary import Vocabulary
-from lmsolve.lm.words import WordModel
+from lmsolve.lm.words import WordModel, trigrams_of
 from lmsolve.training import fitting
 from lmsolve.training.fitting import Phrases
-from lmsolve.training.mixing import fit_gates
+from lmsolve.training.mixing import HeldOut, fit_weights
 
 DEFAULT_WEIGHT = 0.3  # where nothing can be held out: a list of words, or very few phrases
 FEWEST_RECORDS = 20
 FOLDS = 5
 HELD_OUT = 50_000  # words, after which no more folds are needed
-LEAN = 0.75  # the power of a word's surplus in the corpus by which the base leans to it
-LEAN_PRIOR = 0.5  # added to both counts, so that a word that never came is not ruled out
+LEAN = 0.6  # the power of a word's surplus in the corpus by which the base leans to it
+LEAN_PRIOR = 1  # added to both counts, so that a word that never came is not ruled out
+CLASS_PRIOR = 20  # the same for a class of words
+LONGEST = 12  # letters: in fitting the weights, longer words count as this long
 UNIGRAM_PRIOR = 0.02  # words for each token, by which a category's unigram is drawn to the corpus's
 STEP = 0.125  # between the logs of leans and of fitted weights, which are rounded to store small
 MAX_CATEGORY_WORDS = 20_000_000  # categories times distinct words
@@ -59,18 +63,8 @@ def widen(base: Model, corpus: Corpus) -> tuple[Vocabulary, Ints, Catalogue]:
     return vocabulary, vocabulary.find(spellings), base.words.catalogue.changed(**fields)
 
 
-class _HeldOut(NamedTuple):
-    """A row for each word or end that was held out. `fit_gates` takes the first four."""
-
-    predictions: Floats
-    traits: Floats
-    weights: Floats
-    offsets: Floats
-    is_word: Floats  # 1, or 0 for an end
-
-
 class _Group(NamedTuple):
-    """Categories whose components differ only in their n-grams. They share a lean and weights."""
+    """Categories that share a lean and weights. They differ only in their n-grams and trust."""
 
     names: list[str]
     asked: Ints  # for each record, the place among those names that it is predicted under, or -1
@@ -78,11 +72,11 @@ class _Group(NamedTuple):
 
 @dataclass(frozen=True)
 class Mixer:
-    """Mixes a corpus with `base`, which may be None, over a vocabulary of `size` ids."""
+    """Mixes a corpus with `base`, which may be None, over a vocabulary of both."""
 
     base: Catalogue | None
     corpus: Corpus
-    size: int
+    vocabulary: Vocabulary
     order: int
     smoother: Smoother
 
@@ -95,16 +89,13 @@ class Mixer:
         mixed: ByCategory = {}
         unlisted = np.empty(0)
         for group in self._groups():
-            fitted = can_fit and np.count_nonzero(group.asked >= 0) >= FEWEST_RECORDS
-            expected = self._expected(group, phrases) if fitted and self.base else None
-            lean = _lean(phrases.where(group.asked >= 0), expected)
-            components = learner.components(group.names, lean)
-            weights = self._constant(group, components, weight or DEFAULT_WEIGHT)
-            if fitted:
-                weights, new = self._fit(group, phrases, expected, weights)
+            if can_fit and np.count_nonzero(group.asked >= 0) >= FEWEST_RECORDS:
+                fit = _Fit(self, group, phrases)
+                components, new = fit.weighed(learner.components(group.names, fit.lean()))
                 unlisted = new if WHOLE in group.names else unlisted
-            for name, each in components.items():
-                mixed[name] = [replace(c, weight=w) for c, w in zip(each, weights, strict=True)]
+            else:
+                components = self.constant(learner.components(group.names, None), weight)
+            mixed |= components
         return WordModel(mixed), unlisted
 
     @cached_property
@@ -137,61 +128,119 @@ class Mixer:
             found.append(_Group(names, asked[self.corpus.category]))
         return found
 
-    def _expected(self, group: _Group, phrases: Phrases) -> Floats:
+    def constant(self, components: ByCategory, weight: float | None = None) -> ByCategory:
+        """With weights that give the corpus's components `weight` together, after every word."""
+        name, weight = next(iter(components)), weight or DEFAULT_WEIGHT
+        base = self.of_base[name]
+        added, total = len(components[name]) - len(base), sum(c.weight for c in base)
+        weights = [(1 - weight) * c.weight / total for c in base]
+        weights += [np.full(self.vocabulary.size, weight / added)] * added
+        return {
+            name: [replace(c, weight=w) for c, w in zip(each, weights, strict=True)]
+            for name, each in components.items()
+        }
+
+
+class _Fit:
+    """The lean, weights and trust of one group, from the records that it is asked about."""
+
+    def __init__(self, mixer: Mixer, group: _Group, phrases: Phrases) -> None:
+        self.mixer, self.group, self.phrases = mixer, group, phrases
+        self.base = mixer.of_base[group.names[0]]
+
+    @cached_property
+    def expected(self) -> Floats:
         """In proportion, how often the base expects each word in the group's records."""
-        base = _model_of({name: list(self.of_base[name]) for name in group.names})
-        words = np.bincount(group.asked + 1, phrases.weights * phrases.lengths)[1:]
-        priors = (n * base.prior(category=c) for c, n in zip(group.names, words, strict=False) if n)
+        names, asked = self.group
+        base = _model_of({name: list(self.mixer.of_base[name]) for name in names})
+        words = np.bincount(asked + 1, self.phrases.weights * self.phrases.lengths)[1:]
+        priors = (n * base.prior(category=c) for c, n in zip(names, words, strict=False) if n)
         return np.asarray(sum(priors))
 
-    def _constant(self, group: _Group, components: ByCategory, weight: float) -> list[Floats]:
-        """Weights that give the corpus's components `weight` together, after every word."""
-        base = self.of_base[group.names[0]]
-        added, total = len(components[group.names[0]]) - len(base), sum(c.weight for c in base)
-        parts = [(1 - weight) * c.weight / total for c in base]
-        return parts + [np.full(self.size, weight / added)] * added
+    def lean(self, records: NDArray[np.bool_] | bool = True) -> Floats | None:
+        """For each word, by how much oftener it came in some records than the base expected."""
+        if not self.base:
+            return None
+        phrases, size = self.phrases.where(records & (self.group.asked >= 0)), len(self.expected)
+        seen = np.bincount(phrases.ids, np.repeat(phrases.weights, phrases.lengths), size)
+        expected = self.expected * seen[FIRST:].sum() / self.expected[FIRST:].sum()
+        by_class = np.ones(size)
+        for c in _classes(self.base):  # most words are too rare to tell for themselves
+            came, due = (np.bincount(c.tokens, each) + CLASS_PRIOR for each in (seen, expected))
+            by_class = (came / due)[c.tokens]
+        surplus = (seen + LEAN_PRIOR) / (expected * by_class + LEAN_PRIOR)
+        lean = _rounded(np.log(by_class) + LEAN * np.log(surplus))
+        lean[:FIRST] = 1
+        return lean
 
-    def _fit(
-        self, group: _Group, phrases: Phrases, expected: Floats | None, weights: list[Floats]
-    ) -> tuple[list[Floats], Floats]:
-        """The weights under which each fold is best predicted from the others."""
-        offsets = np.log(np.maximum(np.column_stack(weights), 1e-9))
-        held = self._held_out(group, phrases, expected, offsets)
+    def weighed(self, components: ByCategory) -> tuple[ByCategory, Floats]:
+        """With the weights and trust that predict each fold best; and which words were unlisted."""
+        constant = self.mixer.constant(components)[self.group.names[0]]
+        offsets = np.log(np.maximum(np.column_stack([c.weight for c in constant]), 1e-9))
+        held = HeldOut(*map(np.concatenate, zip(*self._held_out(offsets), strict=True)))
         known = held.predictions.sum(axis=1) > 0
-        gates = fit_gates(*(column[known] for column in held[:4]))
-        scores = offsets + _traits(phrases, offsets) @ gates
-        scores = np.maximum(scores - scores.max(axis=1, keepdims=True), -30)
+        gates, trust, clusters = fit_weights(HeldOut._make(c[known] for c in held), len(components))
         unlisted = ~known * held.weights / np.average(held.weights, weights=held.is_word)
-        return [_rounded(column) for column in scores.T], unlisted[held.is_word > 0]
 
-    def _held_out(
-        self, group: _Group, phrases: Phrases, expected: Floats | None, offsets: Floats
-    ) -> _HeldOut:
-        """Each fold as the other folds predict it."""
-        rng = np.random.default_rng(0)
-        folds = rng.permutation(len(group.asked)) % FOLDS
-        words = phrases.lengths[group.asked >= 0].sum()
-        sampled = 2 * FOLDS * HELD_OUT / words  # a fold gives twice HELD_OUT at most
-        rows: list[tuple[Floats, ...]] = []
+        # Trust is kept to what differs among categories, and leaves the weights' sum about as it
+        # was. So a later corpus that is given a constant share gets about that share.
+        shared = trust.mean(axis=0)
+        scores = offsets + self._traits(self.phrases, offsets) @ gates
+        scores += shared[1 * (np.arange(len(scores)) != START)]
+        mix = softmax(scores[START]), softmax(scores[np.unique(self.phrases.ids)], axis=1).mean(0)
+        trust -= shared + logsumexp(trust - shared, axis=2, b=mix, keepdims=True)
+        scores = np.maximum(scores - scores.max(axis=1, keepdims=True), -30)
+        weights = [_rounded(column) for column in scores.T]
+        trusts = [[_rounded(pair) for pair in each.T] for each in trust]
+        weighed = {
+            name: [replace(c, weight=weights[k], trust=trusts[i][k]) for k, c in enumerate(each)]
+            for (name, each), i in zip(components.items(), clusters, strict=True)
+        }
+        return weighed, unlisted[held.is_word > 0]
+
+    def _held_out(self, offsets: Floats) -> Iterator[HeldOut]:
+        """Each category's part of each fold, as the other folds predict it."""
+        mixer, phrases, (names, asked) = self.mixer, self.phrases, self.group
+        rng, rows = np.random.default_rng(0), 0
+        folds = rng.permutation(len(asked)) % FOLDS
+        sampled = 2 * FOLDS * HELD_OUT / phrases.lengths[asked >= 0].sum()  # twice that in a fold
+        lengths = np.pad(mixer.vocabulary.lengths().clip(max=LONGEST), (FIRST, 0))
         for out in range(FOLDS):
             rest, kept_in = phrases.where(folds != out), folds != out
-            if rest.ids.max() < FIRST or sum(len(row[0]) for row in rows) > HELD_OUT:
+            if rest.ids.max() < FIRST or rows > HELD_OUT:
                 continue
-            learner = _Learner(self, rest, self.corpus.category[kept_in])
-            lean = _lean(phrases.where(kept_in & (group.asked >= 0)), expected)
-            model, traits = _model_of(learner.components(group.names, lean)), _traits(rest, offsets)
-            for i, name in enumerate(group.names):
-                held = phrases.where((folds == out) & (group.asked == i))
-                if len(held.lengths):
-                    before, word, predictions = model.step_predictions(held.ids, held.lengths, name)
-                    weight = np.repeat(held.weights, held.lengths + 1)
-                    kept = np.flatnonzero(word != UNKNOWN)
-                    kept = kept[rng.random(len(kept)) < sampled]
-                    before, is_word = before[kept], 1.0 * (word[kept] != END)
-                    rows.append(
-                        (predictions[kept], traits[before], weight[kept], offsets[before], is_word)
-                    )
-        return _HeldOut(*map(np.concatenate, zip(*rows, strict=True)))
+            learner = _Learner(mixer, rest, mixer.corpus.category[kept_in])
+            model = _model_of(learner.components(names, self.lean(kept_in)))
+            traits = self._traits(rest, offsets)
+            for i in np.unique(asked[~kept_in & (asked >= 0)]):
+                held = phrases.where(~kept_in & (asked == i))
+                trigrams = trigrams_of(held.ids, held.lengths)
+                kept = np.flatnonzero(trigrams[:, 2] != UNKNOWN)
+                kept = kept[rng.random(len(kept)) < sampled]
+                trigrams, rows = trigrams[kept], rows + len(kept)
+                before, is_word = trigrams[:, 1], trigrams[:, 2:] != END
+                ends = model.predictions(np.where([True, True, False], trigrams, END), names[i])
+                yield HeldOut(
+                    predictions=model.predictions(trigrams, names[i]),
+                    of_length=np.where(is_word, model.of_sets(trigrams, lengths, names[i]), 1),
+                    of_any=np.where(is_word, np.maximum(1 - ends, 0), 1),
+                    offsets=offsets[before],
+                    traits=traits[before],
+                    weights=np.repeat(held.weights, held.lengths + 1)[kept],
+                    category=np.full(len(kept), i),
+                    later=1 * (before != START),
+                    is_word=1.0 * is_word[:, 0],
+                )
+
+    def _traits(self, phrases: Phrases, offsets: Floats) -> Floats:
+        """What the weights after a word depend on: how the corpus used it, and how the base did."""
+        size = len(offsets)
+        seen = np.bincount(phrases.ids, minlength=size)
+        last = np.bincount(phrases.ids[np.cumsum(phrases.lengths) - 1], minlength=size)
+        seen[UNKNOWN] = last[UNKNOWN] = 0
+        used = np.ones(size), np.arange(size) == START, np.log1p(seen - last), np.log1p(last)
+        unsure = [np.log(c.ngram.rest[1 + c.tokens].clip(min=1e-3)) for c in self.base[:1]]
+        return np.column_stack([*used, *unsure, offsets - offsets.mean(axis=0)])
 
 
 class _Learner:
@@ -200,7 +249,8 @@ class _Learner:
     def __init__(self, mixer: Mixer, phrases: Phrases, category: Ints) -> None:
         self.mixer, self.phrases, self.category = mixer, phrases, category
         name = "adaptation" if mixer.base else "corpus"
-        self.own = fitting.component(name, phrases, mixer.size, mixer.order, mixer.smoother)
+        size = mixer.vocabulary.size
+        self.own = fitting.component(name, phrases, size, mixer.order, mixer.smoother)
         self._ngrams: dict[tuple[int, int], NGram] = {}
 
     def components(self, names: list[str], lean: Floats | None) -> ByCategory:
@@ -213,8 +263,7 @@ class _Learner:
             if by_category:
                 added.append(self._like(self.own, "category", place, mixer.order))
             if lean is not None:
-                # The first component that knows which class of word follows which, if any does.
-                for c in [c for c in base if c.ngram.order > 1 and c.has_classes][:1]:
+                for c in _classes(base):
                     added.append(self._like(c, f"category {c.name}", place, 2))
                 base = [replace(c, lean=once(_combined, c.lean, lean)) for c in base]
             found[name] = [*base, *added]
@@ -244,15 +293,9 @@ def _model_of(group: ByCategory) -> WordModel:
     return WordModel({WHOLE: next(iter(group.values()))} | group)
 
 
-def _lean(phrases: Phrases, expected: Floats | None) -> Floats | None:
-    """For each word, by how much oftener it came than the base expected."""
-    if expected is None:
-        return None
-    seen = np.bincount(phrases.ids, np.repeat(phrases.weights, phrases.lengths), len(expected))
-    expected = expected * seen[FIRST:].sum() / expected[FIRST:].sum()
-    lean = _rounded(LEAN * np.log((seen + LEAN_PRIOR) / (expected + LEAN_PRIOR)))
-    lean[:FIRST] = 1
-    return lean
+def _classes(components: Sequence[Component]) -> list[Component]:
+    """The first component that knows which class of word follows which, if any does."""
+    return [c for c in components if c.ngram.order > 1 and c.has_classes][:1]
 
 
 def _rounded(logs: Floats) -> Floats:
@@ -262,13 +305,3 @@ def _rounded(logs: Floats) -> Floats:
 def _combined(earlier: Floats | None, lean: Floats) -> Floats:
     """To lean one way and then another is to lean by their product."""
     return np.clip(lean if earlier is None else earlier * lean, *LEANS)
-
-
-def _traits(phrases: Phrases, offsets: Floats) -> Floats:
-    """What the weights after a word depend on: how the corpus used it, and the base's weights."""
-    size = len(offsets)
-    seen = np.bincount(phrases.ids, minlength=size)
-    last = np.bincount(phrases.ids[np.cumsum(phrases.lengths) - 1], minlength=size)
-    seen[UNKNOWN] = last[UNKNOWN] = 0
-    used = np.ones(size), np.arange(size) == START, np.log1p(seen - last), np.log1p(last)
-    return np.column_stack([*used, offsets - offsets.mean(axis=0)])
