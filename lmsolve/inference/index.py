@@ -10,6 +10,7 @@ from lmsolve.inference.graph import Indices
 from lmsolve.inference.kinds import Keys, Kinds, kinds
 from lmsolve.inference.lattice import LetterTrie
 from lmsolve.inference.open_junction import OpenJunction
+from lmsolve.inference.scratch import Scratch
 from lmsolve.lm.letters import LetterModel
 from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import END, Codes, Floats, Ints
@@ -28,6 +29,7 @@ class ModelIndex:
         self._spelled = np.zeros(self.vocabulary.size)
         # Those of boards' lattices are small for the work that they save.
         self.summaries: Memory[Floats] = Memory(_SUMMARY_BYTES, _weigh)
+        self.scratch = Scratch()
         self._keys: dict[int, Keys] = {}
         self._open: Memory[OpenJunction] = Memory(1)  # it is twice as large as the word n-grams
 

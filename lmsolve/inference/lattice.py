@@ -26,6 +26,7 @@ from numpy.typing import NDArray
 from lmsolve.errors import InputError
 from lmsolve.fragments.automaton import SPACE, Automaton
 from lmsolve.inference.graph import ARC, INDEX, Records, record
+from lmsolve.inference.scratch import KEPT, Scratch
 from lmsolve.kernels import inlined, kernel, signed, unsigned
 from lmsolve.lm.letters import LetterModel
 from lmsolve.lm.symbols import END, START, Codec, Codes, Floats, Ints
@@ -102,8 +103,10 @@ class Lattice(NamedTuple):
     spans: Ints  # a row for each edge: its first arc, and the one after its last
 
 
-def lay(trie: LetterTrie, speller: Speller, most: float = np.inf) -> Lattice:
-    """The lattice of an automaton, in `most` arcs at most.
+def lay(
+    trie: LetterTrie, speller: Speller, most: float = np.inf, scratch: Scratch | None = None
+) -> Lattice:
+    """The lattice of an automaton, in `most` arcs at most. With `scratch`, it is only lent.
 
     A loop leads from a layer that is not laid yet, so it starts from the layer of the round before.
     A history has only so many letters, and after as many rounds nothing changes.
@@ -111,35 +114,43 @@ def lay(trie: LetterTrie, speller: Speller, most: float = np.inf) -> Lattice:
     earlier = np.empty(0, INDEX), np.zeros((len(speller.between) + 1, 3), np.int32)
     loops = bool((speller.tails >= speller.heads).any())
     while True:
-        history, arcs, layers, spans = _round(trie, speller, earlier, most)
+        history, lattice = _round(trie, speller, earlier, most, scratch or Scratch())
         if not loops or np.array_equal(history, earlier[0]):
-            return Lattice(speller, trie.symbol.take(history), arcs, layers, spans)
-        earlier = history, layers
+            return lattice
+        earlier = history.copy(), lattice.layers
 
 
 def _round(
-    trie: LetterTrie, speller: Speller, earlier: tuple[Histories, Ints], most: float
-) -> tuple[Histories, Records, Ints, Ints]:
+    trie: LetterTrie,
+    speller: Speller,
+    earlier: tuple[Histories, Ints],
+    most: float,
+    scratch: Scratch,
+) -> tuple[Histories, Lattice]:
     layers, spans = np.zeros_like(earlier[1]), np.empty((len(speller.tails), 2), np.int32)
-    room = max(_FIRST_ROOM, min(len(trie.symbol), 8 * _FIRST_ROOM))
-    history, arcs = np.empty(room // 2, INDEX), np.empty(room, ARC)
-    places, backoffs = np.empty(len(trie.histories), PLACE), np.empty(len(trie.histories), ARC)
+    room = max(_FIRST_ROOM, min(4 * len(trie.symbol), KEPT // ARC.itemsize))
+    history = scratch.empty("history", room, INDEX)
+    symbol = scratch.empty("symbol", room, np.uint8)
+    arcs = scratch.empty("arcs", room, ARC)
+    places = scratch.empty("places", len(trie.histories), PLACE)
+    backoffs = scratch.empty("backoffs", len(trie.histories), ARC)
     state = 0
     while True:
-        state = _lay(
-            *trie, *speller, history, arcs, layers, spans, *earlier, places, backoffs, state
-        )
-        nodes, count, _ = layers[state]
+        working = *earlier, places, backoffs
+        state = _lay(*trie, *speller, history, symbol, arcs, layers, spans, *working, state)
+        nodes, count, _ = layers[state].tolist()
         if state == len(speller.between):
-            return history[:nodes], arcs[:count], layers, spans
-        if len(arcs) >= most:
+            return history[:nodes], Lattice(speller, symbol[:nodes], arcs[:count], layers, spans)
+        if room >= most:
             raise InputError(f"too many letters are open: their sums need over {most:,} arcs")
-        history, arcs = _grown(history, nodes), _grown(arcs, count)
+        room = int(min(8 * room, most))  # room that is never written takes no memory
+        history, symbol = _grown(history[:nodes], room), _grown(symbol[:nodes], room)
+        arcs = _grown(arcs[:count], room)
 
 
-def _grown(array: Records, used: int) -> Records:
-    grown = np.empty(4 * len(array), array.dtype)
-    grown[:used].view(np.uint8)[:] = array[:used].view(np.uint8)
+def _grown(used: Records, room: int) -> Records:
+    grown = np.empty(room, used.dtype)
+    grown[: len(used)].view(np.uint8)[:] = used.view(np.uint8)
     return grown
 
 
@@ -154,6 +165,7 @@ def _lay(
     weights: Floats,
     between: NDArray[np.bool_],
     history: Histories,
+    last: Codes,
     arcs: Records,
     layers: Ints,
     spans: Ints,
@@ -178,6 +190,7 @@ def _lay(
         for node in range(root, nodes):
             first = (0, 1 + START, 1 + END)[node - root]
             history[node], places[first]["node"], places[first]["cost"] = first, node, 1.0
+            last[node] = symbol[first]
         if between[state]:
             backed = _arc(backoffs, backed, root + ENTRY, root, histories[1 + START]["rest"])
         while edge < len(heads) and heads[edge] == state:
@@ -204,7 +217,7 @@ def _lay(
                     if single or own["follows"] & ahead[state]:
                         known = merging and root <= place["node"] < nodes
                         if not (known and history[place["node"]] == child):
-                            history[unsigned(nodes)] = child
+                            history[unsigned(nodes)], last[unsigned(nodes)] = child, symbol[child]
                             place["node"], place["cost"] = nodes, 1.0
                             backed = _arc(backoffs, backed, nodes, back, rest)
                             nodes += 1

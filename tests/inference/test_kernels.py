@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from itertools import permutations, product
 from math import log2
 
@@ -11,11 +12,13 @@ import pytest
 import lmsolve
 from lmsolve import Board, Model
 from lmsolve.board import places
+from lmsolve.inference import lattice
 from lmsolve.inference.boards import reveals
 from lmsolve.inference.boards.cells import cells_of, uncalled
 from lmsolve.inference.boards.listed import WordIndex
 from lmsolve.inference.boards.unlisted import Unlisted, WeightedWords
 from lmsolve.inference.index import ModelIndex
+from lmsolve.inference.scratch import Scratch
 from lmsolve.lm.letters import LetterModel
 from lmsolve.lm.ngram import NGram
 from lmsolve.lm.symbols import END, START
@@ -123,3 +126,18 @@ def test_bits_from_a_summary_are_exact_for_letters_that_never_repeat():
     exact = reveals.worth(reveals.outcomes(codes, blanks, 9), weights, 0 * totals)
     estimated = reveals.worth(reveals.outcomes(codes[:0], blanks, 9), weights, totals)
     assert np.array(estimated) == pytest.approx(np.array(exact))
+
+
+def test_a_lattice_that_outgrows_its_room_gives_the_same_sums(model, monkeypatch):
+    monkeypatch.setattr(lattice, "_FIRST_ROOM", 64)
+    monkeypatch.setattr(lattice, "KEPT", 0)
+    check_lattice(model, Board("_b____", "a"))
+
+
+def test_each_thread_has_its_own_scratch():
+    scratch = Scratch()
+    ours = scratch.empty("rows", 10, float)
+    with ThreadPoolExecutor(1) as pool:
+        theirs = pool.submit(scratch.empty, "rows", 10, float).result()
+    assert not np.shares_memory(ours, theirs)
+    assert np.shares_memory(ours, scratch.empty("rows", 4, np.float32))

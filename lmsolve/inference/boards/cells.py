@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from lmsolve.board import Board
 from lmsolve.inference.lattice import Speller
-from lmsolve.lm.symbols import END, FIRST, UNKNOWN, Codec, Codes
+from lmsolve.lm.symbols import END, FIRST, UNKNOWN, Codec, Codes, Ints
 from lmsolve.text import BLANK, BOARD_TOKEN, NUMBER, as_word
 
 
@@ -39,17 +39,20 @@ class Cells(NamedTuple):
 
     def speller(self) -> Speller:
         """The automaton of this one word: a state before each cell, before its end, and after."""
-        tails, heads, shown, between = _row(self.shown, len(self.free))
-        weights = shown.copy()
+        tails, heads, between = _row(len(self.shown))
+        weights = _identity(len(self.free)).take([*self.shown, END], axis=0)
         weights[self.blanks] = self.allowed
         return Speller(tails, heads, weights, between)
 
 
-@lru_cache(maxsize=4096)
-def _row(shown: bytes, size: int) -> Speller:
-    states, between = np.arange(len(shown) + 2, dtype=np.int32), np.zeros(len(shown) + 2, bool)
+_identity = lru_cache(np.identity)
+
+
+@lru_cache
+def _row(length: int) -> tuple[Ints, Ints, NDArray[np.bool_]]:
+    states, between = np.arange(length + 2, dtype=np.int32), np.zeros(length + 2, bool)
     between[0] = between[-1] = True
-    return Speller(states[:-1], states[1:], np.eye(size)[[*shown, END]], between)
+    return states[:-1], states[1:], between
 
 
 @lru_cache(maxsize=4096)

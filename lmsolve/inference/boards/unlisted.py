@@ -11,11 +11,13 @@ from lmsolve.inference.boards.reveals import less, settle, summary
 from lmsolve.inference.graph import Indices, Records, precision, pull
 from lmsolve.inference.index import ModelIndex
 from lmsolve.inference.lattice import ENTRY, EXIT, Lattice, Speller, lay
+from lmsolve.inference.scratch import Scratch
 from lmsolve.inference.spellings import Named, Spellings
 from lmsolve.kernels import inlined, kernel, unsigned
 from lmsolve.lm.symbols import END, Codes, Floats, Ints
 
 TINY = 1e-290  # a mass below this has begun to underflow
+_BLOCK = 64  # arcs
 
 
 class WeightedWords(NamedTuple):
@@ -55,11 +57,12 @@ class Unlisted:
         self.summary = settle(totals / (self.mass or np.inf))
         self.nbytes = sum(codes.nbytes + weights.nbytes for codes, weights in (listed, *named))
 
-    def _lattice(self) -> Lattice:
-        return lay(self._index.letter_trie, self._rule or self._cells.speller())
+    def _lattice(self, scratch: Scratch | None = None) -> Lattice:
+        return lay(self._index.letter_trie, self._rule or self._cells.speller(), scratch=scratch)
 
     def _summed(self) -> Floats:
-        return lattice_summary(self._lattice(), self._cells)
+        scratch = self._index.scratch
+        return lattice_summary(self._lattice(scratch), self._cells, scratch)
 
     def parts(self, spellings: Codes) -> Floats:
         """The part of the mass that each of some fitting spellings is."""
@@ -94,7 +97,7 @@ def _backward(lattice: Lattice) -> Floats:
     return backward
 
 
-def lattice_summary(lattice: Lattice, cells: Cells) -> Floats:
+def lattice_summary(lattice: Lattice, cells: Cells, scratch: Scratch) -> Floats:
     """The summary of all the spellings on one word's lattice, whose states are in cell order."""
     (tails, heads, _, _), symbol, arcs, layers, _ = lattice
     backward, (column, width) = _backward(lattice), columns(cells.free)
@@ -102,7 +105,8 @@ def lattice_summary(lattice: Lattice, cells: Cells) -> Floats:
     if len(cells.blanks) and backward[ENTRY] > 0:
         forward, places = np.zeros(len(symbol)), np.zeros((len(layers), 2), np.intp)
         most = _place(tails, heads, layers, places)
-        rows = np.empty((2, most, width), precision(len(arcs), backward[ENTRY]))
+        real = precision(len(arcs), backward[ENTRY])
+        rows = scratch.empty("rows", 2 * most * width, real).reshape(2, most, width)
         _forward(
             arcs, layers, places, symbol, cells.blanks, column, forward, backward, rows, totals
         )
@@ -168,9 +172,11 @@ def _forward(
                     own[unsigned(row), c] = 0
         _push(reading, forward, cell > blanks[0], coming, before, own, first)
         if cell == blanks[blank]:  # each node's own letter has just shown, on all the paths to it
-            for node in range(low + 1, high):
-                totals[blank, symbol[node]] += forward[node] * backward[node]
-                own[node - first, column[symbol[node]]] = forward[node]
+            here = totals[blank]
+            for node in range(unsigned(low + 1), unsigned(high)):
+                code, reached = symbol[node], forward[node]
+                here[code] += reached * backward[node]
+                own[node - unsigned(first), unsigned(column[code])] = reached
         backoffs = arcs[layers[state, 2] : layers[state + 1, 1]]
         _push(backoffs, forward, cell >= blanks[0], own, first, own, first)
     for code in range(len(column)):
@@ -215,13 +221,23 @@ def _push(
     heads: Floats,
     first_head: int,
 ) -> None:
-    for i in range(len(arcs)):
-        forward[arcs[i]["head"]] += arcs[i]["weight"] * forward[arcs[i]["tail"]]
-    if not with_rows:
-        return
-    for i in range(len(arcs)):
-        arc = arcs[i]
-        tail, head = unsigned(arc["tail"] - first_tail), unsigned(arc["head"] - first_head)
-        weight = heads.dtype.type(arc["weight"])
-        for c in range(heads.shape[1]):
-            heads[head, c] += weight * tails[tail, c]
+    """The heads' rows lie all over memory. So each block's are first read in a loop so short that
+    the processor fetches many at once, which saves a fifth of the time.
+    """
+    last = unsigned(heads.shape[1] - 1)
+    for start in range(0, len(arcs), _BLOCK):
+        block, fetched = arcs[start : start + _BLOCK], 0.0
+        for i in range(len(block)):
+            forward[block[i]["head"]] += block[i]["weight"] * forward[block[i]["tail"]]
+        if not with_rows:
+            continue
+        for i in range(len(block)):
+            head = unsigned(block[i]["head"] - first_head)
+            fetched += heads[head, 0] * heads[head, last]
+        forward[0] += 0 * fetched  # or the compiler would leave that loop out
+        for i in range(len(block)):
+            arc = block[i]
+            tail, head = unsigned(arc["tail"] - first_tail), unsigned(arc["head"] - first_head)
+            weight = heads.dtype.type(arc["weight"])
+            for c in range(heads.shape[1]):
+                heads[head, c] += weight * tails[tail, c]
