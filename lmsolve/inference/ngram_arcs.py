@@ -1,5 +1,6 @@
 """Making room for the word n-grams' arcs, and having the kernels of `ngrams` lay them."""
 
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -34,13 +35,13 @@ class Laid:
         skipped: int = -1,
     ) -> None:
         self._junctions = mixture, words, arrivals, starts
-        self._most, spans = int((starts[1:] - starts[:-1]).max()), np.empty_like(starts)
-        marks = Marks.room(mixture, self._most), Marks.room(mixture, self._most)
-        crowded = min(self._most**2 // _WORDS_PER_BIGRAM, len(mixture.symbol))
+        most, spans = int((starts[1:] - starts[:-1]).max()), np.empty_like(starts)
+        self._marks, theirs = Marks.room(mixture, most), Marks.room(mixture, most)
+        crowded = min(most**2 // _WORDS_PER_BIGRAM, len(mixture.symbol))
         room = _ARCS_PER_WORD * len(words) + crowded + 2**14
         while True:
             found, self._arcs = Pairs.room(mixture, len(arrivals), room // 4), np.empty(room, ARC)
-            scratch = *marks, found, np.full(len(words), -1, np.int32)
+            scratch = self._marks, theirs, found, np.full(len(words), -1, np.int32)
             count = ngrams.bigrams(*self._junctions, nodes, skipped, *scratch, spans, self._arcs)
             if (needed := max(count, 4 * int(found.leading[-1]) + 4)) < room:
                 break
@@ -55,14 +56,16 @@ class Laid:
 
     def runs(self, carried: Records) -> list[list[Records]]:
         """Each junction's trigrams, from the pairs that are carried to it; and its other arcs."""
-        others = (self._arcs[start:stop] for start, stop in pairwise(self._spans))
-        return [[*both] for both in zip(self.trigrams(carried, self.stored), others, strict=True)]
+        trigrams = self.trigrams(carried, self.stored, self._marks)
+        spans = zip(trigrams, pairwise(self._spans), strict=True)
+        return [[own, self._arcs[start:stop]] for own, (start, stop) in spans]
 
-    def trigrams(self, carried: Records, stored: Ints) -> list[Records]:
-        mixture, words, *_ = self._junctions
+    def trigrams(self, carried: Records, stored: Ints, marks: Marks) -> list[Records]:
+        """`carried` and `stored` may be another's pairs. Threads must bring their own `marks`."""
         spans, room = np.empty(len(self._spans), np.int32), _ARCS_PER_PAIR * len(carried) + 2**12
-        scratch = Marks.room(mixture, self._most), np.zeros(len(words), np.int32)
-        parts = *self._junctions, self._found._replace(stored=stored), carried, *scratch, spans
-        while (count := ngrams.trigrams(*parts, arcs := np.empty(room, ARC))) >= room:
+        found = Pairs(self._found.pairs, stored, *self._found[2:])
+        onward = np.zeros(len(self._junctions[1]), np.int32)
+        lay = partial(ngrams.trigrams, *self._junctions, found, carried, marks, onward, spans)
+        while (count := lay(arcs := np.empty(room, ARC))) >= room:
             room = count + 1
         return [arcs[start:stop] for start, stop in pairwise(spans.tolist())]

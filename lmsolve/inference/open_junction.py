@@ -11,7 +11,7 @@ from lmsolve.arrays import sort_order
 from lmsolve.inference.graph import Records, arcs_of, joined
 from lmsolve.inference.kinds import Kinds
 from lmsolve.inference.ngram_arcs import Laid
-from lmsolve.inference.ngram_arrays import WORD, pairs_of
+from lmsolve.inference.ngram_arrays import WORD, Marks, pairs_of
 from lmsolve.lm.symbols import Ints
 from lmsolve.lm.words import Mixture
 
@@ -84,6 +84,7 @@ class Spliced(Laid):
         entering = carried[low:high].copy()
         entering["arrives"] = self._arrives[entering["arrives"] - self._coming]
         runs = super().runs(joined([carried[:low], carried[high:]]))
-        trigrams = self._shared.laid.trigrams(entering, self.stored)
+        marks = Marks.room(self._junctions[0], len(self._shared.words))
+        trigrams = self._shared.laid.trigrams(entering, self.stored, marks)
         runs[self._junction] = [self._into, *trigrams, *self._shared.runs]
         return runs

@@ -44,6 +44,11 @@ class Posterior(ShownBelief):
         *,
         rule: Automaton | None = None,
     ) -> None:
+        if not isinstance(model, Model):
+            raise InputError(
+                f"{model!r:.60} is no model: load(name) opens one, and belief(prior, board) asks "
+                "any other prior"
+            )
         check_evidence(board)
         if width is not None:
             check_count("the width", width)

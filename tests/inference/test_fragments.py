@@ -340,6 +340,11 @@ def test_questions_that_do_not_apply_get_a_message(models):
             ask()
 
 
+def test_a_prior_in_place_of_a_model_is_refused(models):
+    with pytest.raises(InputError, match=r"belief\(prior"):
+        Posterior(lmsolve.Given(models["listed"], Fragment("[^a]*")), Fragment("_b"))
+
+
 def test_what_is_too_open_is_refused(english, monkeypatch):
     monkeypatch.setattr(trie, "MAX_WORDS", 20_000)
     with pytest.raises(InputError, match="too much open"):

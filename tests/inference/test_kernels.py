@@ -140,4 +140,4 @@ def test_each_thread_has_its_own_scratch():
     with ThreadPoolExecutor(1) as pool:
         theirs = pool.submit(scratch.empty, "rows", 10, float).result()
     assert not np.shares_memory(ours, theirs)
-    assert np.shares_memory(ours, scratch.empty("rows", 4, np.float32))
+    assert np.shares_memory(ours, scratch.empty("rows", 4, float))

@@ -134,7 +134,9 @@ class Chain:
         )
         real = np.float64 if precise or len(graph.exponents) else precision(arcs, graph.total)
         shown = np.zeros(columns(self.slots[first].cells.free)[1])
-        rows = np.zeros((graph.graph.nodes, len(shown)), real)
+        rows = self._source.index.scratch.empty("rows", graph.graph.nodes * len(shown), real)
+        rows = rows.reshape(-1, len(shown))
+        rows.fill(0)
         pairs = graph.leading[graph.starts[:, 1]].tolist()
         for w, ((word, stage), j) in enumerate(zip(self.ways, self._at, strict=True)):
             if not first <= word <= last:
