@@ -102,14 +102,15 @@ def first_entry(table: Table, text: int) -> str:
 def _is_detail(table: Table, column: int, labels: list[int]) -> bool:
     """Whether a named column only tells about a text, and so must not stand in for a missing one.
 
-    Its name may say so. Or it holds codes such as `r17`, or repeats as the category beside it does.
+    Its name may say so. Or it holds codes such as `r17`, or repeats as much as a category does.
     """
     name, cells = table.names[column], table.samples[column]
     if not name or role(name) == "text":
         return False
     codes = sum(map(bool, map(_CODE.fullmatch, cells))) > _MOSTLY * len(cells)
-    repeats = bool(labels) and _variety(table, column) <= _VARIETY_OF_CATEGORY
-    return codes or repeats or column in labels or role(name) in ("detail", "weight")
+    variety = _variety(table, column)
+    repeats = any(variety <= min(_variety(table, i), _VARIETY_OF_CATEGORY) for i in labels)
+    return codes or repeats or role(name) in ("detail", "weight")
 
 
 def _variety(table: Table, column: int) -> float:

@@ -86,15 +86,18 @@ def one_column(document: Document, column: Column) -> Table:
 def _numbered(document: Document, head: Document, column: Column) -> Table | None:
     """Lines such as `7;Well; it was late`, in which only the first mark is a delimiter.
 
-    The others are punctuation if spaces follow them, and either none follows the first or their
-    number varies. `7, Food, plum jam` is a row of three cells.
+    The others are punctuation if spaces follow them and their number varies, or if they part
+    thousands. `7, Food, plum jam` is a row of three cells.
     """
     lines = list(head.lines())
     for delimiter in _SEMICOLONS, _COMMAS:
         mark = delimiter.mark
-        prose = re.compile(rf"\d+{mark}(?!\d)( ?)(?:[^{mark}]|{mark}(?:['\"”’]? |\d\d\d\b|$))++")
+        punctuation = rf"{mark}(?:['\"”’]? |$)|(?<=\d){mark}\d\d\d\b"
+        prose = re.compile(rf"\d+{mark}(?!\d)( ?)(?:[^{mark}]|{punctuation})++")
         found = list(filter(None, map(prose.fullmatch, lines)))
-        widths = Counter(line[0].count(mark) for line in found if line[1])
+        widths = Counter(
+            line[0].count(mark) for line in found if line[1] or line[0].count(mark) > 1
+        )
         if len(found) > max(1, _MOST * len(lines)) and (
             max(widths.values(), default=0) <= _MOST * len(found)
         ):

@@ -10,7 +10,7 @@ from lmsolve.corpus.tables import Table
 
 # What may stand before an entry: a number, a bullet, or a song's time. "* 500" is a token's count.
 _MARKER = re.compile(
-    r"^ *+((\d+\.|\(?(\d+|[a-z])\)|[-*•]) ++(?![\d., ]+$)|\d+[.)](?=[^\W\d_])"
+    r"^ *+((\d+\.|\(?(\d+|[a-z])\)|[-*•]) ++(?![\d., ]+$)|\d+[.)](?=[^\W\d_])(?![a-z]\b)"
     r"|\[\d+:[\d.]+\]|\[[a-z]{2}:.*\])+",
     re.M,
 )

@@ -237,7 +237,7 @@ def test_any_jumble_is_read_or_refused(saved):
         ("category,link", "{kind},https://example.org/{letter}"),
         ("category,round", "{kind},bonus"),
         ("id,difficulty,count", "{i},{kind},3"),
-        ("category", "{letter}"),
+        ("category", "{kind}"),
     ],
 )
 def test_a_table_that_lacks_its_text_is_refused(saved, header, row):
@@ -263,3 +263,18 @@ def test_a_number_needs_no_space_after_its_stop(records, saved):
 
 def test_a_terminals_colours_are_no_letters(records, saved):
     assert records(saved("\x1b[01;31m\x1b[Kpolish\x1b[m\x1b[K,8\nword,1500\ncat,2\n")) == COUNTS
+
+
+@pytest.mark.parametrize(
+    "row", ["{i},{word},{count}", "{i},{word}, fruit", '{i},"{word}", "fruit"']
+)
+def test_a_numbered_table_is_no_numbered_prose(saved, row):
+    words = ["apple", "plum", "cherry", "fig", "melon", "grape"]
+    rows = [row.format(i=i, word=word, count=999 - 9 * i) for i, word in enumerate(words, 1)]
+    assert set(corpus.read(saved("\n".join(rows), "ranked.csv")).words) == set(words)
+
+
+def test_a_text_may_come_in_every_category(saved):
+    words, kinds = ["apple", "plum", "cherry", "fig"], ["fruit", "food", "tree"]
+    rows = [f"{word},{kind}" for word in words for kind in kinds]
+    assert set(corpus.read(saved("\n".join(["item,category", *rows]), "i.csv")).words) == set(words)
