@@ -62,7 +62,7 @@ class Anchor(NamedTuple):
 Node = Atom | Sequence | Choice | Repeat | Ahead | Anchor
 BREAK = Atom(" ")
 _MARK = Atom("-")  # stands for any punctuation
-_MAYBE_MARK = Repeat(BREAK, 0, 1)
+_MAYBE_MARK = Repeat(BREAK, 0, 1)  # equal to a typed ` ?`, so it is known by its identity
 # For punctuation at the edge of a group, where a space or the text's end may lie beside it.
 _PARTING = Choice([BREAK, Anchor("b"), Sequence([Anchor("B"), Ahead(Atom(r"\w"), False)])])
 
@@ -131,7 +131,7 @@ def _single(text: str) -> Node:
 def _class(text: str) -> Node:
     """Some members are not one symbol: ß may be two letters, & is a word, and punctuation parts."""
     held = {low + high: [low, high or low] for low, high in members(text)}
-    marks = {member for member, ends in held.items() if all(map(_is_mark, ends))}
+    marks = {member for member, ends in held.items() if _only_marks(*ends)}
     others: list[Node] = [
         Atom(c) for c in dict.fromkeys(text) if is_letter(c) and len(plain(c)) > 1
     ]
@@ -142,6 +142,13 @@ def _class(text: str) -> Node:
             return _MARK
         others.append(_PARTING)
     return Choice([Atom(text), *others]) if others else Atom(text)
+
+
+def _only_marks(low: str, high: str) -> bool:
+    """A range such as `!-~` has letters between its ends."""
+    if not (_is_mark(low) and _is_mark(high)):
+        return False
+    return not any(chr(code).isalpha() for code in range(ord(low[-1]), ord(high[-1])))
 
 
 def _repeated(part: Node, times: str) -> Node:

@@ -61,6 +61,7 @@ def test_random_patterns_are_read_as_re_reads_them():
         (Fragment(r"a\.{3} b[!?]+"), "a b"),
         (Fragment("a (,|;) b -? a"), "a b a"),
         (Fragment("[A-z]+"), "[ab]+"),
+        (Fragment("a[!-~]b"), "a[ab]b"),
         (Fragment.joined("a[,;]bb"), "a b ?b"),
         (Fragment("(a,|bb)a"), "a a|bba"),
         (Fragment.joined("b_{2,}b", dropped="a"), "[a ]*b *[ab] *[ab].*b[a ]*"),
