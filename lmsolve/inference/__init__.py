@@ -11,8 +11,8 @@ over hundreds of thousands of words, and `posterior` is their one public face.
    `ngrams` lay those arcs, working in `ngram_arrays`, and `ngram_arcs` calls them. `open_junction`
    keeps those of a wide gap. `lattice` is the graph of the spellings that are not listed.
 3. Sum over its paths.
-   `graph` passes forward and backward, and `loops` repeats that where the graph has loops.
-   `word_graph` holds the sums, and `scratch` lends working arrays.
+   `graph` passes forward and backward, and `loops` repeats that where the graph has loops, with
+   `extrapolation`. `word_graph` holds the sums, and `scratch` lends working arrays.
 4. Read texts off it.
    `phrases` finds the likeliest, and `sampling` draws some. Both get real words for the graph's
    nodes from `choices`, which has `spellings` spell out unlisted ones. `ranking` cuts each beam.

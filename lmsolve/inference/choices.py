@@ -68,8 +68,8 @@ class Choices:
         """
         junctions, marginals = self.graph.junctions, self.marginals
         floors = np.full(len(junctions.starts), floor)
-        rows, floors = heaviest_in_groups(*self._shares, most, floors)
-        found, bound = [self._listed(rows), self._fixed(np.array([*self.fixed], np.int32))], 0.0
+        rows, floors, bound = _heaviest(*self._shares, most, floors)
+        found = [self._listed(rows), self._fixed(np.array([*self.fixed], np.int32))]
         for each in self.unlisted:
             whole, least = marginals[each.exits], floors[junctions.of_exits(each.exits)]
             if not (beam and (whole > least).any()):
@@ -85,10 +85,8 @@ class Choices:
             bound = max(bound, (np.where(scale > 0, bounds, 0) * scale).max())
         words = joined(found)
         words = words.take(np.argsort(words.exits, kind="stable"))
-        rows, floors = heaviest_in_groups(
-            words.marginals, junctions.of_exits(words.exits), most, floors
-        )
-        return words.take(rows), max(bound, floors.max())
+        rows, _, cut = _heaviest(*self._in_lanes(words.marginals, words.exits), most, floors)
+        return words.take(rows), max(bound, cut)
 
     def draw(self, exits: Ints, rng: np.random.Generator) -> tuple[Indices, Words]:
         """A random word for each of some exits. They come in a new order, which is given first."""
@@ -118,10 +116,19 @@ class Choices:
         return records
 
     @cached_property
-    def _shares(self) -> tuple[Floats, Indices]:
-        """The probability that a text has each listed word at its junction, and that junction."""
+    def _shares(self) -> tuple[list[Floats], Indices]:
         _, exits, parts = self.listed
-        return self.marginals.take(exits) * parts, self.graph.junctions.at().take(exits)
+        return self._in_lanes(self.marginals.take(exits) * parts, exits)
+
+    def _in_lanes(self, marginals: Floats, exits: Ints) -> tuple[list[Floats], Indices]:
+        """Some words' marginals, and their junctions. A long text takes a loop so often that the
+        words in it would crowd out those that leave it, so the two are kept apart.
+        """
+        at = self.graph.junctions.at()
+        if not (len(self.graph.graph.loops) and (back := self.graph.junctions.to() <= at).any()):
+            return [marginals], at.take(exits)
+        looping = marginals * back.take(exits)
+        return [looping, marginals - looping], at.take(exits)
 
     @cached_property
     def _by_exit(self) -> tuple[Indices, Floats, Floats]:
@@ -149,6 +156,18 @@ class Choices:
         arrivals = source.arrivals[source.ends.searchsorted(spelled.ends, "right") - 1]
         texts = decoded(self.vocabulary.codec, spelled.codes)
         return Words(exits, arrivals, spelled.weights, marginals, texts)
+
+
+def _heaviest(
+    lanes: list[Floats], junctions: Indices, most: int, floors: Floats
+) -> tuple[Indices, Floats, float]:
+    """The `most` heaviest in each lane at each junction; a floor for each junction that more
+    words would have to pass; and a weight that no other is above.
+    """
+    rows, cuts = zip(
+        *(heaviest_in_groups(lane, junctions, most, floors) for lane in lanes), strict=True
+    )
+    return np.sort(np.concatenate(rows)), np.min(cuts, axis=0), float(np.max(cuts))
 
 
 def joined(parts: list[Words]) -> Words:

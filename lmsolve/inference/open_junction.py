@@ -5,10 +5,12 @@ each n-gram of the model, and they are the same in any such gap. So they are kep
 each fragment's graph. The sums are those that `Laid` gives; this only saves a fifth of the time.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from lmsolve.arrays import sort_order
-from lmsolve.inference.graph import Records, arcs_of, joined
+from lmsolve.inference.graph import Indices, Records, arcs_of, joined
 from lmsolve.inference.kinds import Kinds
 from lmsolve.inference.ngram_arcs import Laid
 from lmsolve.inference.ngram_arrays import WORD, Marks, pairs_of
@@ -35,43 +37,62 @@ class OpenJunction:
             run.flags.writeable = False
 
 
-class Spliced(Laid):
-    """As `Laid`, but one `junction` is the open one, and its words are given that one's nodes.
+class Splice(NamedTuple):
+    """Which `junction` of a fragment the `shared` one stands for.
 
-    `ids` are the words that arrive there or leave, in order. The open junction has their `kinds`.
+    `ids` are the words that arrive there or leave, in order. The shared one has their `kinds`.
     """
+
+    shared: OpenJunction
+    junction: int
+    ids: Ints
+    kinds: Kinds
+
+
+class Spliced(Laid):
+    """As `Laid`, but with the open junction's arcs at one junction."""
 
     def __init__(
         self,
-        shared: OpenJunction,
-        junction: int,
-        ids: Ints,
-        kinds: Kinds,
+        splice: Splice,
         mixture: Mixture,
         words: Records,
         arrivals: Records,
         starts: Ints,
         nodes: int,
     ) -> None:
+        shared, junction, ids, kinds = self._splice = splice
         super().__init__(mixture, words, arrivals, starts, nodes, skipped=junction)
-        (low, coming), (high, came) = starts[junction : junction + 2].tolist()
-        leaving, arriving = words[low:high], arrivals[coming:came]
-        own = ids.searchsorted(leaving["word"])
-        leaves, arrives = kinds.of[own], kinds.of[ids.searchsorted(arriving["word"])]
-        leaving["node"] = shared.words["node"][leaves]
-        leaving["weight"] = kinds.parts[own] / kinds.parts[kinds.first[leaves]]
-        self._shared, self._junction, self._coming = shared, junction, coming
-        self._arrives = arrives
-        self._into = arcs_of(arriving["node"], shared.arrivals["node"][arrives], 1.0)
+        leaving, arriving = (np.arange(*starts[junction : junction + 2, side]) for side in (0, 1))
 
-        # Each word of a pair is a kind of its own, so the pairs keep their order here.
-        theirs, (arrival, word) = shared.laid, np.full((2, len(kinds.first)), -1)
-        arrival[arrives], word[leaves] = np.arange(coming, came), np.arange(low, high)
-        first, second = arrival.take(theirs.pairs["arrives"]), word.take(theirs.pairs["leaves"])
-        kept, cut = np.flatnonzero((first >= 0) & (second >= 0)), self.leading[coming]
-        added = pairs_of(first, second, theirs.pairs["node"]).take(kept)
+        # Each word takes the node of its kind, and weighs what it does beside that kind's first.
+        own = ids.searchsorted(words["word"][leaving])
+        leaves_as = kinds.of[own]
+        words["node"][leaving] = shared.words["node"][leaves_as]
+        words["weight"][leaving] = kinds.parts[own] / kinds.parts[kinds.first[leaves_as]]
+
+        # Each arrival gets an arc to its kind.
+        self._arriving = arriving
+        self._arrives_as = kinds.of[ids.searchsorted(arrivals["word"][arriving])]
+        heads = shared.arrivals["node"][self._arrives_as]
+        self._into = arcs_of(arrivals["node"][arriving], heads, 1.0)
+
+        arrival, word = np.full((2, len(kinds.first)), -1)
+        arrival[self._arrives_as], word[leaves_as] = arriving, leaving
+        self._add_pairs(arrival, word)
+
+    def _add_pairs(self, arrival: Indices, word: Indices) -> None:
+        """Take in the shared pairs whose words are here, given each kind's place here or -1.
+
+        Each word of a pair is a kind of its own, so the pairs keep their order.
+        """
+        shared = self._splice.shared
+        pairs, cut = shared.laid.pairs, self.leading[self._arriving[0]]
+        first, second = arrival.take(pairs["arrives"]), word.take(pairs["leaves"])
+        kept = np.flatnonzero((first >= 0) & (second >= 0))
+        added = pairs_of(first, second, pairs["node"]).take(kept)
+        stored, looped = shared.laid.stored.take(kept, axis=0), shared.looped.take(kept)
         self.pairs = joined([self.pairs[:cut], added, self.pairs[cut:]])
-        stored, looped = theirs.stored.take(kept, axis=0), shared.looped.take(kept)
         self.stored = np.concatenate([self.stored[:cut], stored, self.stored[cut:]])
         self.looped = np.concatenate([self.looped[:cut], looped, self.looped[cut:]])
         counts = np.bincount(first[kept] + 1, minlength=len(self.leading))
@@ -79,12 +100,12 @@ class Spliced(Laid):
 
     def runs(self, carried: Records) -> list[list[Records]]:
         """The pairs that loop are not carried, as the open junction has their trigrams."""
-        bounds = self._coming, self._coming + len(self._arrives)
-        low, high = carried["arrives"].searchsorted(bounds)
+        (shared, junction, _, _), first = self._splice, self._arriving[0]
+        low, high = carried["arrives"].searchsorted([first, first + len(self._arriving)])
         entering = carried[low:high].copy()
-        entering["arrives"] = self._arrives[entering["arrives"] - self._coming]
+        entering["arrives"] = self._arrives_as[entering["arrives"] - first]
         runs = super().runs(joined([carried[:low], carried[high:]]))
-        marks = Marks.room(self._junctions[0], len(self._shared.words))
-        trigrams = self._shared.laid.trigrams(entering, self.stored, marks)
-        runs[self._junction] = [self._into, *trigrams, *self._shared.runs]
+        marks = Marks.room(self._junctions[0], len(shared.words))
+        trigrams = shared.laid.trigrams(entering, self.stored, marks)
+        runs[junction] = [self._into, *trigrams, *shared.runs]
         return runs

@@ -5,10 +5,10 @@ from math import inf, log2
 import numpy as np
 
 from lmsolve.inference import ngrams
-from lmsolve.inference.graph import LARGE, NO_PATH, Graph, Pass, Records, rescale
+from lmsolve.inference.graph import NO_PATH, Graph, Pass, Records, rescale
 from lmsolve.inference.junctions import Junctions
 from lmsolve.inference.layout import Layout
-from lmsolve.inference.loops import EXACT, Tolerance, settled
+from lmsolve.inference.loops import settled
 from lmsolve.inference.ngram_arrays import Marks
 from lmsolve.kernels import kernel
 from lmsolve.lm.symbols import Floats, Ints
@@ -23,32 +23,33 @@ class WordGraph:
 
     backward: for each node, the weight of all ways on from it
     score:    the log2 weight of all texts
-    rough:    whether it has so many loops that they are only summed to within the `tolerance`
+    rough:    whether it has so many loops that only that total is quite right, if that is allowed
     """
 
     def __init__(
-        self, mixture: Mixture, junctions: Junctions, layout: Layout, tolerance: Tolerance = EXACT
+        self, mixture: Mixture, junctions: Junctions, layout: Layout, may_be_rough: bool = False
     ) -> None:
         self.mixture, self.junctions = mixture, junctions
         self.exits, self.arrivals, self.starts = junctions
-        self.graph, self.runs, self.crossings, self.pairs, self.leading = layout[:5]
-        self._letters, self.rough = layout.letters, len(self.graph.loops) > LARGE
-        self._settling = layout.groups, layout.letters, tolerance if self.rough else EXACT
+        self.graph, self.runs, self.crossings = layout.graph, layout.runs, layout.crossings
+        self.pairs, self.leading = layout.pairs, layout.leading
+        self._groups, self._letters = layout.groups, layout.letters
         self._first, self._last = int(self.exits[0]["node"]), int(self.arrivals[-1]["node"])
-        self._reaching, self.backward = self._sums()
+        self._reaching, self.backward, self.rough = self._sums(may_be_rough)
         self.exponents, shift = np.zeros(0, np.int32), 0
         if not UNDERFLOW < self.backward[self._first] < 1 / UNDERFLOW:
             shift = self._rescale()
-            self._reaching, self.backward = self._sums()
+            self._reaching, self.backward, self.rough = self._sums(may_be_rough)
         self.total = float(self.backward[self._first]) if shift > NO_PATH else 0.0
         self.score = log2(self.total) + shift if self.total > 0 else -inf
         self._forward: Floats | None = None
 
-    def _sums(self) -> tuple[Floats | None, Floats]:
-        """Forward and backward. Without loops, the forward sums can wait until they are needed."""
+    def _sums(self, may_be_rough: bool) -> tuple[Floats | None, Floats, bool]:
+        """As `settled` gives them. Without loops, the forward sums can wait till they are used."""
         if len(self.graph.loops):
-            return settled(self.graph, self._first, self._last, *self._settling)
-        return None, self._passed(Graph.pull, self._last)
+            ends = self._first, self._last
+            return settled(self.graph, *ends, self._groups, self._letters, may_be_rough)
+        return None, self._passed(Graph.pull, self._last), False
 
     def _passed(self, one_pass: Pass, source: int) -> Floats:
         values = np.zeros(self.graph.nodes)

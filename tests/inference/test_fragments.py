@@ -143,15 +143,32 @@ def test_an_open_junction_changes_no_figure(models, monkeypatch, name, pattern):
     check_samples(spliced, bool, n=500)
 
 
-@pytest.mark.parametrize("pattern", ["a .* in disguise", "bo[a-z ]+lan", "qzx[a-z ]+jq"])
+@pytest.mark.parametrize("pattern", ["bo[a-z ]+lan", "qzx[a-z ]+jq", "_*j_*j_*j_*"])
 def test_a_wide_gap_is_summed_to_its_stated_limits(english, monkeypatch, pattern):
     sums = Posterior(english, Fragment(pattern))._sums
     rough, for_samples = sums._readings.graph, sums._for_samples.graph
     monkeypatch.setattr(readings, "OPEN", inf)
-    true = sums._read(loops.Tolerance(1e-4, 1e-9)).graph
-    assert rough.rough and 2 ** (rough.score - true.score) == pytest.approx(1, abs=2e-6)
+    monkeypatch.setattr(loops, "_IF_LARGE", (1e-5, 1e-9))
+    true = sums._read(may_be_rough=False).graph
+    assert 2 ** (rough.score - true.score) == pytest.approx(1, abs=2e-6)
     drawn, exact = (graph.backward[graph.exits["node"]] for graph in (for_samples, true))
     assert np.abs(true.forward[true.exits["node"]] * (drawn - exact)).sum() < 1e-5
+
+
+@pytest.mark.parametrize("large", [0, inf])
+def test_loops_settle_where_phrases_are_long(monkeypatch, large):
+    rng = np.random.default_rng(0)
+    words = ["".join(rng.choice([*"abcd"], rng.integers(1, 6))) for _ in range(400)]
+    phrases = [" ".join(rng.choice(words, 500)) for _ in range(3)]
+    model = lmsolve.train(phrases, kind="phrases", novelty=0)
+    monkeypatch.setattr(loops, "LARGE", large)
+    whole, having, lacking = (
+        Posterior(model, Fragment(p)) for p in (".*", ".*dada.*", "(?!.*dada).*")
+    )
+    assert 2**whole.evidence == pytest.approx(1, abs=2e-6)
+    assert 2**having.evidence + 2**lacking.evidence == pytest.approx(1, abs=2e-6)
+    best = max(words, key=model.score)
+    assert whole.answers(1)[0].probability >= whole.probability(best) * (1 - 1e-9)
 
 
 def test_the_texts_with_a_letter_and_those_without_are_all_texts(models):

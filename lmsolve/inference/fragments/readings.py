@@ -13,10 +13,9 @@ from lmsolve.inference.index import ModelIndex
 from lmsolve.inference.junctions import Junctions
 from lmsolve.inference.lattice import Speller
 from lmsolve.inference.layout import Lay, anyhow
-from lmsolve.inference.loops import Tolerance
 from lmsolve.inference.ngram_arcs import Laid
 from lmsolve.inference.ngram_arrays import WORD
-from lmsolve.inference.open_junction import Spliced
+from lmsolve.inference.open_junction import Splice, Spliced
 from lmsolve.inference.word_graph import WordGraph
 from lmsolve.lm.symbols import END, FIRST, START, UNKNOWN, Floats, Ints
 from lmsolve.lm.words import Mixture
@@ -33,9 +32,9 @@ class Readings:
         mixture: Mixture,
         automaton: Automaton,
         numbers: list[str],
-        tolerance: Tolerance,
+        may_be_rough: bool,
     ) -> None:
-        self._index, self._mixture, self._tolerance = index, mixture, tolerance
+        self._index, self._mixture, self._may_be_rough = index, mixture, may_be_rough
         self._speller = Speller.of(automaton, index.vocabulary.codec)
         self._states = np.flatnonzero(self._speller.between)  # of the junctions from 1 on
         self._matches = index.word_tries[0].matches(self._speller)
@@ -98,7 +97,7 @@ class Readings:
             exits["node"][doors] = spelled.entries
             junctions.arrivals["node"][arrivals] = spelled.exits
         layout = anyhow(self._mixture, junctions, spelled.between() if spelled else None, lay)
-        self.graph = WordGraph(self._mixture, junctions, layout, self._tolerance)
+        self.graph = WordGraph(self._mixture, junctions, layout, self._may_be_rough)
         if spelled:
             spellings = cache(partial(spelled.spellings, self.graph))
             unlisted = [Unlisted(doors[:-1], spellings, spelled.exits, arrivals)]
@@ -117,7 +116,7 @@ class Readings:
         # It begins at a round number, so that other fragments can have it at the same nodes.
         first_node = max(1 << nodes.bit_length(), 2**16)
         shared = self._index.open_junction(self._mixture, ids[kinds.first], first_node)
-        return shared.nodes, partial(Spliced, shared, junction, ids, kinds)
+        return shared.nodes, partial(Spliced, Splice(shared, junction, ids, kinds))
 
     def squares(self, before: Indices) -> tuple[Floats, Floats, list[tuple[int, str, float]]]:
         """Given how many squares come `before` each state, this gives three things: squares ×

@@ -14,7 +14,6 @@ from lmsolve.inference import phrases, sampling
 from lmsolve.inference.choices import Texts
 from lmsolve.inference.fragments.readings import Readings
 from lmsolve.inference.index import ModelIndex
-from lmsolve.inference.loops import FOR_SAMPLES, FOR_TOTAL
 from lmsolve.lm.model import Model
 from lmsolve.lm.symbols import END, UNKNOWN, Floats
 from lmsolve.text import APOSTROPHE
@@ -33,7 +32,7 @@ class FragmentSums:
         if automaton.edges:
             mixture = model.words.mixture(category)
             self._read = partial(Readings, ModelIndex.of(model), mixture, automaton, numbers)
-            self._readings = self._read(FOR_TOTAL)
+            self._readings = self._read(may_be_rough=True)
             opening = 1 - model.words.ending([], category)  # a phrase has a word
             self.evidence = self._readings.graph.score + automaton.shift - log2(opening)
         self.possible = self.evidence > -inf
@@ -56,7 +55,7 @@ class FragmentSums:
 
     @cached_property
     def _for_samples(self) -> Readings:
-        return self._read(FOR_SAMPLES) if self._readings.graph.rough else self._readings
+        return self._read(may_be_rough=False) if self._readings.graph.rough else self._readings
 
     def probability(self, text: str) -> float:
         """Bayes' rule: prior × likelihood ÷ evidence."""
