@@ -120,12 +120,18 @@ class Choices:
         _, exits, parts = self.listed
         return self._in_lanes(self.marginals.take(exits) * parts, exits)
 
+    @cached_property
+    def _ways(self) -> tuple[Indices, NDArray[np.bool_]]:
+        """Each exit's junction, and whether it leads back."""
+        at = self.graph.junctions.at()
+        return at, self.graph.junctions.to() <= at
+
     def _in_lanes(self, marginals: Floats, exits: Ints) -> tuple[list[Floats], Indices]:
         """Some words' marginals, and their junctions. A long text takes a loop so often that the
         words in it would crowd out those that leave it, so the two are kept apart.
         """
-        at = self.graph.junctions.at()
-        if not (len(self.graph.graph.loops) and (back := self.graph.junctions.to() <= at).any()):
+        at, back = self._ways
+        if not back.any():
             return [marginals], at.take(exits)
         looping = marginals * back.take(exits)
         return [looping, marginals - looping], at.take(exits)

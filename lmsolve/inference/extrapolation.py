@@ -11,6 +11,8 @@ If a few plain passes are not enough, each further one begins from the best mixt
 Anderson's method.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -21,7 +23,7 @@ from lmsolve.lm.symbols import Floats
 
 _PLAIN = 10  # passes
 _MIXED = 24  # passes at most
-_MOST_PASSES = 1000
+_NOISY, _MOST_PASSES = 200, 1000
 _LETTER_PASSES = 4
 _GAUGES = 512
 _TOGETHER = 10  # how much more the change in all the gauges together counts
@@ -79,8 +81,9 @@ class Passes(NamedTuple):
 
     def extrapolated(
         self, weights: Floats, tolerance: float, sink: int | None = None
-    ) -> tuple[Floats, Floats]:
-        """Go on from the first pass until a mixture hardly changes, and give it and its change.
+    ) -> tuple[Floats, Callable[[], Floats]]:
+        """Go on from the first pass until a mixture hardly changes. Gives that mixture, and a
+        function that gives its change until the rows are used again.
 
         The weighted change must be under a `tolerance` of the total, which is the value at the
         `sink`, or else that of all the weighted values.
@@ -96,15 +99,16 @@ class Passes(NamedTuple):
             size = np.abs(shares @ after[:known]).sum()
             total = size if sink is None else abs(shares @ results[:known, sink])
             allowed = max(tolerance * min(total, _LOOPING * size), _ROUNDING * size)
-            if turn > _PLAIN and np.abs(after[row] - before[row]).sum() <= allowed:
-                return results[row].copy(), results[row] - earlier
+            # If mixtures have long promised a change that no pass gives, all that is left is noise.
+            moved = np.abs(after[row] - before[row]).sum()
+            if turn > _PLAIN and (moved <= allowed or (turn > _NOISY and left <= _ROUNDING * size)):
+                return results[row].copy(), partial(np.subtract, results[row], earlier)
             if turn >= _PLAIN:
                 earlier = shares @ results[:known]
                 before[following] = _gauges(weights, earlier)
             elif left + 1e-16 * np.abs(shares).sum() * size <= allowed:  # large shares round badly
                 of_change = -np.diff(shares, prepend=0, append=0)
-                mixture, change = [np.append(0, shares), of_change] @ self.rows[: known + 1]
-                return mixture, change
+                return shares @ results[:known], partial(np.dot, of_change, self.rows[: known + 1])
             else:
                 spelled = np.bincount(nodes % _GAUGES, weights[nodes] * changes, _GAUGES)
                 earlier, before[following] = results[row], after[row] + spelled

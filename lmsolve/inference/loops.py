@@ -20,7 +20,7 @@ from lmsolve.lm.symbols import Floats
 _FIRST = 0.01, 5e-4
 _IF_LARGE = 1e-3, 1e-6
 _IF_SMALL = 1e-6, 0.0
-_NEAR = 0.05  # a forward change so small that the first round gives the total to about 1e-6
+_NEAR = 0.15  # a forward change so small that the first round gives the total to about 1e-6
 _AGREED = 1e-3  # between the two directions' totals
 _MOST_ROUNDS = 4
 _LEAST_UNIT = 1e-280  # less is about to underflow, and the graph is then rescaled and summed again
@@ -61,7 +61,8 @@ def settled(
         pull(graph.loops, weights := np.zeros(len(backward)), backward)
         return weights
 
-    forward, change = onward.extrapolated(_until_reached(onward, groups), _FIRST[0])
+    forward, changed = onward.extrapolated(_until_reached(onward, groups), _FIRST[0])
+    change = changed()
     backward, _ = back.begun(0).extrapolated(into_heads(forward), _FIRST[1], start)
     # The backward changes cancel in the total, so its error is about that of both multiplied.
     rough = large and may_be_rough

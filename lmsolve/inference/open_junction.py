@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmsolve.arrays import sort_order
-from lmsolve.inference.graph import Indices, Records, arcs_of, joined
+from lmsolve.inference.graph import Indices, Records, arcs_of, joined, mixed
 from lmsolve.inference.kinds import Kinds
 from lmsolve.inference.ngram_arcs import Laid
 from lmsolve.inference.ngram_arrays import WORD, Marks, pairs_of
@@ -31,8 +31,9 @@ class OpenJunction:
         order = sort_order(laid.pairs["leaves"])
         self.looped = np.empty(len(order), np.intp)  # the node of each pair when it comes round
         self.looped[order] = laid.nodes + np.arange(len(order))
-        (self.runs,) = laid.runs(pairs_of(laid.pairs["leaves"][order], order, self.looped[order]))
-        self.nodes = laid.nodes + len(order)
+        carried = pairs_of(laid.pairs["leaves"][order], order, self.looped[order])
+        ((trigrams, others),) = laid.runs(carried)
+        self.runs, self.nodes = [mixed(trigrams), others], laid.nodes + len(order)
         for run in self.runs:
             run.flags.writeable = False
 

@@ -14,7 +14,7 @@ def heaviest(weights: Floats, count: int, floor: float = 0.0) -> tuple[NDArray[n
     over = weights > floor
     bound = 0.0 if over.all() else floor
     if np.count_nonzero(over) > count:
-        bound = float(np.partition(weights, -count - 1)[-count - 1])
+        bound = float(np.partition(weights[over], -count - 1)[-count - 1])
         over = weights >= bound
     kept = np.flatnonzero(over)
     return kept[np.argsort(-weights[kept], kind="stable")[:count]], bound

@@ -171,6 +171,12 @@ def test_loops_settle_where_phrases_are_long(monkeypatch, large):
     assert whole.answers(1)[0].probability >= whole.probability(best) * (1 - 1e-9)
 
 
+def test_loops_that_hold_only_rounding_error_settle(models):
+    listed = next(word for word in models["unlisted"].vocabulary if len(word) == 1)
+    for pattern in f"(([^a]* )*{listed} ).+c", f".* {listed} .*", f"({listed} )+.+":
+        assert not Posterior(models["unlisted"], Fragment(pattern)).possible
+
+
 def test_the_texts_with_a_letter_and_those_without_are_all_texts(models):
     model = models["listed"]
     found = [2 ** Posterior(model, Fragment(p)).evidence for p in (".*", ".*a.*", "[^a]*", "a.*")]

@@ -114,7 +114,7 @@ class Readings:
         ids = np.flatnonzero(np.bincount(there)).astype(np.int32)
         kinds = self._index.kinds(self._mixture, ids, np.ones(len(ids)), np.minimum(ids, FIRST))
         # It begins at a round number, so that other fragments can have it at the same nodes.
-        first_node = max(1 << nodes.bit_length(), 2**16)
+        first_node = max(1 << nodes.bit_length(), 2**15)
         shared = self._index.open_junction(self._mixture, ids[kinds.first], first_node)
         return shared.nodes, partial(Spliced, Splice(shared, junction, ids, kinds))
 
