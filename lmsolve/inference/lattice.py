@@ -128,7 +128,7 @@ def _round(
     scratch: Scratch,
 ) -> tuple[Histories, Lattice]:
     layers, spans = np.zeros_like(earlier[1]), np.empty((len(speller.tails), 2), np.int32)
-    room = max(_FIRST_ROOM, min(4 * len(trie.symbol), KEPT // ARC.itemsize))
+    room = max(_FIRST_ROOM, min(16 * len(trie.symbol), KEPT // ARC.itemsize))
     history = scratch.empty("history", room, INDEX)
     symbol = scratch.empty("symbol", room, np.uint8)
     arcs = scratch.empty("arcs", room, ARC)
@@ -143,7 +143,7 @@ def _round(
             return history[:nodes], Lattice(speller, symbol[:nodes], arcs[:count], layers, spans)
         if room >= most:
             raise InputError(f"too many letters are open: their sums need over {most:,} arcs")
-        room = int(min(8 * room, most))  # room that is never written takes no memory
+        room = int(min(4 * room, most))  # room that is never written takes no memory
         history, symbol = _grown(history[:nodes], room), _grown(symbol[:nodes], room)
         arcs = _grown(arcs[:count], room)
 

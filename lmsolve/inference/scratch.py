@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-KEPT = 2**26  # bytes in one array; what is never written takes no memory
+KEPT = 2**28  # bytes in one array; what is never written takes no memory
 _LINE = 64  # bytes of the processor's cache. Rows that begin on a line take up fewer of them.
 
 
