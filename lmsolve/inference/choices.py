@@ -85,7 +85,7 @@ class Choices:
             bound = max(bound, (np.where(scale > 0, bounds, 0) * scale).max())
         words = joined(found)
         words = words.take(np.argsort(words.exits, kind="stable"))
-        rows, _, cut = _heaviest(*self._in_lanes(words.marginals, words.exits), most, floors)
+        rows, _, cut = _heaviest(*self._parted(words.marginals, words.exits), most, floors)
         return words.take(rows), max(bound, cut)
 
     def draw(self, exits: Ints, rng: np.random.Generator) -> tuple[Indices, Words]:
@@ -118,7 +118,7 @@ class Choices:
     @cached_property
     def _shares(self) -> tuple[list[Floats], Indices]:
         _, exits, parts = self.listed
-        return self._in_lanes(self.marginals.take(exits) * parts, exits)
+        return self._parted(self.marginals.take(exits) * parts, exits)
 
     @cached_property
     def _ways(self) -> tuple[Indices, NDArray[np.bool_]]:
@@ -126,7 +126,7 @@ class Choices:
         at = self.graph.junctions.at()
         return at, self.graph.junctions.to() <= at
 
-    def _in_lanes(self, marginals: Floats, exits: Ints) -> tuple[list[Floats], Indices]:
+    def _parted(self, marginals: Floats, exits: Ints) -> tuple[list[Floats], Indices]:
         """Some words' marginals, and their junctions. A long text takes a loop so often that the
         words in it would crowd out those that leave it, so the two are kept apart.
         """
@@ -165,13 +165,13 @@ class Choices:
 
 
 def _heaviest(
-    lanes: list[Floats], junctions: Indices, most: int, floors: Floats
+    parts: list[Floats], junctions: Indices, most: int, floors: Floats
 ) -> tuple[Indices, Floats, float]:
-    """The `most` heaviest in each lane at each junction; a floor for each junction that more
+    """The `most` heaviest in each part at each junction; a floor for each junction that more
     words would have to pass; and a weight that no other is above.
     """
     rows, cuts = zip(
-        *(heaviest_in_groups(lane, junctions, most, floors) for lane in lanes), strict=True
+        *(heaviest_in_groups(part, junctions, most, floors) for part in parts), strict=True
     )
     return np.sort(np.concatenate(rows)), np.min(cuts, axis=0), float(np.max(cuts))
 

@@ -35,7 +35,7 @@ def record(indices: str, weights: str = "") -> np.dtype[np.void]:
 ARC = record("tail head", "weight")
 NO_ARCS = np.empty(0, ARC)
 _TURNED = record("head tail", "weight")  # the same bytes, read as the arc the other way
-_MIXED = np.dtype(ARC, metadata={"mixed": True})
+_ANY_ORDER = np.dtype(ARC, metadata={"any order": True})  # marks what `interleaved` gives
 
 
 def arcs_of(tails: NDArray[Any], heads: NDArray[Any], weights: Floats | float) -> Records:
@@ -44,13 +44,13 @@ def arcs_of(tails: NDArray[Any], heads: NDArray[Any], weights: Floats | float) -
     return arcs
 
 
-def mixed(arcs: Records) -> Records:
+def interleaved(arcs: Records) -> Records:
     """Arcs that may be taken in any order, dealt so that neighbours have different tails.
 
     The processor then works on several at once, and a backward pass takes two thirds of the time.
     """
     order = np.arange(len(arcs) + -len(arcs) % 4).reshape(4, -1).T.ravel()
-    return arcs.take(order[order < len(arcs)]).view(_MIXED)
+    return arcs.take(order[order < len(arcs)]).view(_ANY_ORDER)
 
 
 def joined(parts: list[Records]) -> Records:
@@ -74,8 +74,8 @@ class Graph(NamedTuple):
             push(run, values, values)
 
     def pull(self, values: Floats, earlier: Floats) -> None:
-        """The same, backward."""
-        if len(self.loops):
+        """The same, backward. Arcs that may come in any order are quicker to turn and push."""
+        if len(self.loops):  # or a board would wait for that kernel to be compiled
             push(self.loops.view(_TURNED), earlier, values)
         for run in reversed(self.runs):
             if run.dtype.metadata:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmsolve.arrays import sort_order
-from lmsolve.inference.graph import Indices, Records, arcs_of, joined, mixed
+from lmsolve.inference.graph import Indices, Records, arcs_of, interleaved, joined
 from lmsolve.inference.kinds import Kinds
 from lmsolve.inference.ngram_arcs import Laid
 from lmsolve.inference.ngram_arrays import WORD, Marks, pairs_of
@@ -33,7 +33,7 @@ class OpenJunction:
         self.looped[order] = laid.nodes + np.arange(len(order))
         carried = pairs_of(laid.pairs["leaves"][order], order, self.looped[order])
         ((trigrams, others),) = laid.runs(carried)
-        self.runs, self.nodes = [mixed(trigrams), others], laid.nodes + len(order)
+        self.runs, self.nodes = [interleaved(trigrams), others], laid.nodes + len(order)
         for run in self.runs:
             run.flags.writeable = False
 
